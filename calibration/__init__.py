@@ -1,0 +1,1 @@
+"""Learning and storing one rig's profile."""

@@ -1,0 +1,1 @@
+"""Hardware behind small protocols: frame sources and pins."""

@@ -1,0 +1,1 @@
+"""The station: games, the table, history, the feed, the pages and the command line."""

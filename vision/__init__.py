@@ -1,0 +1,1 @@
+"""Pixels in, frozen readings out. Knows no game and no hardware."""

@@ -1,0 +1,116 @@
+"""What goes into the dice reader and what comes out. Importing this loads no OpenCV."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from vision.pixels import Array, Box, Point, Rgb
+
+FACES: dict[str, tuple[int, ...]] = {
+    "d4": tuple(range(1, 5)),
+    "d6": tuple(range(1, 7)),
+    "d8": tuple(range(1, 9)),
+    "d10": tuple(range(1, 11)),  # a printed 0 is 10
+    "d%": tuple(range(0, 100, 10)),
+    "d12": tuple(range(1, 13)),
+    "d20": tuple(range(1, 21)),
+}
+COLOURS = ("white", "red", "black", "blue", "green", "yellow", "orange", "purple", "pink", "other")
+
+
+class Doubt(StrEnum):
+    """Why a die is not sure."""
+
+    COCKED = "cocked"
+    STACKED = "stacked"
+    AT_EDGE = "at the edge"
+    BLURRED = "blurred"
+    LOGO = "logo"
+    OTHER_KIND = "another kind"
+    UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True)
+class Guess:
+    kind: str
+    value: int
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Die:
+    """One die as read. An unsure die still carries its best guess."""
+
+    kind: str
+    value: int
+    colour: str
+    box: Box
+    confidence: float
+    doubt: Doubt | None = None
+    guesses: tuple[Guess, ...] = ()  # the likeliest faces, best first
+    rgb: Rgb = (128, 128, 128)  # the body's colour, for telling two players' sets apart
+
+    @property
+    def sure(self) -> bool:
+        return self.doubt is None
+
+    @property
+    def centre(self) -> Point:
+        left, top, width, height = self.box
+        return left + width / 2, top + height / 2
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "value": self.value,
+            "colour": self.colour,
+            "box": list(self.box),
+            "confidence": round(self.confidence, 4),
+            "sure": self.sure,
+            "doubt": self.doubt.value if self.doubt else None,
+            "guesses": [{"kind": g.kind, "value": g.value, "confidence": round(g.confidence, 4)} for g in self.guesses],
+            "rgb": list(self.rgb),
+        }
+
+
+@dataclass(frozen=True)
+class DiceReading:
+    """Everything seen in one frame."""
+
+    dice: tuple[Die, ...]
+    unexplained: tuple[Box, ...] = ()  # places that may hold a die which was not read
+    ms: float = 0.0
+
+    @property
+    def sure(self) -> bool:
+        return not self.unexplained and all(die.sure for die in self.dice)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "sure": self.sure,
+            "ms": round(self.ms, 2),
+            "dice": [die.to_json() for die in self.dice],
+            "unexplained": [list(box) for box in self.unexplained],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtFace:
+    """One sight of one face of a user's own die."""
+
+    kind: str
+    value: int
+    features: Array  # what the reader's networks saw; only valid for the models that made it
+
+
+@dataclass(frozen=True)
+class DiceHints:
+    """What the rig and the running check know. All of it is optional."""
+
+    kinds: frozenset[str] = frozenset()  # the kinds awaited; empty for any
+    count: int | None = None  # how many dice should lie in the tray: with fewer found, the reader looks harder
+    nadir_px: Point | None = None  # the point beneath the lens; the frame's centre if unknown
+    tray_px: tuple[Point, ...] = ()  # the tray's outline; dice outside it are ignored
+    die_size_px: float | None = None  # the edge of a 16 mm cube lying in the tray
+    changed: tuple[Box, ...] = ()  # where the tray differs from before the throw; each should hold a die
+    taught: tuple[TaughtFace, ...] = ()

@@ -1,0 +1,1 @@
+"""Drawn scenes with known truth, for training, tests and the demo."""

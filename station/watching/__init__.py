@@ -1,0 +1,1 @@
+"""Everything between a frame and a throw."""

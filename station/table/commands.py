@@ -1,0 +1,258 @@
+"""Everything that a person or another tool can tell the station, by HTTP or by MQTT."""
+
+import json
+import unicodedata
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, TypeAdapter, ValidationError
+
+from station.table.refusal import TOO_LARGE, Refusal
+
+MAX_COMMAND_BYTES = 65_536
+MAX_DEPTH = 12
+
+
+def _one_line(text: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", text).split())
+    if not name or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise ValueError("should be a line of text that is not blank")
+    return name
+
+
+Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+Params = Annotated[dict[str, Any], Field(description="By name, as `GET /api/games` declares them.")]
+
+
+class Order(BaseModel):
+    """Fields that a later release adds are ignored, so that newer tools can talk to an older station."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: Annotated[str, Field(max_length=200)] | StrictInt | None = Field(None, description="Its repeat does nothing.")
+
+
+class Start(Order):
+    """Start a check, in place of any running one. Parameters left out take the carried values, then the defaults."""
+
+    type: Literal["start"]
+    game: Name
+    check: Name
+    params: Params | None = None
+    player: Name | None = None
+    opponent: Name | None = None
+
+
+class Answer(Order):
+    """Type dice, a choice's option or a bowl. With no check running, typed dice are a plain roll."""
+
+    type: Literal["answer"]
+    answer: Any
+    player: Name | None = None
+    side: Literal["a", "b"] | None = Field(None, description="For a side that throws before its turn.")
+    part: bool = Field(False, description="More dice of this throw will follow. Without it, too few are refused.")
+
+
+class Correct(Order):
+    """Replace a roll's answers. Later ones that no longer fit are dropped."""
+
+    type: Literal["correct"]
+    roll: Number
+    answers: list[Any]
+
+
+class CorrectDie(Order):
+    """Change one die, given by its place in the roll's `dice`."""
+
+    type: Literal["correct-die"]
+    roll: Number
+    die: Number
+    value: StrictInt
+    kind: Name | None = None
+
+
+class CorrectContact(Order):
+    """Change the colour at one end of a contact in the roll's last bowl."""
+
+    type: Literal["correct-contact"]
+    roll: Number
+    contact: Number
+    end: Literal["a", "b"]
+    colour: Literal["red", "black", "neutral"]
+
+
+class Apply(Order):
+    """Put a check, other parameters, a modifier or an owner on dice that have landed: by default the last roll's."""
+
+    type: Literal["apply"]
+    roll: Number | None = None
+    game: Name | None = None
+    check: Name | None = None
+    params: Params | None = None
+    modifier: Annotated[StrictInt, Field(ge=-10_000, le=10_000)] | None = None
+    player: Name | None = None
+
+
+class Undo(Order):
+    """Take back the last step of a roll in progress; with none, make the last roll void."""
+
+    type: Literal["undo"]
+    roll: Number | None = None
+
+
+class Cancel(Order):
+    """Stop waiting: drop the running checks and the open questions, or only one player's."""
+
+    type: Literal["cancel"]
+    player: Name | None = None
+
+
+class Reply(Order):
+    """Answer a question. Each of its options in the state carries this command, ready to send."""
+
+    type: Literal["reply"]
+    question: Number
+    reply: Any
+
+
+class Seat(Order):
+    """Add or remove a player; make the next throw claim its colours for one; or forget a player's colours."""
+
+    type: Literal["add-player", "remove-player", "claim", "release"]
+    player: Name
+
+
+class RenamePlayer(Order):
+    """Change a player's name. Earlier rolls keep the old one."""
+
+    type: Literal["rename-player"]
+    player: Name
+    name: Name
+
+
+class SavePreset(Order):
+    """Save a check under a name, in place of any of that name."""
+
+    type: Literal["save-preset"]
+    player: Name
+    name: Name
+    game: Name
+    check: Name
+    params: Params | None = None
+
+
+class DeletePreset(Order):
+    """Remove a saved check."""
+
+    type: Literal["delete-preset"]
+    player: Name
+    name: Name
+
+
+class SetCarried(Order):
+    """Set values that carry on from roll to roll; null forgets one."""
+
+    type: Literal["set-carried"]
+    player: Name | None = None
+    game: Name
+    values: Params
+
+
+class Nudge(Order):
+    """Read the tray again, as a tap on the button does; or make the demo throw now."""
+
+    type: Literal["read-again", "demo-throw"]
+
+
+class ForgetLesson(Order):
+    """Forget one thing that was taught about the table's dice."""
+
+    type: Literal["forget-lesson"]
+    lesson: Name | StrictInt
+
+
+class TeachSphere(Order):
+    """Start, save or cancel the teaching of one sphere. No rolls are read meanwhile."""
+
+    type: Literal["teach-sphere"]
+    action: Literal["start", "save", "cancel"]
+    owner: Name | None = None
+
+
+class Calibrate(Order):
+    """Start the guided calibration, or take one of its steps. No rolls are read meanwhile."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: Literal["calibrate"]
+    action: Name
+
+
+TableCommand = (
+    Start
+    | Answer
+    | Correct
+    | CorrectDie
+    | CorrectContact
+    | Apply
+    | Undo
+    | Cancel
+    | Reply
+    | Seat
+    | RenamePlayer
+    | SavePreset
+    | DeletePreset
+    | SetCarried
+)
+RigCommand = Nudge | ForgetLesson | TeachSphere | Calibrate
+Command = Annotated[TableCommand | RigCommand, Field(discriminator="type")]
+
+COMMAND: TypeAdapter[TableCommand | RigCommand] = TypeAdapter(Command)
+TYPES: tuple[str, ...] = tuple(
+    name for order in get_args(TableCommand | RigCommand) for name in get_args(order.model_fields["type"].annotation)
+)
+
+
+def parse_command(sent: bytes | str | dict[str, Any]) -> TableCommand | RigCommand:
+    fields = sent if isinstance(sent, dict) else _decode(sent)
+    if not isinstance(fields, dict):
+        raise Refusal('a command is a JSON object, such as {"type": "undo"}')
+    _require_plain(fields)
+    kind = fields.get("type")
+    if kind not in TYPES:
+        nearest = get_close_matches(str(kind)[:40].lower(), TYPES, n=1)
+        remedy = f"did you mean {nearest[0]!r}?" if nearest else f"the types are {', '.join(TYPES)}"
+        problem = "a command needs a type" if kind is None else f"there is no command of type {kind!r:.40}"
+        raise Refusal(f"{problem}; {remedy}")
+    if isinstance(fields.get("roll"), bool):
+        raise Refusal(f"{kind}: roll should be a roll's id")
+    try:
+        return COMMAND.validate_python(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = first["loc"][1] if len(first["loc"]) > 1 else "it"
+        problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
+        raise Refusal(f"{kind}: {field} {'is missing' if first['type'] == 'missing' else problem}") from None
+
+
+def _decode(sent: bytes | str) -> Any:
+    if len(sent) > MAX_COMMAND_BYTES:
+        raise Refusal(f"a command may have at most {MAX_COMMAND_BYTES:,} bytes", TOO_LARGE)
+    try:
+        return json.loads(sent)
+    except (ValueError, RecursionError):
+        raise Refusal('that is not JSON; send an object such as {"type": "undo"}') from None
+
+
+def _require_plain(value: Any, depth: int = 0) -> None:
+    """Only what can be stored and published again as JSON."""
+    if depth > MAX_DEPTH:
+        raise Refusal(f"a command may be nested at most {MAX_DEPTH} deep")
+    if isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _require_plain(item, depth + 1)
+    elif isinstance(value, int | float) and not abs(value) < 2**63:
+        raise Refusal("a number in the command is too large, or is not a number")
+    elif isinstance(value, str) and not value.isascii() and any("\ud800" <= letter <= "\udfff" for letter in value):
+        raise Refusal("some text in the command is not valid Unicode")

@@ -1,0 +1,88 @@
+"""The Roll, as it is stored, listed and published."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Box = tuple[int, int, int, int]
+Side = Literal["a", "b"]
+
+
+class Record(BaseModel):
+    """Never changed in place: a changed copy takes its place, so a refused command leaves nothing behind."""
+
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+
+class Photo(Record):
+    name: str
+    width: int
+    height: int
+
+
+class RolledDie(Record):
+    kind: str
+    value: int
+    colour: str | None = None
+    source: Literal["read", "typed"] = Field("typed", description="`typed` also covers a die that was corrected.")
+    side: Side = "a"
+    answer: int = Field(0, description="Which of the roll's answers holds it.")
+    counted: bool = True
+    photo: str | None = None
+    box: Box | None = Field(None, description="Left, top, width and height in that photo's pixels.")
+    confidence: float | None = None
+    rgb: tuple[int, int, int] | None = None
+    was: int | None = Field(None, description="The value that it had before a person changed it.")
+    doubt: str | None = Field(None, description="Why it is unsure. Only in a roll that is still in progress.")
+
+
+class Sphere(Record):
+    owner: str
+    side: Side = "a"
+    centre: tuple[float, float] | None = None
+    radius: float | None = None
+
+
+class Contact(Record):
+    a: int
+    b: int
+    a_colour: str
+    b_colour: str
+    sure: bool = True
+
+
+class Bowl(Record):
+    photo: str | None = None
+    answer: int = Field(0, description="Which of the roll's answers it is.")
+    spheres: tuple[Sphere, ...]
+    contacts: tuple[Contact, ...]
+
+
+class Roll(Record):
+    id: int = Field(description="Grows, and is never reused.")
+    revision: int = Field(description="Starts at 1. A message with an id and a revision seen before is a repeat.")
+    status: Literal["resolved", "waiting", "void"]
+    change: Literal["rolled", "corrected", "applied", "completed", "followed", "undone"] = "rolled"
+    time: str = Field(description="When it first resolved, in ISO 8601. Order rolls by id, not by this.")
+    clock_synced: bool | None = Field(None, description="Whether the clock had been set by then; null if unknown.")
+    evening: str = Field(description="The local date on which the evening began; a day turns at 06:00.")
+    station: str
+    player: str | None = None
+    opponent: str | None = None
+    game: str
+    check: str
+    title: str = ""
+    plain: bool = Field(False, description="No check was started for it.")
+    params: dict[str, Any]
+    answers: tuple[Any, ...]
+    dice: tuple[RolledDie, ...] = ()
+    outcome: dict[str, Any] | None
+    summary: str
+    working: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    odds: dict[str, Any] | None = Field(None, description="The odds before the throw, if they were known in time.")
+    photos: tuple[Photo, ...] = ()
+    bowl: Bowl | None = None
+    inherited: tuple[str, ...] = Field((), description="The parameters that came from the player's carried values.")
+    carried: dict[str, Any] = Field({}, description="The values that it hands on to the player's next roll.")
+    carried_before: dict[str, Any] = Field({}, description="What those values were until then.")

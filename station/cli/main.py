@@ -1,8 +1,9 @@
 """The `dicestation` command: find the subcommand, load only that one, and turn every fault into one line.
 
-A subcommand is a Typer function, or a `typer.Typer` for a group. To refuse its input, it or anything beneath it raises
-a subclass of `ValueError` or `OSError` whose message names the cause and the remedy; that is how `vision`, `calibration`
-and `firmware` report errors without importing the station. Any other exception is our own mistake, and is labelled so.
+A subcommand is a Typer function, or a `typer.Typer` for a group. To refuse its input, it or anything beneath it
+raises a subclass of `ValueError` or `OSError` whose message names the cause and the remedy; that is how `vision`,
+`calibration` and `firmware` report errors without importing the station. Any other exception is our own mistake,
+and is labelled so.
 """
 
 import importlib

@@ -1,0 +1,81 @@
+"""Every game's rules, as a library: values in, values out, with no camera, clock or broker.
+
+    >>> resolve("fivefold", "action", {"dice": 3, "difficulty": 1}, [[6, 5, 2]]).needs.prompt()
+    'Throw one d6 for the sixes'
+
+`__all__` is the whole public interface. Everything refused raises `RuleError`, a `ValueError`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from station.games.engine.checks import Check, Game, Offer, Outcome, Play, higher
+from station.games.engine.errors import RuleError
+from station.games.engine.needs import Bowl, Choice, Need
+from station.games.engine.parameters import Factor, Flag, ListOf, Modifier, Number, OneOf, Pool, Record, Text
+from station.games.engine.registry import all_games, find_game
+from station.games.engine.running import Resolution, play, replay
+from station.games.engine.throws import Dice, Die, Throw, throw
+
+__all__ = [  # noqa: RUF022 (grouped by who uses them)
+    # Playing
+    "ANY_DICE",
+    "Resolution",
+    "RuleError",
+    "all_games",
+    "catalogue",
+    "correct",
+    "find_check",
+    "find_game",
+    "resolve",
+    # What a check needs
+    "Bowl",
+    "Choice",
+    "Dice",
+    "Die",
+    "Need",
+    "Throw",
+    # Writing a game
+    "Check",
+    "Factor",
+    "Flag",
+    "Game",
+    "ListOf",
+    "Modifier",
+    "Number",
+    "Offer",
+    "OneOf",
+    "Outcome",
+    "Play",
+    "Pool",
+    "Record",
+    "Text",
+    "higher",
+    "throw",
+]
+
+ANY_DICE = "any"  # the notation that totals whatever is thrown
+
+
+def find_check(game: str, check: str) -> Check:
+    return find_game(game).find(check)
+
+
+def resolve(game: str, check: str, params: Mapping[str, Any] | None = None, answers: Sequence[Any] = ()) -> Resolution:
+    """Run a check over the answers so far, given in the order asked."""
+    return play(find_check(game, check), params, answers)
+
+
+def correct(
+    game: str, check: str, params: Mapping[str, Any] | None, answers: Sequence[Any], previous: Sequence[Any]
+) -> Resolution:
+    """Run a roll again with `answers` in place of `previous`.
+
+    An answer that was changed must fit. An unchanged one that no longer fits is dropped, so the roll may reopen.
+    """
+    return replay(find_check(game, check), params, answers, previous)
+
+
+def catalogue() -> dict[str, Any]:
+    """Every game, check and parameter as JSON: enough to draw a form for each check."""
+    return {"games": [game.to_json() for game in all_games()]}

@@ -1,0 +1,218 @@
+"""Run a check over its answers. A roll is only ever game, check, parameters and answers, so this is all its state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from station.games.engine.checks import Check, Outcome
+from station.games.engine.errors import RuleError, shown
+from station.games.engine.needs import Need
+from station.games.engine.throws import Die, Throw
+from station.games.engine.words import amount
+
+MAX_ANSWERS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    """How far a check has got: it has either an `outcome`, or something that it `needs`.
+
+    `asked[i]` is the need that `answers[i]` met. `dropped` holds what a correction left over, as (need, answer).
+    """
+
+    check: Check
+    params: dict[str, Any]
+    answers: tuple[Any, ...]
+    asked: tuple[Need, ...]
+    dice: tuple[Die, ...]
+    needs: Need | None
+    outcome: Outcome | None
+    dropped: tuple[tuple[Need, Any], ...] = ()
+
+    @property
+    def status(self) -> str:
+        return "waiting" if self.outcome is None else "resolved"
+
+    @property
+    def carried(self) -> dict[str, Any]:
+        """What to remember, for this player and this game, once the roll has resolved."""
+        if self.outcome is None or not self.check.carries:
+            return {}
+        known = self.params | self.outcome.values
+        return {name: known[name] for name in self.check.carries if name in known}
+
+    def dice_to_json(self) -> list[dict[str, Any]]:
+        """Every die so far, in the order of the answers, with its side and whether it counted (null while waiting)."""
+        chosen = None if self.outcome is None else self.outcome.counted
+        counted = None if chosen is None else set(chosen)
+        return [
+            {
+                "answer": die.answer,
+                "position": die.position,
+                "side": self.asked[die.answer].side,
+                "kind": die.kind,
+                "value": die.value,
+                "colour": None if die.colour and die.colour.startswith("not ") else die.colour,
+                "counted": None if self.outcome is None else counted is None or die in counted,
+            }
+            for die in self.dice
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        if self.outcome is None:
+            return {"status": "waiting", "needs": self.needs.to_json() if self.needs else None}
+        return {
+            "status": "resolved",
+            "outcome": self.outcome.values,
+            "summary": self.outcome.summary,
+            "working": list(self.outcome.working),
+            "dice": self.dice_to_json(),
+            "carried": self.carried,
+            "offers": [
+                {"label": offer.label, "game": self.check.game, "check": offer.check, "params": dict(offer.params)}
+                for offer in self.outcome.offers
+            ],
+        }
+
+
+class Run:
+    """A check under way. An answer that does not fit raises RuleError and leaves it as it was."""
+
+    def __init__(self, check: Check, params: dict[str, Any]) -> None:
+        self.needs: Need | None = None
+        self.outcome: Outcome | None = None
+        self._check, self._params = check, params
+        self._answers: list[Any] = []
+        self._asked: list[Need] = []
+        self._dice: list[Die] = []
+        self._steps: Any = None
+        self._advance(None)
+
+    def answer(self, answer: object) -> None:
+        need = self.needs
+        if need is None:
+            raise RuleError(f"too many answers: this check was settled after {amount(len(self._answers), 'answer')}")
+        accepted = need.accept(answer, len(self._answers))
+        self._answers.append(answer)
+        self._asked.append(need)
+        if isinstance(need, Throw):
+            self._dice += accepted  # type: ignore[arg-type]
+        self._advance(accepted)
+
+    def resolution(self) -> Resolution:
+        answers, asked, dice = tuple(self._answers), tuple(self._asked), tuple(self._dice)
+        return Resolution(self._check, self._params, answers, asked, dice, self.needs, self.outcome)
+
+    def _advance(self, reply: object) -> None:
+        try:
+            self._step(reply)
+        except Exception as error:
+            if isinstance(error, RuleError) or self._check.rules.__module__.startswith("station.games."):
+                raise
+            raise RuleError(f"the plug-in game {self._check.game} failed in {self._check.name}: {error!r}") from error
+
+    def _step(self, reply: object) -> None:
+        if self._steps is None:
+            self._steps = self._check.rules(**self._params)
+            if isinstance(self._steps, Outcome):
+                self.outcome = self._steps
+                return
+        try:
+            need = self._steps.send(reply)
+            while isinstance(need, Throw) and need.count == 0:
+                need = self._steps.send(())
+        except StopIteration as finished:
+            if not isinstance(finished.value, Outcome):
+                raise TypeError("a check must return an Outcome") from None
+            self.needs, self.outcome = None, finished.value
+        else:
+            if not isinstance(need, Need):
+                raise TypeError("a check must yield a Throw, a Choice or a Bowl")
+            self.needs = need
+
+
+def play(check: Check, params: object, answers: object) -> Resolution:
+    run = Run(check, check.read(params))
+    for answer in _as_list(answers):
+        run.answer(answer)
+    return run.resolution()
+
+
+def replay(check: Check, params: object, answers: object, previous: Sequence[Any]) -> Resolution:
+    """Run corrected answers. What was changed must fit; what was not is dropped where it no longer does.
+
+    An old answer is only reused for the need that it was given for: a re-throw that is no longer due must not be
+    taken for the opponent's throw just because it has as many dice.
+    """
+    before = _as_far_as_it_fits(check, params, previous)
+    corrected = [_with_old_kinds(answer, index, before) for index, answer in enumerate(_as_list(answers))]
+    try:
+        if (whole := play(check, params, corrected)).outcome:
+            return whole
+    except RuleError:
+        pass  # found again below, unless the misfit is an old answer
+
+    run = Run(check, check.read(params))
+    dropped = []
+    for index, answer in enumerate(corrected):
+        if not _unchanged(answer, index, before):
+            run.answer(answer)
+        elif run.needs and _same_step(run.needs, before.asked[index]) and _fits(run.needs, answer):
+            run.answer(answer)
+        else:
+            dropped.append((before.asked[index], answer))
+    return replace(run.resolution(), dropped=tuple(dropped))
+
+
+def _as_list(answers: object) -> Sequence[Any]:
+    if answers is None:
+        return ()
+    if not isinstance(answers, list | tuple):
+        raise RuleError(f"answers must be a list, with one entry for each throw or choice, not {shown(answers)}")
+    if len(answers) > MAX_ANSWERS:
+        raise RuleError(f"a roll takes at most {MAX_ANSWERS} answers, not {len(answers)}")
+    return answers
+
+
+def _as_far_as_it_fits(check: Check, params: object, answers: Sequence[Any]) -> Resolution:
+    run = Run(check, check.read(params))
+    for answer in answers:
+        if not run.needs or not _fits(run.needs, answer):
+            break
+        run.answer(answer)
+    return run.resolution()
+
+
+def _fits(need: Need, answer: object) -> bool:
+    try:
+        need.accept(answer)
+    except RuleError:
+        return False
+    return True
+
+
+def _same_step(now: Need, then: Need) -> bool:
+    if type(now) is not type(then) or now.side != then.side:
+        return False
+    if isinstance(now, Throw) and isinstance(then, Throw):
+        return now.purpose == then.purpose and bool(now.again) == bool(then.again)
+    return now.prompt() == then.prompt()
+
+
+def _unchanged(answer: object, index: int, before: Resolution) -> bool:
+    if index >= len(before.answers) or not _fits(need := before.asked[index], answer):
+        return False
+    return need.accept(answer) == need.accept(before.answers[index])
+
+
+def _with_old_kinds(answer: object, index: int, before: Resolution) -> object:
+    """A bare number that corrects a die is still that die: it keeps its kind and colour."""
+    old = before.answers[index] if index < len(before.answers) else None
+    if not isinstance(answer, list | tuple) or not isinstance(old, list | tuple) or len(old) != len(answer):
+        return answer
+    return [
+        {key: was[key] for key in ("kind", "colour") if key in was} | {"value": now}
+        if isinstance(was, dict) and not isinstance(now, dict)
+        else now
+        for was, now in zip(old, answer, strict=True)
+    ]

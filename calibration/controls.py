@@ -48,6 +48,7 @@ class CameraLocker:
         self._camera = camera
         self._phase = _Phase.FOCUSING
         self._trims = 0
+        self._automatic_level = 0.0
         self._was_settled = False
         camera.start_automatic()
 
@@ -55,8 +56,8 @@ class CameraLocker:
     def locked(self) -> bool:
         return self._phase is _Phase.LOCKED
 
-    def advance(self, paper_rgb: Rgb | None) -> None:
-        """Call once a frame, with the paper's colour if there is paper in view."""
+    def advance(self, mean_level: float, paper_rgb: Rgb | None) -> None:
+        """Call once a frame, with its mean pixel value, and the paper's colour if there is paper in view."""
         # The frame in hand may be older than the camera's answer, so act on the one after.
         frame_is_settled, self._was_settled = self._was_settled, self._camera.settled()
         if self.locked or not frame_is_settled or not self._was_settled:
@@ -64,8 +65,10 @@ class CameraLocker:
         self._was_settled = False
         if self._phase is _Phase.FOCUSING:
             self._camera.freeze()
-            self._phase = _Phase.TRIMMING
-        elif paper_rgb and self._trims < MAX_TRIMS and (factors := _trim_for(paper_rgb)):
+            self._phase, self._automatic_level = _Phase.TRIMMING, mean_level
+            return
+        factors = _trim_for(paper_rgb) if paper_rgb else _trim_back(mean_level, self._automatic_level)
+        if factors and self._trims < MAX_TRIMS:
             self._camera.trim(*factors)
             self._trims += 1
         else:
@@ -80,3 +83,9 @@ def _trim_for(paper_rgb: Rgb) -> tuple[float, float, float] | None:
         return None
     # The camera's colour matrix exaggerates a change of gain, so those go only part of the way.
     return min((PAPER_LEVEL / green) ** GAMMA, 4.0), (green / red) ** 1.6, (green / blue) ** 1.6
+
+
+def _trim_back(level: float, automatic_level: float) -> tuple[float, float, float] | None:
+    """Many webcams misreport what their automatics chose, so locking them changes the picture."""
+    ratio = (automatic_level + 1) / (level + 1)
+    return None if 0.9 < ratio < 1.1 else (min(ratio**GAMMA, 4.0), 1.0, 1.0)

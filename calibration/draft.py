@@ -18,10 +18,14 @@ CalibrateBowl = Callable[[Path, Image, Outline], object]
 
 
 class Draft:
-    """Starts from the folder's profile, so that a step left out keeps what was known."""
+    """Starts from the folder's profile, so that a step left out keeps what was known.
 
-    def __init__(self, folder: Path, calibrate_bowl: CalibrateBowl | None = None):
+    With `only` set to "tray" or "bowl", the other is left alone even if it is in view.
+    """
+
+    def __init__(self, folder: Path, calibrate_bowl: CalibrateBowl | None = None, only: str | None = None):
         self.folder = folder
+        self._only = only
         try:
             self.before = load_profile(folder)
         except DamagedFileError:  # calibrating is the remedy, and saving sets the file aside
@@ -67,23 +71,30 @@ class Draft:
 
     def regions_in_view(self) -> tuple[str, ...]:
         """Both if they stand side by side; if they take turns, the one last marked."""
+        if self._only:
+            return (self._only,)
         return (self._last_marked,) if take_turns(self.profile.tray_px, self.profile.bowl_px) else REGIONS
 
-    def judge_empty(self, image: Image, regions: Sequence[str]) -> None:
+    def judge_empty(self, image: Image) -> None:
         self.fit(image)
         for name in ("tray_glare", "bowl_glare", *(() if self._measured_sheet else ("light",))):
             self.findings.pop(name, None)
-        for region in regions:
+        for region in self.regions_in_view():
             self._note(judge_empty(image, self.outline(region), region))
 
-    def use_empty(self, image: Image, regions: Sequence[str]) -> None:
+    def use_empty(self, image: Image) -> None:
         """Keep this as the view of the empty tray, the empty bowl, or both."""
-        self.judge_empty(image, regions)
+        self.judge_empty(image)
+        regions = self.regions_in_view()
         if "tray" in regions and not self._measured_sheet and check_drift(self.before, image).moved:
             self.profile = replace(self.profile, px_per_mm=None, nadir_px=None, camera_height_mm=None)
         views = dict.fromkeys(regions, view_jpeg(image))
         self.profile = replace(self.profile, empty_jpegs={**self.profile.empty_jpegs, **views})
         self._empty_bowl = image if "bowl" in regions else None
+
+    def forget_empty(self, region: str) -> None:
+        views = {name: jpeg for name, jpeg in self.profile.empty_jpegs.items() if name != region}
+        self.profile = replace(self.profile, empty_jpegs=views)
 
     def test_throw(self, image: Image, read_dice: ReadDice) -> DiceReading:
         reading = read_dice(image, self.profile.hints((image.shape[1], image.shape[0])))

@@ -46,8 +46,9 @@ class CalibrationSession:
         read_dice: ReadDice,
         camera: CameraControls | None = None,
         calibrate_bowl: CalibrateBowl | None = None,
+        only: str | None = None,
     ):
-        self.draft = Draft(folder, calibrate_bowl)
+        self.draft = Draft(folder, calibrate_bowl, only)
         self.step = "sheet"
         self.kept_damaged: Path | None = None
         self._read_dice, self._camera = read_dice, camera
@@ -110,11 +111,11 @@ class CalibrationSession:
         self._sheet = measure_sheet(image)
         self._advance_lock()
         if self._sheet is None and self._camera_is_locked():
-            self.draft.judge_empty(image, self.draft.regions_in_view())
+            self.draft.judge_empty(image)
 
     def _advance_lock(self) -> None:
-        if self._camera and self._locker:
-            self._locker.advance(self._sheet.paper_rgb if self._sheet else None)
+        if self._camera and self._locker and self._glimpse is not None:
+            self._locker.advance(float(self._glimpse.mean()), self._sheet.paper_rgb if self._sheet else None)
             if self._locker.locked:
                 self.draft.lock_camera(self._camera.locked_settings())
 
@@ -165,7 +166,7 @@ class CalibrationSession:
         if self.step == "sheet":
             self.step = "mark"
         else:
-            self.draft.use_empty(self._image, self.draft.regions_in_view())
+            self.draft.use_empty(self._image)
             self.step, self._dice, self._read_glimpse = "test", (), None
 
     def _skip(self) -> None:

@@ -110,6 +110,7 @@ class DiceHints:
     kinds: frozenset[str] = frozenset()  # the kinds awaited; empty for any
     count: int | None = None  # how many dice should lie in the tray: with fewer found, the reader looks harder
     nadir_px: Point | None = None  # the point beneath the lens; the frame's centre if unknown
+    lens_height_px: float | None = None  # the lens's height above the floor, in the floor's pixels (its focal length)
     tray_px: tuple[Point, ...] = ()  # the tray's outline; dice outside it are ignored
     die_size_px: float | None = None  # the edge of a 16 mm cube lying in the tray
     changed: tuple[Box, ...] = ()  # where the tray differs from before the throw; each should hold a die

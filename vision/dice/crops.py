@@ -1,0 +1,57 @@
+"""The pictures that the aimer and the face reader are shown. Training cuts them with the same code."""
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array, Image, Point
+
+CLOSEUP_PX = 112
+DIE_PX = 76  # a die's size in its close-up; a size is always the diameter of the smallest circle round the die
+AIM_PX, AIM_SPAN, AIM_STRIDE = 48, 1.25, 4  # the span is in die sizes
+ANGLES, RADII, ANGLE_OVERLAP = 48, 32, 4
+
+_steps = (np.arange(RADII) + 0.5) / RADII
+_radii = 0.54 * (0.55 * _steps + 0.45 * _steps**2)  # finer near the middle, where a d20's small numeral is
+_angles = np.arange(-ANGLE_OVERLAP, ANGLES + ANGLE_OVERLAP) * 2 * np.pi / ANGLES
+_POLAR = np.dstack([np.outer(np.cos(_angles), _radii), np.outer(np.sin(_angles), _radii)]).astype(np.float32)
+_ROUND = (np.hypot(*np.mgrid[:AIM_PX, :AIM_PX] - (AIM_PX - 1) / 2) <= AIM_PX / 2 + 1).astype(np.uint8)
+
+
+def turning(angle_rad: float) -> Array:
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    return np.array([[cos, -sin], [sin, cos]])
+
+
+def aim_axes(size_px: float, angle_rad: float) -> Array:
+    """From a step in the aimer's crop to a step in the picture."""
+    return turning(angle_rad) * (size_px * AIM_SPAN / AIM_PX)
+
+
+def aim_crop(closeup: Image, centre: Point, axes: Array) -> Image:
+    to_closeup = np.column_stack([axes, centre - axes.sum(axis=1) * (AIM_PX - 1) / 2])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(closeup, to_closeup, (AIM_PX, AIM_PX), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def polar_axes(size_px: float, lean: Array, angle_rad: float) -> Array:
+    """From die sizes on a face to pixels.
+
+    A lens aimed at a leaning face shortens it, and a lens parallel to it does not; this splits the difference.
+    """
+    squeeze = np.eye(2) - np.outer(lean, lean) * 0.27
+    return np.asarray(size_px * squeeze @ turning(angle_rad))
+
+
+def polar_crop(closeup: Image, aim: Point, axes: Array) -> Image:
+    """Rows run round the face and columns away from its middle, so that turning the die only shifts the rows."""
+    places = cv2.transform(_POLAR, np.column_stack([axes, aim]))
+    return cv2.remap(closeup, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload,no-any-return]
+
+
+def standardised(crop: Image) -> Array:
+    """The crop as floats without its mean colour and contrast; a square one also loses its corners."""
+    mask = _ROUND if crop.shape[:2] == _ROUND.shape else None
+    mean, spread = cv2.meanStdDev(crop, mask=mask)
+    gain = 1 / (float(np.sqrt(np.mean(np.square(spread)))) + 4)
+    values = cv2.transform(crop.astype(np.float32), np.column_stack([np.eye(3), -mean]) * gain)
+    return values if mask is None else cv2.copyTo(values, mask)

@@ -1,0 +1,13 @@
+"""The classes that the networks tell apart. Their order is fixed by the shipped models."""
+
+from vision.dice.values import FACES
+
+PIPS = "pips"
+SHAPES = (PIPS, *FACES)  # a pipped d6 is a shape of its own; the aimer has one more class, for no die at all
+NO_SHAPE = len(SHAPES)
+SHAPE_FACES = tuple((shape, value) for shape in SHAPES for value in FACES.get(shape, FACES["d6"]))
+LOGO, NO_FACE = len(SHAPE_FACES), len(SHAPE_FACES) + 1
+
+
+def kind_of(shape: str) -> str:
+    return "d6" if shape == PIPS else shape

@@ -1,0 +1,150 @@
+"""Sheets of numerals as distance fields, from engraver's strokes of our own or from installed fonts."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from PIL import Image, ImageDraw, ImageFont
+
+from vision.pixels import Array
+
+TILE_PX, NUMERAL_PX = 96, 40
+LOGOS = tuple(f"logo{number}" for number in range(4))
+LABELS = (*map(str, range(21)), "00", *map(str, range(30, 100, 10)), "6.", "9.", "6_", "9_", *LOGOS)
+_DRAWN_PX = 2 * NUMERAL_PX  # numerals are drawn large, so that their fields are smooth
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A column of tiles, one for each label. A pixel holds its distance outside the ink, in numeral heights."""
+
+    distances: Array
+    widths: Array  # of each label, in numeral heights
+    half_stroke: float
+
+
+def _arc(x: float, y: float, across: float, down: float, start_deg: float, end_deg: float) -> list[tuple[float, float]]:
+    return [(x + across * np.cos(a), y - down * np.sin(a)) for a in np.radians(np.linspace(start_deg, end_deg, 20))]
+
+
+def _strokes(rng: Generator) -> list[list[list[tuple[float, float]]]]:
+    """The ten digits as lines in a unit square, in one of the many hands that engravers have."""
+    waist, bowl, bar = rng.uniform(0.42, 0.5), rng.uniform(0.28, 0.35), rng.uniform(0.66, 0.78)
+    stem = [(0.5, 0.0), (0.5, 1.0)]
+    flag = [(rng.uniform(0.05, 0.25), rng.uniform(0.08, 0.28)), *stem]
+    upper, lower = (0.5, waist / 2, rng.uniform(0.38, 0.46), waist / 2), (0.5, (1 + waist) / 2, 0.5, (1 - waist) / 2)
+    belly = _arc(0.48, 1 - bowl, 0.52, bowl, rng.uniform(125, 145), rng.uniform(-165, -135))
+    curled = _arc(0.58, 0.55, 0.58, 0.55, rng.uniform(50, 85), 190)
+    straight = [(rng.uniform(0.55, 0.75), 0.0), (0.07, 1 - 1.5 * bowl)]
+    six = [_arc(0.5, 1 - bowl, 0.5, bowl, 0, 360), curled if rng.random() < 0.65 else straight]
+    round_zero = _arc(0.5, 0.5, 0.5, 0.5, 0, 360)
+    tall_zero = [*_arc(0.5, 0.3, 0.5, 0.3, 0, 180), *_arc(0.5, 0.7, 0.5, 0.3, 180, 360), (1.0, 0.3)]
+    choices = [
+        [[round_zero], [tall_zero]],
+        [[stem], [stem], [flag], [flag], [flag, [(0.12, 1.0), (0.88, 1.0)]]],
+        [[[*_arc(0.5, 0.27, 0.47, 0.27, rng.uniform(150, 185), rng.uniform(-50, -25)), (0.0, 1.0), (1.0, 1.0)]]],
+        [[_arc(*upper, 160, -100), _arc(*lower, 100, -160)]] * 2
+        + [[[(0.08, 0.0), (0.92, 0.0), (0.4, 1 - 2 * bowl)], _arc(0.48, 1 - bowl, 0.52, bowl, 100, -155)]],
+        [[[(0.78, 1.0), (0.78, 0.0), (-0.05, bar), (1.05, bar)]]] * 3
+        + [[[(rng.uniform(0.05, 0.5), 0.0), (0.0, bar), (1.05, bar)], [(0.76, rng.uniform(0, 0.4)), (0.76, 1.0)]]],
+        [[[(0.9, 0.0), (0.2, 0.0), *belly]]],
+        [six],
+        [
+            [[(0.0, 0.0), (1.0, 0.0), (rng.uniform(0.2, 0.45), 1.0)]],
+            [[(0.0, 0.0), *_arc(1.7, 1, 1.35, 1.17, 121, 180)]],
+        ],
+        [[_arc(*upper, 0, 360), _arc(*lower, 0, 360)]],
+        [[[(1 - x, 1 - y) for x, y in line] for line in six]],
+    ]
+    return [forms[rng.integers(len(forms))] for forms in choices]
+
+
+def _engraved_digits(rng: Generator) -> list[Array]:
+    thickness = int(rng.integers(7, 13))
+    size = np.array([rng.uniform(0.48, 0.68), 1]) * (_DRAWN_PX - thickness)
+    digits = []
+    for lines in _strokes(rng):
+        ink = np.zeros((2 * _DRAWN_PX, 2 * _DRAWN_PX), np.uint8)
+        cv2.polylines(
+            ink, [np.round(np.array(line) * size + 30).astype(np.int32) for line in lines], False, (255,), thickness
+        )
+        digits.append(ink)
+    return digits
+
+
+def _font_digits(path: Path) -> list[Array]:
+    font, digits = ImageFont.truetype(str(path), 110), []
+    for digit in "0123456789":
+        page = Image.new("L", (200, 220))
+        ImageDraw.Draw(page).text((30, 160), digit, fill=255, font=font, anchor="ls")
+        digits.append(np.asarray(page))
+    return digits
+
+
+def _trimmed(ink: Array) -> Array:
+    left, top, width, height = cv2.boundingRect((ink > 127).astype(np.uint8))
+    wide = int(np.clip(round(width * _DRAWN_PX / height), 4, 0.95 * _DRAWN_PX))
+    return cv2.resize(ink[top : top + height, left : left + width], (wide, _DRAWN_PX), interpolation=cv2.INTER_AREA)
+
+
+def _logo(rng: Generator) -> Array:
+    """An emblem: overlapping spikes and blobs with holes cut out, often with a mirror line."""
+    side = int(1.25 * _DRAWN_PX)
+    ink = np.zeros((side, side), np.uint8)
+    for shade in (255,) * int(rng.integers(3, 7)) + (0,) * int(rng.integers(2, 6)):
+        x, y = rng.uniform(0.25, 0.75, 2) * side
+        if rng.random() < 0.5:
+            cv2.fillPoly(ink, [rng.normal((x, y), side * (0.22 if shade else 0.1), (4, 2)).astype(np.int32)], (shade,))
+        else:
+            axes = rng.uniform(0.04, 0.3 if shade else 0.13, 2) * side
+            cv2.ellipse(ink, (int(x), int(y)), (int(axes[0]), int(axes[1])), rng.uniform(0, 180), 0, 360, (shade,), -1)
+    if rng.random() < 0.6:
+        ink[:, side // 2 :] = ink[:, : side // 2][:, ::-1]
+    if rng.random() < 0.25:
+        cv2.circle(ink, (side // 2, side // 2), side // 2 - 4, (255,), 5)
+    return ink
+
+
+def _sheet(digits: list[Array], rng: Generator) -> Sheet:
+    digits = [_trimmed(digit) for digit in digits]
+    gap = np.zeros((_DRAWN_PX, int(rng.integers(5, 17))), np.uint8)
+    half_stroke_px = float(np.percentile(cv2.distanceTransform(np.pad(digits[7], 1) // 128, cv2.DIST_L2, 3), 98))
+    dot_px, dot_beneath, tiles, widths = int(rng.integers(6, 10)), rng.random() < 0.12, [], []
+    for label in LABELS:
+        if label in LOGOS:
+            ink = _logo(rng)
+        else:
+            parts = [digits[int(digit)] for digit in label.rstrip("._")]
+            ink = parts[0] if len(parts) == 1 else np.hstack([parts[0], gap, parts[1]])
+        tile = np.zeros((2 * TILE_PX, 2 * TILE_PX), np.uint8)
+        top, left = TILE_PX - ink.shape[0] // 2, TILE_PX - ink.shape[1] // 2
+        bottom, right = top + ink.shape[0], left + ink.shape[1]
+        tile[top:bottom, left:right] = ink
+        if label.endswith("."):
+            spot = (TILE_PX, bottom + 15) if dot_beneath else (right + dot_px + 3, bottom - dot_px + 2)
+            cv2.circle(tile, spot, dot_px, (255,), -1)
+        if label.endswith("_"):
+            inset, line = int(rng.integers(0, 12)), bottom + int(rng.integers(10, 17))
+            cv2.line(tile, (left + inset, line), (right - inset, line), (255,), dot_px + 1)
+        inked = (tile > 127).astype(np.uint8)
+        field = cv2.distanceTransform(1 - inked, cv2.DIST_L2, 3) - cv2.distanceTransform(inked, cv2.DIST_L2, 3)
+        tiles.append(cv2.resize(np.minimum(field / _DRAWN_PX, 1), (TILE_PX, TILE_PX), interpolation=cv2.INTER_AREA))
+        widths.append(ink.shape[1] / _DRAWN_PX)
+    return Sheet(np.vstack(tiles), np.array(widths), half_stroke_px / _DRAWN_PX)
+
+
+@lru_cache(maxsize=4)
+def engraved_sheet(seed: int) -> Sheet:
+    rng = np.random.default_rng(seed)
+    return _sheet(_engraved_digits(rng), rng)
+
+
+def font_sheet(path: Path, rng: Generator) -> Sheet:
+    """A font's numerals. Dice often swap its 1 for a plain bar, so this does too."""
+    digits = _font_digits(path)
+    if rng.random() < 0.25:
+        digits[1] = np.full((_DRAWN_PX, int(rng.integers(9, 14))), 255, np.uint8)
+    return _sheet(digits, rng)

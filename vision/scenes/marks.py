@@ -1,0 +1,102 @@
+"""Where the ink lies on a die: its pips and numerals, as distances from points on its faces."""
+
+import cv2
+import numpy as np
+
+from vision.dice.values import FACES
+from vision.pixels import Array
+from vision.scenes.glyphs import LABELS, LOGOS, NUMERAL_PX, TILE_PX
+from vision.scenes.solids import BARRELS, Solid, unit
+from vision.scenes.styles import DieStyle
+from vision.scenes.textures import sample
+
+_WIDEST_NUMERAL = {"d20": 0.6, "d12": 0.92, "d%": 0.92, "d10": 0.85}  # in face distances
+
+
+def numbering(style: DieStyle) -> list[int]:
+    """The value of each result. Numerals are shuffled, so that no maker's layout is learned."""
+    rng = np.random.default_rng(style.seed)
+    if style.build == "pips":
+        low = [int(value) for value in rng.permutation([1, 2, 3])]
+        return low + [7 - value for value in low]
+    return [int(value) for value in rng.permutation(FACES[style.kind])]
+
+
+def _label(style: DieStyle, value: int) -> str:
+    if value == 0:
+        return "00"
+    if value == 10 and style.kind == "d10" and style.ten_as_zero:
+        return "0"
+    return f"{value}{style.six_mark}" if value in (6, 9) else str(value)
+
+
+class Marks:
+    """One die's ink. `logo_value` names the face that bears an emblem instead."""
+
+    def __init__(self, style: DieStyle, solid: Solid, logo_value: int | None) -> None:
+        self._style, self._logo_value = style, logo_value
+        self.values = np.array(numbering(style))
+        self._cornered = style.kind == "d4" and style.build not in BARRELS
+        labels = [LOGOS[style.seed % len(LOGOS)] if v == logo_value else _label(style, v) for v in self.values]
+        tiles = np.array([LABELS.index(label) for label in labels])
+        normals = solid.normals[: len(tiles)]
+        if self._cornered:  # three numerals a face, each upright when its corner is up
+            face, corner = np.nonzero(1 - np.eye(4))
+            normals, tiles = normals[face], tiles[corner]
+            heads = unit(solid.ups[corner] - normals / 3)
+            from_centre = 1.3 - 0.55 * style.numeral_height if style.build == "bottom" else 1.15
+            centres = normals + heads * (from_centre * (-1 if style.build == "bottom" else 1) + 2 * style.numeral_shift)
+        else:
+            heads = solid.heads
+            centres = solid.aims + heads * (0 if style.build == "pips" else style.numeral_shift * style.numeral_height)
+        rights = heads[:, [1, 2, 0]] * normals[:, [2, 0, 1]] - heads[:, [2, 0, 1]] * normals[:, [1, 2, 0]]
+        if style.build != "pips":
+            cos, sin = np.cos(np.radians(style.numeral_turn_deg)), np.sin(np.radians(style.numeral_turn_deg))
+            heads, rights = heads * cos + rights * sin, rights * cos - heads * sin
+        self._centres, self._rights, self._heads = (np.float32(a.T.copy()) for a in (centres, rights, heads))
+        self._tiles = tiles
+        self._height = style.numeral_height * (0.8 if style.build == "bottom" else 1)
+        widest = _WIDEST_NUMERAL.get(style.kind, 9) / style.sheet.widths[tiles]
+        self._widths = np.minimum(self._height * style.numeral_squeeze, widest)
+
+    def distance(self, face: Array, points: Array) -> Array:
+        """How far outside the ink each point lies, in face distances. `points` is 3 x N."""
+        blank = face >= len(self.values)
+        mark = np.where(blank, 0, face)
+        if self._cornered:
+            nearness = self._centres.T @ points
+            mark = mark * 3 + np.argmax(nearness.reshape(4, 3, -1)[mark, :, np.arange(len(mark))], axis=1)
+        offset = points - self._centres.take(mark, axis=1)
+        x = np.einsum("in,in->n", offset, self._rights.take(mark, axis=1))
+        y = np.einsum("in,in->n", offset, self._heads.take(mark, axis=1))
+        if self._style.build != "pips":
+            distance = self._numerals(mark, x, y)
+        elif self._logo_value is None:
+            distance = self._pips(self.values[mark], x, y)
+        else:
+            values = self.values[mark]
+            distance = np.where(values == self._logo_value, self._numerals(mark, x, y), self._pips(values, x, y))
+        return np.where(blank, np.float32(1), distance).astype(np.float32)
+
+    def _numerals(self, mark: Array, x: Array, y: Array) -> Array:
+        sheet, middle = self._style.sheet, (TILE_PX - 1) / 2
+        column = np.clip(x * (NUMERAL_PX / self._widths)[mark], -middle, middle) + middle
+        row = np.clip(y * (-NUMERAL_PX / self._height), -middle, middle) + middle + self._tiles[mark] * TILE_PX
+        thinning = float(np.clip(sheet.half_stroke - self._style.half_stroke, -0.04, 0.015))
+        return (sample(sheet.distances, column, row, cv2.BORDER_REPLICATE) + thinning) * self._height
+
+    def _pips(self, values: Array, x: Array, y: Array) -> Array:
+        pips = self._style.pips
+        x = x * (1 if self._style.seed % 2 else -1)
+        spread, far = pips.spread, 9.0
+        two = (0.0, 0.8 * spread) if pips.upright_two else (spread, spread)
+        # Each face is symmetric under a half turn, so these three spots and their opposites make any value.
+        layouts = np.zeros((7, 3, 2), np.float32) + far
+        layouts[[1, 3, 5], 0] = 0
+        layouts[[3, 4, 5], 1], layouts[[4, 5], 2], layouts[2, 1] = spread, (-spread, spread), two
+        layouts[6] = (pips.six_columns, 0), (pips.six_columns, pips.six_rows), (-pips.six_columns, pips.six_rows)
+        spot_x, spot_y = layouts[:, :, 0].T.take(values, axis=1), layouts[:, :, 1].T.take(values, axis=1)
+        squared = x * x + y * y + (spot_x**2 + spot_y**2 - 2 * np.abs(spot_x * x + spot_y * y)).min(axis=0)
+        radius = np.where(values == 1, np.float32(pips.one_radius), np.float32(pips.radius))
+        distance = np.sqrt(np.maximum(squared, 0)) - radius
+        return np.asarray(np.abs(distance + 0.25 * radius) - 0.25 * radius if pips.ringed else distance)

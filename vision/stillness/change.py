@@ -1,0 +1,146 @@
+"""Which pixels moved between two small grey pictures, once light and camera shake are allowed for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array, Image
+
+# Tone is the logarithm of grey, so that a change of light adds the same to every pixel. One step is about 1%.
+TONES_PER_DOUBLING = 62
+_TONE = np.round(TONES_PER_DOUBLING * np.log2(1 + np.arange(256) / 24)).astype(np.uint8)
+_SQUARE = np.ones((3, 3), np.uint8)
+
+FAINTEST_TONES = 7  # above the noise and the compression of any usable camera, after smoothing
+CRISP_TONES = 11  # over three pixels; the edge of a hand's shadow is softer, the edge of a thing is not
+EDGE_SLACK = 0.3  # of an edge's contrast: what a tremor of half a pixel changes
+SHAKY_EDGE_SLACK = 0.45  # a moving camera also smears edges
+LONE_OBJECT_SHIFT_PX = 4.0  # on a bare cloth, a larger shift of the only things in view is their own
+NO_MOVE = np.eye(3)
+
+
+class Glimpse:
+    """A small grey picture, with what is worked out from it."""
+
+    def __init__(self, grey: Image) -> None:
+        self.grey = grey
+        self.tone: Array = cv2.LUT(cv2.GaussianBlur(grey, (3, 3), 0), _TONE)
+
+    @cached_property
+    def contrast(self) -> Array:
+        return contrast_of(self.tone)
+
+    @cached_property
+    def corners(self) -> Array:
+        found = cv2.goodFeaturesToTrack(self.tone, 60, 0.01, 10)
+        return np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    moved: Array | None  # 255 where something moved; None if nothing did
+    camera: Array  # 3x3: where the camera's own movement took each point of the earlier picture
+
+
+def compare(before: Glimpse, now: Glimpse, slack: float = EDGE_SLACK) -> Change:
+    if cv2.norm(before.tone, now.tone, cv2.NORM_INF) <= FAINTEST_TONES:
+        return Change(None, NO_MOVE)
+    moved = moved_pixels(before.tone, now.tone, cv2.min(before.contrast, now.contrast), slack)
+    if cv2.countNonZero(moved) < 3:
+        return Change(None, NO_MOVE)
+    guess = _camera_move(before, now) if _most_edges_changed(before, now) else None
+    if guess is not None:
+        camera, widely_seen = guess
+        steadied = warped(before.tone, camera)
+        contrast = cv2.max(contrast_of(steadied), now.contrast)
+        rest = moved_pixels(steadied, now.tone, contrast, SHAKY_EDGE_SLACK * slack / EDGE_SLACK) & seen(moved, camera)
+        unsteadied = cv2.countNonZero(moved_pixels(before.tone, now.tone, contrast, SHAKY_EDGE_SLACK))
+        if (left := cv2.countNonZero(rest)) <= (unsteadied if widely_seen else 2):
+            return Change(rest if left >= 3 else None, camera)
+    return Change(moved, NO_MOVE)
+
+
+def moved_pixels(before: Array, now: Array, contrast: Array, slack: float) -> Array:
+    """Where two tone pictures differ by more than light, noise and a tremor account for."""
+    difference = signed_difference(before, now)
+    rows, columns = difference.shape
+    coarse = cv2.resize(difference, (max(1, columns // 8), max(1, rows // 8)), interpolation=cv2.INTER_AREA)
+    # Flicker bands and soft shadows are broad, and a median keeps them while it ignores anything the size of a die.
+    local_light = cv2.resize(cv2.medianBlur(coarse, 5), (columns, rows), interpolation=cv2.INTER_LINEAR)
+    residue = cv2.min(cv2.absdiff(difference, local_light), distance_from_median(difference))
+    noise = median(residue)
+    excess = cv2.addWeighted(residue, 1, contrast, -slack, 0)
+    moved = cv2.threshold(excess, max(FAINTEST_TONES, 6 * noise + 2), 255, cv2.THRESH_BINARY)[1]
+    moved &= cv2.threshold(contrast_of(difference), CRISP_TONES, 255, cv2.THRESH_BINARY)[1]
+    moved[:2] = moved[-2:] = moved[:, :2] = moved[:, -2:] = 0  # a tremor brings unseen things into the outermost pixels
+    return moved
+
+
+def signed_difference(before: Array, now: Array) -> Array:
+    """128 where they are equal."""
+    return cv2.addWeighted(now, 1, before, -1, 128)
+
+
+def distance_from_median(picture: Array) -> Array:
+    return cv2.absdiff(picture, np.full_like(picture, median(picture)))
+
+
+def median(picture: Array) -> int:
+    counts = np.bincount(picture[::3, ::3].ravel()).cumsum()
+    return int(np.searchsorted(counts, counts[-1] / 2))
+
+
+def contrast_of(picture: Array) -> Array:
+    return cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _SQUARE)
+
+
+def warped(picture: Array, camera: Array) -> Array:
+    if np.array_equal(camera, NO_MOVE):
+        return picture
+    return cv2.warpAffine(picture, camera[:2], picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def seen(picture: Array, camera: Array) -> Array:
+    """255 where a picture of this size was already in view before the camera moved."""
+    whole = np.full(picture.shape[:2], 255, np.uint8)
+    inside = cv2.warpAffine(whole, camera[:2], picture.shape[1::-1], flags=cv2.INTER_NEAREST)
+    return cv2.erode(inside, _SQUARE, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+
+
+def shift_px(camera: Array, shape: tuple[int, ...]) -> float:
+    """The furthest that any corner of the picture was carried."""
+    rows, columns = shape[:2]
+    corners = np.array([[0, 0, 1], [columns, 0, 1], [0, rows, 1], [columns, rows, 1]], float)
+    return float(np.linalg.norm(corners @ (camera - NO_MOVE).T, axis=1).max())
+
+
+def _most_edges_changed(before: Glimpse, now: Glimpse) -> bool:
+    """A cheap sign that the camera moved, which saves tracking corners on a steady rig."""
+    edges = cv2.threshold(before.contrast, 2 * FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
+    residue = distance_from_median(signed_difference(before.tone, now.tone))
+    changed = cv2.compare(residue, before.contrast // 6 + 2, cv2.CMP_GT) & edges
+    return cv2.countNonZero(changed) > 0.2 * cv2.countNonZero(edges)
+
+
+def _camera_move(before: Glimpse, now: Glimpse) -> tuple[Array, bool] | None:
+    """The move that most corners made, and whether they are spread too widely to be those of one thing."""
+    if len(before.corners) < 2:
+        return None
+    relit = cv2.convertScaleAbs(now.tone, beta=128 - median(signed_difference(before.tone, now.tone)))
+    starts = before.corners
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(before.tone, relit, starts, starts.copy(), winSize=(15, 15), maxLevel=3)
+    starts, ends = starts[found.ravel() > 0], ends.reshape(-1, 2)[found.ravel() > 0]
+    if len(starts) < 2:
+        return None
+    fitted, inliers = cv2.estimateAffinePartial2D(starts, ends, ransacReprojThreshold=0.7, maxIters=200)
+    if fitted is None or inliers.sum() < max(2, 0.4 * len(starts)):
+        return None
+    agreeing = inliers.ravel() > 0
+    camera = np.vstack([fitted, [0, 0, 1]])
+    if np.ptp(starts[agreeing], axis=0).max() < 0.3 * max(before.tone.shape):
+        camera = NO_MOVE.copy()
+        camera[:2, 2] = np.median(ends[agreeing] - starts[agreeing], axis=0)
+        return (camera, False) if np.hypot(*camera[:2, 2]) <= LONE_OBJECT_SHIFT_PX else None
+    return (camera, True) if np.abs(camera[:2, :2] - NO_MOVE[:2, :2]).max() < 0.08 else None

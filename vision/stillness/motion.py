@@ -1,0 +1,161 @@
+"""Follows the small grey stream: when and where things last moved, and whether it was a hand or something loose.
+
+Each picture is compared with the last one in which something moved, not with the one before it, so that a slow creep
+adds up until it shows. The pictures that moved are kept, for `tracks` to tell a throw from a slide afterwards.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array, Box, Image, Point
+from vision.stillness import change
+from vision.stillness.change import NO_MOVE, Glimpse
+from vision.stillness.hands import WHOLE_VIEW, blobs, disc, find_hands, share_within, within
+
+MOMENTS_KEPT = 120  # four seconds of movement, about 14 MB
+HAND_TONES = 13  # a hand differs from the tray by at least this much
+BLINDING_TONES = 45  # the light has more than halved or doubled
+FINGERTIP_S = 0.3  # a speck at the picture's edge has this long to turn out to be a hand
+RESTLESS_S = 4.0  # a place that never keeps still for this long is a screen or a curtain
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    time_s: float
+    grey: Image
+    camera: Array  # from the last rest's picture to this one
+    hand: Array | None = None  # hands and their shadows; all of the picture if the camera was blinded
+    loose: bool = False  # something moved that is no hand
+
+
+class Motion:
+    """Boxes and masks are in the small picture's pixels."""
+
+    def __init__(self, grey: Image, time_s: float, outline: Sequence[Point] = (), slack: float = change.EDGE_SLACK):
+        self.now = self._anchor = self._backdrop = Glimpse(grey)
+        self.time_s = self.moved_s = self._loose_s = time_s
+        self.die_px: float | None = None
+        self.hand: Array | None = None
+        self.camera = self._anchor_camera = NO_MOVE
+        self.moments = deque([Moment(time_s, grey, NO_MOVE)], maxlen=MOMENTS_KEPT)
+        self.rest = self.moments[0]
+        self._slack = slack
+        self._specks: list[tuple[float, Box]] = []
+        self._stirred_s = np.full(grey.shape, -math.inf)
+        self._unrest: Array | None = None
+        self.region: Array | None = None
+        self.confine(outline)
+
+    def confine(self, outline: Sequence[Point]) -> None:
+        """Ignore what moves outside an outline; with none, watch the whole picture."""
+        self.region = None
+        if outline:
+            self.region = np.zeros_like(self.now.grey)
+            cv2.fillPoly(self.region, [np.round(outline).astype(np.int32)], (255,))
+
+    @property
+    def loose_s(self) -> float:
+        """When something other than a hand last moved."""
+        return max([self._loose_s, *(time_s for time_s, _ in self._specks)])
+
+    @property
+    def restless(self) -> Array | None:
+        return None if self._unrest is None else (self._unrest > 1 - 1 / math.e).view(np.uint8) * np.uint8(255)
+
+    @property
+    def restless_anywhere(self) -> bool:
+        return self._unrest is not None and bool(self._unrest.max() > 1 - 1 / math.e)
+
+    @property
+    def backdrop_was_dark(self) -> bool:
+        return change.median(self.now.tone) - change.median(self._backdrop.tone) > BLINDING_TONES
+
+    def stirred_s(self, box: Box) -> float:
+        """When anything last moved in a box."""
+        part = within(self._stirred_s, box)
+        return float(part.max()) if part.size else -math.inf
+
+    def see(self, grey: Image, time_s: float) -> None:
+        elapsed_s, self.time_s, self.now = time_s - self.time_s, time_s, Glimpse(grey)
+        seen = change.compare(self._anchor, self.now, self._slack)
+        self.camera = seen.camera @ self._anchor_camera
+        moved = seen.moved
+        if moved is not None and self.region is not None:
+            moved = moved & self.region
+        moved = self._without_restless(moved, elapsed_s)
+        if moved is not None and cv2.countNonZero(moved) >= 3:
+            self.hand = self._find_hands()
+            self.moved_s = self._stirred_s[moved > 0] = time_s
+            self._keep(loose=self._note_loose(moved))
+        elif change.shift_px(seen.camera, grey.shape) > 2:
+            self._keep(loose=False)
+
+    def settle(self, grey: Image | None = None) -> None:
+        """Take the present picture, or an earlier one that it has just disturbed, as the rest to compare with."""
+        self._anchor = self.now
+        self._backdrop = self.now if grey is None else Glimpse(grey)
+        self.camera = self._anchor_camera = NO_MOVE
+        self.moments.clear()
+        self.moments.append(Moment(self.time_s if grey is None else self.time_s - 0.01, self._backdrop.grey, NO_MOVE))
+        self.rest = self.moments[0]
+        if grey is None:
+            self.hand = None
+        else:
+            self._keep(loose=False)
+
+    def _keep(self, loose: bool) -> None:
+        self._anchor, self._anchor_camera = self.now, self.camera
+        self.moments.append(Moment(self.time_s, self.now.grey, self.camera, self.hand, loose))
+
+    def _find_hands(self) -> Array | None:
+        backdrop = change.warped(self._backdrop.tone, self.camera)
+        difference = change.signed_difference(backdrop, self.now.tone)
+        contrast = change.contrast_of(backdrop)
+        excess = cv2.addWeighted(change.distance_from_median(difference), 1, contrast, -0.5, 0)
+        changed = cv2.threshold(excess, HAND_TONES, 255, cv2.THRESH_BINARY)[1]
+        blinded = abs(change.median(difference) - 128) > BLINDING_TONES
+        if blinded or cv2.countNonZero(changed) > WHOLE_VIEW * changed.size:
+            return np.full_like(changed, 255)
+        changed = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3)), cv2.MORPH_CLOSE, disc(5))
+        return find_hands(changed, contrast, self.now.contrast, self.die_px)
+
+    def _note_loose(self, moved: Array) -> bool:
+        """Whether any of the movement is clear of every hand, both where it is and where it has just been."""
+        hands = [hand for hand in (self.hand, self.moments[-1].hand) if hand is not None]
+        reach = cv2.dilate(np.bitwise_or.reduce(hands), np.ones((7, 7), np.uint8)) if hands else None
+        self._loose_s = max([self._loose_s, *(s for s, _ in self._specks if s < self.time_s - FINGERTIP_S)])
+        self._specks = [
+            (time_s, box)
+            for time_s, box in self._specks
+            if time_s >= self.time_s - FINGERTIP_S and share_within(reach, box) < 0.3
+        ]
+        clear = moved if reach is None else moved & ~reach
+        loose = False
+        for blob in blobs(cv2.dilate(moved, np.ones((5, 5), np.uint8))):
+            own = within(clear, blob.box)
+            if cv2.countNonZero(own) >= max(3, 0.3 * cv2.countNonZero(within(moved, blob.box))):
+                loose = True
+                if blob.at_border:
+                    self._specks.append((self.time_s, blob.box))
+                else:
+                    self._loose_s = self.time_s
+        return loose
+
+    def _without_restless(self, moved: Array | None, elapsed_s: float) -> Array | None:
+        if self._unrest is None:
+            if moved is None:
+                return None
+            self._unrest = np.zeros(moved.shape, np.float32)
+        restless = self.restless
+        stirred = np.zeros(self._unrest.shape, np.uint8)
+        if moved is not None:
+            stirred = cv2.dilate(moved if self.hand is None else moved & ~self.hand, np.ones((9, 9), np.uint8)) // 255
+        cv2.accumulateWeighted(stirred, self._unrest, 1 - math.exp(-min(elapsed_s, 0.2) / RESTLESS_S))
+        if moved is None and self._unrest.max() < 0.1:
+            self._unrest = None
+        return moved if moved is None or restless is None else moved & ~restless

@@ -1,0 +1,134 @@
+"""How a die came to its place, and how one left: a still picture cannot tell a new throw from a nudge.
+
+A die's face is followed through the kept moments. Where the face is lost, what was beside it gives the reason.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array, Box, Image, Point
+from vision.stillness.hands import scaled, share_within, within
+from vision.stillness.motion import Moment
+
+FOLLOWED = 0.8  # correlation at which a face is still the same face
+UNMOVED = 0.9
+ABSENT = 0.55  # and below which the die is not there, however blurred the picture
+TURNS_DEG = (0, -12, 12, -24, 24)  # between two frames of a slide
+FASTEST_SLIDE = 0.7  # die sizes a frame
+FACE_SHARE = 0.8  # of the die's box: leaves out most of the outline, which every face has in common
+
+
+class Way(Enum):
+    SLID = "slid"  # its face was in view all the while
+    HANDLED = "handled"  # it came out from under a hand, or went under one
+    TUMBLED = "tumbled"  # it turned over with no hand near
+
+
+@dataclass(frozen=True)
+class Track:
+    way: Way
+    time_s: float  # when the face was lost
+    end: Point  # and where
+    moments: int  # how long it was followed
+
+
+def arrival(moments: Sequence[Moment], grey: Image, box: Box) -> Track:
+    """Follow a die backwards from where it lies in `grey`."""
+    return _follow(list(reversed(moments)), grey, box)
+
+
+def departure(moments: Sequence[Moment], grey: Image, box: Box) -> Track:
+    """Watch a die that lay in `grey`, at the last rest, until it is last seen in its place."""
+    centre, size = _centre(box), max(box[2:])
+    face = _cut(grey, centre, FACE_SHARE * size)
+    places = [_carried(centre, moment.camera) for moment in moments]
+    there = [_search(m.grey, face, place, 0.15 * size)[0] >= FOLLOWED for m, place in zip(moments, places, strict=True)]
+    if there[-1]:
+        return Track(Way.SLID, moments[-1].time_s, places[-1], len(moments))
+    left = max((index + 1 for index, seen in enumerate(there) if seen), default=0)
+    handled = left == 0 or _hand_beside(moments[left], places[left], size)
+    return Track(Way.HANDLED if handled else Way.TUMBLED, moments[left].time_s, places[left], left)
+
+
+def was_vacant(moments: Sequence[Moment], grey: Image, box: Box) -> bool:
+    """Whether the place where a die lies in `grey` was seen without it, and with no hand over it."""
+    centre, size = _centre(box), max(box[2:])
+    at_rest = _carried(centre, np.linalg.inv(moments[-1].camera))
+    softened = [grey, *(cv2.GaussianBlur(grey, (0, 0), share * size) for share in (0.1, 0.3))]
+    looks = [_cut(picture, centre, 1.3 * size) for picture in softened]
+    vacant = 0
+    for moment in moments:
+        place = _carried(at_rest, moment.camera)
+        if not _hand_beside(moment, place, size, margin=0):
+            vacant += all(_search(moment.grey, look, place, 0.5 * size)[0] < ABSENT for look in looks)
+    return vacant >= 2
+
+
+def stays(before: Image, now: Image, box: Box) -> bool:
+    """Whether what was in a box is still there, as it was, though the camera shook or a shadow fell on it."""
+    centre, size = _centre(box), max(box[2:])
+    return _search(now, _cut(before, centre, size), centre, 0.25 * size)[0] >= UNMOVED
+
+
+def vanished(before: Image, now: Image, box: Box, others: Sequence[Box]) -> bool:
+    """Whether a die is gone without trace from one frame to the next, which takes a cut in the film."""
+    centre, size = _centre(box), max(box[2:])
+    if _cut(now, centre, size).std() > 0.4 * _cut(before, centre, size).std():
+        return False
+    changed = cv2.absdiff(before, now)
+    for other in others:
+        within(changed, scaled(other, 1, grown=0.6))[:] = 0
+    return bool((_cut(changed, centre, 7 * size) > 30).sum() < 0.1 * size**2)
+
+
+def _follow(moments: list[Moment], grey: Image, box: Box) -> Track:
+    place, size, turned = _centre(box), max(box[2:]), 0.0
+    origin, camera = place, moments[0].camera
+    faces: dict[float, Array] = {}
+    for count, moment in enumerate(moments):
+        place, camera = _carried(place, moment.camera @ np.linalg.inv(camera)), moment.camera
+        best = (-1.0, place, turned)
+        for angle in (turned + turn for turn in TURNS_DEG):
+            if angle not in faces:
+                faces[angle] = _cut(grey, origin, FACE_SHARE * size, angle)
+            best = max(best, (*_search(moment.grey, faces[angle], place, FASTEST_SLIDE * size), angle))
+            if best[0] > 0.97:
+                break
+        if best[0] < FOLLOWED:
+            way = Way.HANDLED if _hand_beside(moment, place, size) else Way.TUMBLED
+            return Track(way, moment.time_s, place, count)
+        _, place, turned = best
+    return Track(Way.SLID, moments[-1].time_s, _carried(place, np.linalg.inv(camera)), len(moments))
+
+
+def _hand_beside(moment: Moment, place: Point, size: float, margin: float = 0.4) -> bool:
+    half = (0.5 + margin) * size
+    around = round(place[0] - half), round(place[1] - half), round(2 * half), round(2 * half)
+    return share_within(moment.hand, around) > 0.05
+
+
+def _search(grey: Image, face: Array, near: Point, reach_px: float) -> tuple[float, Point]:
+    reach = max(2, round(reach_px))
+    window = _cut(grey, near, len(face) + 2 * reach)
+    _, score, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(window, face, cv2.TM_CCOEFF_NORMED))
+    return score, (near[0] + x - reach, near[1] + y - reach)
+
+
+def _cut(grey: Image, centre: Point, side_px: float, angle_deg: float = 0.0) -> Array:
+    side = max(5, round(side_px))
+    matrix = cv2.getRotationMatrix2D(centre, angle_deg, 1)
+    matrix[:, 2] += (side - 1) / 2 - np.array(centre)
+    return cv2.warpAffine(grey, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
+
+
+def _centre(box: Box) -> Point:
+    return box[0] + (box[2] - 1) / 2, box[1] + (box[3] - 1) / 2
+
+
+def _carried(point: Point, camera: Array) -> Point:
+    x, y, _ = camera @ (*point, 1)
+    return float(x), float(y)

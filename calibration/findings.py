@@ -49,9 +49,10 @@ def judge_sheet(sheet: SheetMeasure, camera_settings: Mapping[str, float]) -> li
         Finding(
             "tilt",
             "Camera angle",
-            f"{sheet.tilt_deg:.0f}° from straight down, {sheet.camera_height_mm:.0f} mm up",
+            f"{sheet.tilt_deg:.0f}° from straight down",
             straighten if sheet.tilt_deg > MAX_TILT_DEG else None,
         ),
+        _height(sheet.camera_height_mm),
         _light(sheet, camera_settings.get("analogue_gain", 1.0)),
         _white(sheet),
     ]
@@ -60,6 +61,13 @@ def judge_sheet(sheet: SheetMeasure, camera_settings: Mapping[str, float]) -> li
 def _die_size(size_px: float, of_what: str) -> Finding:
     advice = _MOVE_CLOSER if size_px < MIN_DIE_PX else None
     return Finding("size", "Pixels per die", f"{size_px:.0f} {of_what} ({MIN_DIE_PX} or more is good)", advice)
+
+
+def _height(height_mm: float | None) -> Finding:
+    if height_mm is not None:
+        return Finding("height", "Camera height", f"{height_mm:.0f} mm")
+    advice = "Measure from the tray's floor to the lens and give that height, so that leaning dice are noticed better."
+    return Finding("height", "Camera height", "unknown, as is the lens", advice)
 
 
 def _light(sheet: SheetMeasure, gain: float) -> Finding:

@@ -67,8 +67,13 @@ class Profile:
     def hints(self, size_px: Size) -> DiceHints:
         """What the rig knows about an image of this size (width, height)."""
         sized = self.sized(size_px)
-        die_size_px = sized.px_per_mm and sized.px_per_mm * STANDARD_DIE_MM
-        return DiceHints(nadir_px=sized.nadir_px, tray_px=sized.tray_px, die_size_px=die_size_px)
+        scale, height_mm = sized.px_per_mm, sized.camera_height_mm
+        return DiceHints(
+            nadir_px=sized.nadir_px,
+            tray_px=sized.tray_px,
+            die_size_px=scale and scale * STANDARD_DIE_MM,
+            lens_height_px=scale and height_mm and scale * height_mm,
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -64,7 +64,7 @@ class SheetMeasure:
     outline_px: tuple[Point, ...]
     px_per_mm: float
     nadir_px: Point
-    camera_height_mm: float
+    camera_height_mm: float | None  # unknown if the lens is
     tilt_deg: float  # of the camera, from straight down
     paper_rgb: Rgb
     edge_width_mm: float  # how far a sharp edge is smeared
@@ -99,7 +99,7 @@ def measure_sheet(
         outline_px=tuple((float(x), float(y)) for x, y in outline),
         px_per_mm=px_per_mm,
         nadir_px=(float(nadir[0] / nadir[2]), float(nadir[1] / nadir[2])),
-        camera_height_mm=camera_height_mm or abs(float(down @ origin)) / unit,
+        camera_height_mm=camera_height_mm or (abs(float(down @ origin)) / unit if field_of_view_deg else None),
         tilt_deg=math.degrees(math.acos(min(down[2], 1.0))),
         paper_rgb=_paper_colour(image, card_to_image),
         edge_width_mm=_edge_width_mm(grey, card_to_image),

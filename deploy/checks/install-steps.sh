@@ -1,0 +1,71 @@
+#!/bin/bash
+# The inside of install-in-chroot.sh. It wipes any station that it finds, so it refuses to run anywhere else.
+set -euo pipefail
+[[ $0 == /src/* && -e /etc/host-authorities.crt ]] || { echo "run install-in-chroot.sh instead" >&2 && exit 1; }
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND" >&2' ERR
+
+install=/src/deploy/install.sh
+python=/opt/dicestation/current/bin/python
+autostart=/home/player/.config/labwc/autostart
+say() { echo "### $*"; }
+refuses() { if "$@"; then false; fi; }
+secrets() { cat /etc/dicestation/config.toml /etc/dicestation/mqtt-logins; }
+# In a network of its own, so that the real ports are free and nothing can reach it.
+play() { unshare --net sh -ec "ip link set lo up; exec $python -I /src/deploy/checks/play_installed.py $1"; }
+
+say "A used machine: an old paho from apt, and a desktop user with an autostart file"
+$install uninstall
+rm -rf /etc/dicestation /var/lib/dicestation /var/lib/mosquitto/mosquitto.db
+apt-get update -qq
+DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends iproute2 python3-paho-mqtt >/dev/null
+getent passwd player >/dev/null || useradd --create-home player
+runuser -u player -- sh -c "mkdir -p $(dirname $autostart) && printf 'own-program &' >$autostart"
+ln -sf /bin/true /usr/local/bin/chromium # spares a download: no desktop runs here
+
+say "Somebody else's Mosquitto is left alone"
+mkdir -p /etc/mosquitto/conf.d
+echo "allow_anonymous true" >/etc/mosquitto/conf.d/theirs.conf
+refuses $install
+rm /etc/mosquitto/conf.d/theirs.conf
+
+say "Install"
+$install --id corner --kiosk player
+[[ $($python -I -c 'import numpy; print(numpy.__file__)') == /usr/lib/python3/* ]]
+$python -I -c 'import cv2, numpy, sys; print(sys.version.split()[0], "numpy", numpy.__version__, "OpenCV", cv2.__version__)'
+[[ -z $(systemd-analyze verify /etc/systemd/system/dicestation.service 2>&1 | tee /dev/stderr) ]]
+[[ $(systemctl is-enabled dicestation) == enabled ]]
+refuses runuser -u player -- test -r /etc/dicestation/config.toml
+refuses runuser -u dicestation -- test -r /etc/dicestation/mqtt-logins
+play 1
+
+say "Install again"
+echo "button_pin = 17" >>/etc/dicestation/config.toml
+before=$(secrets)
+$install --id corner --kiosk player
+[[ $(secrets) == "$before" ]]
+[[ $(cat $autostart) == $'own-program &\n/opt/dicestation/current/kiosk.sh 8080 &' ]]
+
+say "A broken upgrade leaves the old release"
+old=$(dicestation --version)
+sed -i 's/^version = .*/version = "99.0"/' /src/pyproject.toml
+cp /src/station/cli/run.py /tmp/run.py
+echo "raise RuntimeError('broken on purpose')" >>/src/station/cli/run.py
+refuses $install upgrade
+[[ $(dicestation --version) == "$old" ]]
+mv /tmp/run.py /src/station/cli/run.py
+
+say "Upgrade"
+$install upgrade
+[[ $(dicestation --version) == "dicestation 99.0" && $(secrets) == "$before" ]]
+[[ $(find /opt/dicestation -maxdepth 1 -name 'release-*' | wc -l) == 1 ]]
+play 2
+
+say "Uninstall, twice"
+$install uninstall
+$install uninstall
+[[ -z $(find /opt /etc/systemd /etc/mosquitto /usr/local/bin -name '*dicestation*') ]]
+[[ $(cat $autostart) == "own-program &" && $(secrets) == "$before" ]]
+
+say "Install once more: the history is still there"
+$install
+play 3

@@ -1,0 +1,18 @@
+#!/bin/bash
+# Usage: kiosk.sh PORT
+# Shows the table's screen on the desktop, once the station answers, and again whenever the browser ends.
+set -u
+port=${1:?usage: kiosk.sh PORT}
+browser=$(command -v chromium || command -v chromium-browser) || {
+    echo "kiosk: no Chromium; install it with: sudo apt install chromium" >&2
+    exit 1
+}
+
+while [[ -e $0 ]]; do # until uninstalled
+    if (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; then
+        # Incognito, so that a power cut brings no offer to restore pages; the basic store, so no keyring prompt.
+        "$browser" --kiosk --incognito --noerrdialogs --no-first-run --password-store=basic \
+            --autoplay-policy=no-user-gesture-required "http://127.0.0.1:$port/"
+    fi
+    sleep 2
+done

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
+PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
+
+.PHONY: demo test lint test-camera test-install check-aarch64
+
+demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
+	$(BIN)/dicestation run --demo $(ARGS)
+
+test: lint  ## Set up, and run every check
+	@bash .ci/system-packages
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+lint: .venv/test-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-camera:  ## The real picamera2 on libcamera's virtual camera, in a Debian chroot; needs root
+	deploy/checks/virtual-camera.sh
+
+test-install:  ## The install script, in Debian chroots; needs root
+	deploy/checks/install-in-chroot.sh
+
+check-aarch64:  ## Whether the dependencies resolve for a Pi
+	deploy/checks/resolve-aarch64.sh
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dice Station needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/run-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(call PINNED,--editable .)
+	@touch $@
+
+.venv/test-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(call PINNED,--editable '.[test]')
+	$(INSTALL) --no-deps picamera2==0.3.38  # only its signatures are tested, so it needs none of a Pi's libraries
+	@touch $@ .venv/run-installed

@@ -9,9 +9,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from station.games.engine.checks import Check, Game, Offer, Outcome, Play, higher
+from station.games.dice import ANY_DICE
+from station.games.engine.checks import Check, Game, Offer, Outcome, Play, higher, in_turn
 from station.games.engine.errors import RuleError
 from station.games.engine.needs import Bowl, Choice, Need
+from station.games.engine.odds import Shares, odds_to_json
 from station.games.engine.parameters import Factor, Flag, ListOf, Modifier, Number, OneOf, Pool, Record, Text
 from station.games.engine.registry import all_games, find_game
 from station.games.engine.running import Resolution, play, replay
@@ -27,6 +29,7 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "correct",
     "find_check",
     "find_game",
+    "odds",
     "resolve",
     # What a check needs
     "Bowl",
@@ -51,10 +54,9 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "Record",
     "Text",
     "higher",
+    "in_turn",
     "throw",
 ]
-
-ANY_DICE = "any"  # the notation that totals whatever is thrown
 
 
 def find_check(game: str, check: str) -> Check:
@@ -74,6 +76,16 @@ def correct(
     An answer that was changed must fit. An unchanged one that no longer fits is dropped, so the roll may reopen.
     """
     return replay(find_check(game, check), params, answers, previous)
+
+
+def odds(
+    game: str, check: str, params: Mapping[str, Any] | None = None, shares: Shares | None = None
+) -> dict[str, Any]:
+    """A check's exact odds as JSON, however long they take; `station.odds` puts a limit on that.
+
+    `shares` is for the bowl: how much of each side's spheres is red, black and neutral.
+    """
+    return odds_to_json(find_check(game, check), params, shares)
 
 
 def catalogue() -> dict[str, Any]:

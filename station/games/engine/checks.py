@@ -6,13 +6,14 @@ A check that needs nothing is a plain function.
 
 import inspect
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from station.games.engine.errors import RuleError, shown, unknown
 from station.games.engine.needs import Need
 from station.games.engine.parameters import Parameter, object_schema, read_all, slug
-from station.games.engine.throws import Die
+from station.games.engine.throws import Die, Throw
 
 T = TypeVar("T")
 Steps = Generator[Need, Any, T]
@@ -50,7 +51,7 @@ class Check:
     title: str
     rules: Callable[..., Any]
     parameters: Mapping[str, Parameter]
-    odds_of: str | None
+    odds_of: tuple[str, ...]
     policy: str | None
     carries: tuple[str, ...]
     checklist: bool
@@ -60,10 +61,16 @@ class Check:
     def about(self) -> str:
         return " ".join((inspect.getdoc(self.rules) or "").split())
 
+    @property
+    def opposed(self) -> bool:
+        """Whether side b takes part."""
+        return any(name.startswith("against") for name in self.parameters)
+
     def odds(self, chances: Callable[..., T]) -> Callable[..., T]:
         """Decorate a function of the parameters that gives `odds_of` as an icepool die, or as `{value: chance}`.
 
-        Without one, the odds come from playing the check on every possible throw, which suits only a few dice.
+        For several keys its values are tuples. Without one, the odds come from playing the check on every possible
+        throw, which suits only a few dice.
         """
         self.chances = chances
         return chances
@@ -77,8 +84,13 @@ class Check:
         return read_all(self.parameters, params, f"{self.game} {self.name}")
 
     def remembered(self, carried: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of a player's carried values in this game that are parameters of this check."""
-        return {name: carried[name] for name, p in self.parameters.items() if p.carried and name in carried}
+        """Those of a player's carried values in this game that are parameters of this check, and still in range."""
+        usable = {}
+        for name, parameter in self.parameters.items():
+            if parameter.carried and name in carried:
+                with suppress(RuleError):
+                    usable[name] = parameter.read(name, carried[name])
+        return usable
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -89,7 +101,8 @@ class Check:
             "schema": object_schema(self.parameters),
             "checklist": self.checklist,
             "carries": list(self.carries),
-            "odds_of": self.odds_of,
+            "opposed": self.opposed,
+            "odds_of": list(self.odds_of),
             "policy": self.policy,
         }
 
@@ -110,22 +123,24 @@ class Game:
         title: str,
         parameters: Mapping[str, Parameter] | None = None,
         *,
-        odds_of: str | None = None,
+        odds_of: str | Sequence[str] = (),
         policy: str | None = None,
         carries: Sequence[str] = (),
         checklist: bool = False,
     ) -> Callable[[Callable[..., Any]], Check]:
         """Decorate a check's rules. It takes the function's name, with hyphens, and its docstring.
 
-        `odds_of` is the outcome key that the odds are about, and `policy` says what they assume. The keys of carried
-        parameters carry on to the next roll; `carries` names more. With `checklist`, the form is a list to tick.
+        `odds_of` is the outcome key, or keys, that the odds are about, and `policy` says what they assume. The keys of
+        carried parameters carry on to the next roll; `carries` names more. With `checklist`, the form is a list to
+        tick. Side b's parameters begin with `against`.
         """
         declared = dict(parameters or {})
+        keys = (odds_of,) if isinstance(odds_of, str) else tuple(odds_of)
         carried = tuple(dict.fromkeys([*(name for name, p in declared.items() if p.carried), *carries]))
 
         def declare(rules: Callable[..., Any]) -> Check:
             name = slug(rules.__name__)
-            self.checks[name] = Check(self.name, name, title, rules, declared, odds_of, policy, carried, checklist)
+            self.checks[name] = Check(self.name, name, title, rules, declared, keys, policy, carried, checklist)
             return self.checks[name]
 
         return declare
@@ -144,6 +159,14 @@ class Game:
             "rulings": list(self.rulings),
             "checks": [check.to_json() for check in self.checks.values()],
         }
+
+
+def in_turn(first: Throw, second: Throw) -> Steps[tuple[tuple[Die, ...], tuple[Die, ...]]]:
+    """Ask for side a's throw and then side b's, letting the table know that they may be thrown together."""
+    second = Throw(second.dice, "b", second.purpose)
+    thrown_a = yield Throw(first.dice, "a", first.purpose, then=second if second.count else None)
+    thrown_b = yield second
+    return thrown_a, thrown_b
 
 
 def higher(score_a: Any, score_b: Any) -> str | None:

@@ -9,7 +9,27 @@ from station.games.engine.errors import unknown
 from station.games.engine.parameters import slug
 
 ENTRY_POINT_GROUP = "dicestation.games"
-BUILT_IN = ("dice",)
+BUILT_IN = (
+    "dice",
+    "blood-songs",
+    "daemons",
+    "distant-spheres",
+    "elfworld",
+    "excelsior",
+    "fivefold",
+    "foul-blood",
+    "in-your-element",
+    "politiks",
+    "precious-fluid",
+    "scattershot",
+    "sign-in-stranger",
+    "supercity",
+    "tooth-and-claw",
+    "ubel-they",
+    "vesuvius",
+    "volcanoes-and-glaciers",
+    "vulcans-forge",
+)
 
 _log = logging.getLogger(__name__)
 

@@ -155,12 +155,10 @@ def replay(check: Check, params: object, answers: object, previous: Sequence[Any
     run = Run(check, check.read(params))
     dropped = []
     for index, answer in enumerate(corrected):
-        if not _unchanged(answer, index, before):
-            run.answer(answer)
-        elif run.needs and _same_step(run.needs, before.asked[index]) and _fits(run.needs, answer):
-            run.answer(answer)
-        else:
+        if _unchanged(answer, index, before) and not _still_due(run.needs, before.asked[index], answer):
             dropped.append((before.asked[index], answer))
+        else:
+            run.answer(answer)
     return replace(run.resolution(), dropped=tuple(dropped))
 
 
@@ -191,8 +189,8 @@ def _fits(need: Need, answer: object) -> bool:
     return True
 
 
-def _same_step(now: Need, then: Need) -> bool:
-    if type(now) is not type(then) or now.side != then.side:
+def _still_due(now: Need | None, then: Need, answer: object) -> bool:
+    if now is None or type(now) is not type(then) or now.side != then.side or not _fits(now, answer):
         return False
     if isinstance(now, Throw) and isinstance(then, Throw):
         return now.purpose == then.purpose and bool(now.again) == bool(then.again)

@@ -1,0 +1,221 @@
+"""Blood Songs of the Volcanic Sphere. Both sides throw d6, each even die is a success, and more successes win."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from station.games.engine import chances, words
+from station.games.engine.checks import Game, Offer, Outcome, Play, Steps, higher, in_turn
+from station.games.engine.parameters import MAX_POOL, Flag, Number, OneOf, Pool
+from station.games.engine.throws import Die, throw
+
+GAME = Game(
+    "blood-songs",
+    "Blood Songs of the Volcanic Sphere",
+    "Ethan Greer",
+    "Wandering singers work magic with their own blood, on an island in a sea of lava. Each even die is a success.",
+    rulings=(
+        "A tied spell neither spends its blood points nor harms the caster.",
+        "A spell's duration costs one die per ten seconds, rounded up.",
+    ),
+)
+
+EVEN = (2, 4, 6)
+DIFFICULTIES = {"Easy": 1, "A little difficult": 2, "Downright hard": 4, "Extremely difficult": 8}
+AGAINST = Pool("Opponent's dice, or the difficulty", presets=DIFFICULTIES)
+SPHERE = Number("Sphere", 1, 6)
+REACH = {"touch": 0, "seen": 1, "unseen": 2}
+COMPEL = {"none": 0, "act": 1, "harm": 2, "kill": 4}
+LIGHT_TURNS_AT = 7
+
+
+class Contest(NamedTuple):
+    values: dict[str, Any]
+    summary: str
+    working: list[str]
+    counted: list[Die]
+
+
+def evens(thrown: Sequence[Die]) -> list[Die]:
+    return [die for die in thrown if die.value in EVEN]
+
+
+def explain(even: list[Die]) -> str:
+    return f"Even dice {words.faces(even)}: {words.successes(len(even))}" if even else "No even die: no successes"
+
+
+def contest(dice: int, against: int) -> Steps[Contest]:
+    even_a, even_b = map(evens, (yield from in_turn(throw(dice), throw(against))))
+    winner = higher(len(even_a), len(even_b))
+    return Contest(
+        {"successes_a": len(even_a), "successes_b": len(even_b), "winner": winner},
+        words.victory(winner, len(even_a), len(even_b)),
+        [words.by_side("a", explain(even_a)), words.by_side("b", explain(even_b))],
+        even_a + even_b,
+    )
+
+
+def contest_chances(dice: int, against: int) -> dict[str | None, Fraction]:
+    return chances.winner(chances.hits(dice, EVEN), chances.hits(against, EVEN))
+
+
+@GAME.check(
+    "Task",
+    {"dice": Pool("Sphere or Spirit, plus Talent"), "against": AGAINST, "break_tie": Flag("Play a tie out")},
+    odds_of="winner",
+)
+def task(dice: int, against: int, break_tie: bool) -> Play:
+    """Against an opponent or a difficulty. A tie may be played out one die each, until only one of them is even."""
+    values, summary, working, counted = yield from contest(dice, against)
+    one_die = throw(1, purpose="to break the tie")
+    while break_tie and values["winner"] is None:
+        thrown_a, thrown_b = yield from in_turn(one_die, one_die)
+        working.append(f"Tie-break: {thrown_a[0].value} against {thrown_b[0].value}")
+        if winner := higher(len(evens(thrown_a)), len(evens(thrown_b))):
+            values["winner"], summary = winner, f"{words.victory(winner)} the tie-break"
+            counted += evens(thrown_a + thrown_b)
+    return Outcome(values, summary, working, counted)
+
+
+@task.odds
+def _task_odds(dice: int, against: int, break_tie: bool) -> chances.Chances:
+    winners = contest_chances(dice, against)
+    return {side: winners.get(side, 0) + winners[None] / 2 for side in "ab"} if break_tie else winners
+
+
+@GAME.check(
+    "Attack",
+    {
+        "sphere": SPHERE,
+        "against": AGAINST,
+        "talent": Flag("A fitting Talent"),
+        "weapon": Number("Weapon grade", 0, 3, {"Bare hands or knife": 1, "Club or spear": 2, "Big": 3}, default=1),
+    },
+    odds_of="winner",
+)
+def attack(sphere: int, against: int, talent: bool, weapon: int) -> Play:
+    """Throw Sphere, Talent and weapon grade. The attacker's lead is the damage."""
+    values, summary, working, counted = yield from contest(sphere + talent + weapon, against)
+    damage = max(values["successes_a"] - values["successes_b"], 0)
+    return Outcome(values | {"damage": damage}, f"{summary}: {damage or 'no'} damage", working, counted)
+
+
+@attack.odds
+def _attack_odds(sphere: int, against: int, talent: bool, weapon: int) -> chances.Chances:
+    return contest_chances(sphere + talent + weapon, against)
+
+
+@GAME.check(
+    "Spell",
+    {
+        "blood": Number("Blood", 1, 3),
+        "song": Number("Song", 1, 3),
+        "against": Pool("The spell's cost in dice"),
+        "affinity": Flag("The light suits the singer's affinity"),
+        "blood_points": Pool("Blood points", default=0),
+    },
+    odds_of="winner",
+)
+def spell(blood: int, song: int, against: int, affinity: bool, blood_points: int) -> Play:
+    """Sing against the spell's cost. A win spends the blood points, and a loss does the singer 1 damage."""
+    values, _, working, counted = yield from contest(blood + song + affinity + blood_points, against)
+    spent, damage = blood_points if values["winner"] == "a" else 0, int(values["winner"] == "b")
+    summary = {
+        "a": f"The spell works, for {words.amount(spent, 'blood point')}",
+        "b": "The spell fails: 1 damage to the singer",
+        None: "A tie: no blood is spent and no harm done",
+    }[values["winner"]]
+    working.append(f"The song takes {words.amount(1 + blood_points, 'action')}")
+    costs = {"blood_spent": spent, "caster_damage": damage, "actions": 1 + blood_points}
+    return Outcome(values | costs, summary, working, counted)
+
+
+@spell.odds
+def _spell_odds(blood: int, song: int, against: int, affinity: bool, blood_points: int) -> chances.Chances:
+    return contest_chances(blood + song + affinity + blood_points, against)
+
+
+@GAME.check(
+    "Spell cost",
+    {
+        "sphere_damage": Number("Sphere damage dealt or healed (+1 each)", default=0),
+        "spirit_damage": Number("Spirit damage dealt or healed (+2 each)", default=0),
+        "targets": Number("Living targets or cubic yards (+1 each)", default=0),
+        "reach": OneOf("Reach", tuple(REACH), {"seen": "In view (+1)", "unseen": "Out of view (+2)"}, default="touch"),
+        "miles": Number("Miles away, if out of view (+1 each, when over 1)", default=0),
+        "compel": OneOf(
+            "Compels others",
+            tuple(COMPEL),
+            {"none": "No", "act": "To act (+1)", "harm": "To harm their own (+2)", "kill": "To kill their own (+4)"},
+            default="none",
+        ),
+        "visuals": Flag("Impressive visuals (+1)"),
+        "audio": Flag("Impressive audio (+1)"),
+        "seconds": Number("Seconds that it lasts (+1 per ten)", high=86_400, default=0),
+    },
+    checklist=True,
+)
+def spell_cost(
+    sphere_damage: int,
+    spirit_damage: int,
+    targets: int,
+    reach: str,
+    miles: int,
+    compel: str,
+    visuals: bool,
+    audio: bool,
+    seconds: int,
+) -> Outcome:
+    """How many dice a spell is sung against. Nothing is thrown."""
+    costs = {
+        "Any spell": 3,
+        "Sphere damage": sphere_damage,
+        "Spirit damage": 2 * spirit_damage,
+        "Targets": targets,
+        "Reach": REACH[reach] + (miles if reach == "unseen" and miles > 1 else 0),
+        "Compulsion": COMPEL[compel],
+        "Visuals": int(visuals),
+        "Audio": int(audio),
+        "Duration": (seconds + 9) // 10,
+    }
+    dice = sum(costs.values())
+    return Outcome(
+        {"dice": dice},
+        f"The spell costs {words.dice(dice)}",
+        [f"{item}: {cost}" for item, cost in costs.items() if cost],
+        offers=[Offer("Sing it", "spell", {"against": dice})] if dice <= MAX_POOL else (),
+    )
+
+
+@GAME.check("Actions this round", {"sphere": SPHERE, "spirit": Number("Spirit", 1, 6)}, odds_of="actions")
+def actions(sphere: int, spirit: int) -> Play:
+    """Throw the greater of Sphere and Spirit: one action, and one more per success."""
+    even = evens((yield throw(max(sphere, spirit))))
+    summary = words.sentence(words.amount(1 + len(even), "action"))
+    return Outcome({"actions": 1 + len(even)}, summary, [explain(even), "Everyone has one action besides"], even)
+
+
+@actions.odds
+def _actions_odds(sphere: int, spirit: int) -> chances.Chances:
+    return 1 + chances.hits(max(sphere, spirit), EVEN)
+
+
+@GAME.check(
+    "Darkness and Light",
+    {
+        "periods": Number("Four-hour periods it has lasted", carried=True),
+        "light": Flag("It is Light", default=True, carried=True),
+    },
+    odds_of="light",
+)
+def light(periods: int, light: bool) -> Play:
+    """Every four hours, one die plus the periods so far: at 7 or more, Light and Darkness change places."""
+    (die,) = yield throw(1)
+    total = die.value + periods
+    turns = total >= LIGHT_TURNS_AT
+    light = light != turns
+    return Outcome(
+        {"total": total, "light": light, "periods": 1 if turns else periods + 1},
+        f"It {'turns to' if turns else 'is still'} {'Light' if light else 'Darkness'}",
+        [f"{die.value} + {periods} for the periods so far = {total}; the light turns at {LIGHT_TURNS_AT}"],
+    )

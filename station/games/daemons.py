@@ -1,0 +1,226 @@
+"""Daemons of Strife and Love. The harder the deed, the more d6; their sum must stay at or under the ability.
+
+Matching dice make a success or a failure special (two steps) or critical (three).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from station.games.engine import chances, words
+from station.games.engine.checks import Game, Outcome, Play, higher, in_turn
+from station.games.engine.parameters import Number, OneOf, Pool
+from station.games.engine.throws import Die, throw, values
+
+GAME = Game(
+    "daemons",
+    "Daemons of Strife and Love",
+    "John Laviolette",
+    "Philosophers of mythic Arcadia climb the Ladder of Life. A sum at or under the ability succeeds.",
+    rulings=(
+        "A single die is always ordinary.",
+        "1, 1, 3, 1 is a special 6, though the chase example calls it a critical 8.",
+        "Of two unequal failures, the milder wins.",
+        "Off the bottom of the Ladder of Life is `lost`, and off the top is `godhood`.",
+    ),
+)
+
+DEGREES = {1: "ordinary", 2: "special", 3: "critical"}
+LADDER = (
+    "invertebrate",
+    "cold-blooded",
+    "bird",
+    "small-animal",
+    "herbivore",
+    "carnivore",
+    "half-beast",
+    "human",
+    "demigod",
+    "aerial",
+    "fiery",
+)
+DIFFICULTIES = {"Average": 3, "Difficult": 4, "Nearly impossible": 10}
+ABILITY = Number("Blood or Breath")
+DICE_LABEL = "Difficulty dice, with one more if Wounded"
+
+
+class Result(NamedTuple):
+    total: int
+    success: bool
+    steps: int
+    line: str
+
+    @property
+    def rank(self) -> int:
+        """From -3, a critical failure, to 3, a critical success."""
+        return self.steps if self.success else -self.steps
+
+    def __str__(self) -> str:
+        return f"{DEGREES[self.steps].capitalize()} {words.verdict(self.success).lower()}"
+
+
+def steps_of(matching: int, dice: int) -> int:
+    if matching < 2:
+        return 1
+    return 3 if matching == dice else 2 if 2 * matching >= dice else 1
+
+
+def judge(thrown: Sequence[Die], ability: int, name: str = "") -> Result:
+    faces = values(thrown)
+    matching = max(map(faces.count, set(faces)), default=0)
+    total, steps = sum(faces), steps_of(matching, len(faces))
+    line = f"{words.added(faces)}, {'within' if total <= ability else 'over'} {name}{ability}"
+    if steps > 1:
+        line += f"; {'all the' if steps == 3 else words.number(matching)} dice match, so it is {DEGREES[steps]}"
+    return Result(total, total <= ability, steps, line)
+
+
+def rank_chances(dice: int, ability: int) -> chances.Chances:
+    def step(state: tuple[int, int], face: int, count: int) -> tuple[int, int]:
+        total, steps = state
+        return min(total + face * count, ability + 1), max(steps, steps_of(count, dice))
+
+    return chances.folded(step, (0, 1), lambda state: state[1] if state[0] <= ability else -state[1], dice)
+
+
+@GAME.check(
+    "Conflict",
+    {
+        "ability": ABILITY,
+        "dice": Pool(DICE_LABEL, presets=DIFFICULTIES, default=3),
+        "strife_boost": Number("Strife added to the ability", default=0),
+    },
+    odds_of="success",
+)
+def conflict(ability: int, dice: int, strife_boost: int) -> Play:
+    """Stay at or under the ability. Boosting it with Strife gains 1 Strife; each die earns 1 experience."""
+    result = judge((yield throw(dice)), ability + strife_boost)
+    working = [result.line, f"{dice} experience" + (", and 1 Strife for the boost" if strife_boost else "")]
+    return Outcome(
+        {
+            "total": result.total,
+            "success": result.success,
+            "degree": DEGREES[result.steps],
+            "experience": dice,
+            "strife_gained": int(strife_boost > 0),
+        },
+        str(result),
+        working,
+    )
+
+
+@conflict.odds
+def _conflict_odds(ability: int, dice: int, strife_boost: int) -> chances.Chances:
+    return chances.total(dice) <= ability + strife_boost
+
+
+@GAME.check(
+    "Opposed conflict",
+    {
+        "ability": ABILITY,
+        "dice": Pool(DICE_LABEL, presets=DIFFICULTIES),
+        "against_ability": Number("Opponent's ability"),
+        "against": Pool("Opponent's difficulty dice", presets=DIFFICULTIES),
+    },
+    odds_of="winner",
+)
+def opposed(ability: int, dice: int, against_ability: int, against: int) -> Play:
+    """The higher sum has the initiative. The better result, from critical failure up to critical success, wins."""
+    thrown_a, thrown_b = yield from in_turn(throw(dice), throw(against))
+    a, b = judge(thrown_a, ability), judge(thrown_b, against_ability)
+    initiative, winner = higher(a.total, b.total), higher(a.rank, b.rank)
+    return Outcome(
+        {
+            "initiative": initiative,
+            "winner": winner,
+            "success_a": a.success,
+            "success_b": b.success,
+            "degree_a": DEGREES[a.steps],
+            "degree_b": DEGREES[b.steps],
+        },
+        words.victory(winner, str(a).lower(), str(b).lower()),
+        [
+            words.by_side("a", a.line),
+            words.by_side("b", b.line),
+            f"Side {initiative.upper()} has the initiative" if initiative else "Neither has the initiative",
+        ],
+    )
+
+
+@opposed.odds
+def _opposed_odds(ability: int, dice: int, against_ability: int, against: int) -> chances.Chances:
+    return chances.winner(rank_chances(dice, ability), rank_chances(against, against_ability))
+
+
+@GAME.check(
+    "Damage",
+    {"blood": Number("Blood"), "dice": Pool("The blow's dice"), "wounds": Pool("Wounds", default=0, carried=True)},
+    odds_of=("wounds", "dead"),
+)
+def damage(blood: int, dice: int, wounds: int) -> Play:
+    """A failure against Blood adds its steps in Wounds. One already Wounded then throws the Wounds, or dies."""
+    blow = judge((yield throw(dice)), blood, "Blood ")
+    if blow.success:
+        return Outcome({"wounds": wounds, "dead": False}, "No new Wound", [blow.line])
+    after, working, dead = wounds + blow.steps, [blow.line], False
+    if wounds:
+        survival = judge((yield throw(after, purpose="to survive the Wounds")), blood, "Blood ")
+        working.append(f"To survive: {survival.line}")
+        dead = not survival.success
+    summary = f"Dies of {words.amount(after, 'Wound')}" if dead else f"Wounds rise to {after}"
+    return Outcome({"wounds": after, "dead": dead}, summary, working)
+
+
+@damage.odds
+def _damage_odds(blood: int, dice: int, wounds: int) -> chances.Chances:
+    def aftermath(rank: int) -> chances.Chances:
+        after = wounds + max(-rank, 0)
+        return (chances.total(after if wounds and rank < 0 else 0) > blood).map(lambda dead: (after, dead))
+
+    return rank_chances(dice, blood).map(aftermath)
+
+
+@GAME.check("Healing", {"ability": ABILITY, "wounds": Pool("Wounds", carried=True)}, odds_of="wounds")
+def heal(ability: int, wounds: int) -> Play:
+    """Throw the Wounds; a success removes its steps."""
+    result = judge((yield throw(wounds)), ability)
+    after = max(wounds - result.steps, 0) if result.success else wounds
+    summary = f"Wounds {'stay at' if after == wounds else 'fall to'} {after}"
+    return Outcome({"wounds": after}, summary, [result.line if wounds else "There is nothing to heal"])
+
+
+@heal.odds
+def _heal_odds(ability: int, wounds: int) -> chances.Chances:
+    return rank_chances(wounds, ability).map(lambda rank: max(wounds - max(rank, 0), 0))
+
+
+@GAME.check("Strife", {"victim_strife": Number("The victim's Strife")}, odds_of="strife_gained")
+def strife(victim_strife: int) -> Play:
+    """After causing fear, anger or bloodshed: three dice within the victim's Strife gain their steps in Strife."""
+    result = judge((yield throw(3)), victim_strife, "Strife ")
+    gained = max(result.rank, 0)
+    return Outcome({"strife_gained": gained}, f"Gains {gained or 'no'} Strife", [result.line])
+
+
+@GAME.check("Life event", {"score": Number("Elemental score")}, odds_of="success")
+def life_event(score: int) -> Play:
+    """After rebirth, two dice at or under an elemental score teach a trait."""
+    faces = values((yield throw(2)))
+    success = sum(faces) <= score
+    line = f"{words.added(faces)}, {'within' if success else 'over'} {score}"
+    return Outcome({"success": success}, "A trait is learned" if success else "Nothing is learned", [line])
+
+
+@GAME.check(
+    "Rebirth",
+    {"strife": Number("Strife"), "rung": OneOf("Rung on the Ladder of Life", LADDER, default="human", carried=True)},
+    odds_of="rung",
+)
+def rebirth(strife: int, rung: str) -> Play:
+    """Four dice. Within Strife, the daemon sinks by the steps; above it, it rises by the steps less one."""
+    result = judge((yield throw(4)), strife, "Strife ")
+    move = -result.steps if result.success else result.steps - 1
+    place = LADDER.index(rung) + move
+    after = "lost" if place < 0 else "godhood" if place >= len(LADDER) else LADDER[place]
+    summary = {"lost": "The daemon is lost", "godhood": "Godhood"}.get(after, f"Reborn: {after}")
+    moved = f"{'Up' if move > 0 else 'Down'} {words.amount(abs(move), 'rung')} from {rung}" if move else "The same rung"
+    return Outcome({"rung": after}, summary, [result.line, moved])

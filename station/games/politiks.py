@@ -1,0 +1,19 @@
+"""Politiks. Before each debate, a d20 under a candidate's VOLCANO rating exposes them."""
+
+from station.games.engine.checks import Game, Outcome, Play
+from station.games.engine.parameters import Number
+from station.games.engine.throws import throw
+
+GAME = Game("politiks", "Politiks", "Gwen", "Candidates campaign to rule the world while hiding their ties to VOLCANO.")
+
+
+@GAME.check("Exposure", {"volcano": Number("VOLCANO rating")}, odds_of="exposed")
+def exposure(volcano: int) -> Play:
+    """A d20 strictly under the rating puts the candidate out of the debates."""
+    (die,) = yield throw(1, "d20")
+    exposed = die.value < volcano
+    return Outcome(
+        {"exposed": exposed},
+        "Exposed as a Nihilist" if exposed else "Still in the debates",
+        [f"{die.value} is {'' if exposed else 'not '}under VOLCANO {volcano}"],
+    )

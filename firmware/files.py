@@ -23,11 +23,14 @@ Loader = Callable[[Path], Pixels]
 
 def open_files(path: Path | str, paced: bool = False, load: Loader | None = None) -> FrameSource:
     """A video or a folder, played in real time if `paced`. `load` decodes a folder's images, or raises ValueError."""
-    path = Path(path)
+    source = open_unpaced(Path(path), load)
+    return Paced(source) if paced else source
+
+
+def open_unpaced(path: Path, load: Loader | None = None) -> "FolderSource | VideoSource":
     if not path.exists():
         raise SourceError(f"{path} does not exist; name a video file or a folder of images")
-    source: FrameSource = FolderSource(path, load=load) if path.is_dir() else VideoSource(path)
-    return Paced(source) if paced else source
+    return FolderSource(path, load=load) if path.is_dir() else VideoSource(path)
 
 
 class VideoSource:

@@ -1,0 +1,93 @@
+"""`dicestation read`: the dice or the spheres in photographs."""
+
+import json
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from calibration.drift import check_drift
+from station.cli.readings import AsJson, InBowl, Kinds, ProfileDir, parse_kinds, progress, show, warn
+from station.errors import StationError, describe
+from station.watching.marking import jpeg, marked
+from station.watching.rig import Rig
+from vision.dice.values import DiceHints
+from vision.images import ImageError, load_image
+from vision.pixels import Image
+
+
+def read(
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="JPEG, PNG, WebP or BMP files.")],
+    as_json: AsJson = False,
+    kinds: Kinds = "",
+    bowl: InBowl = False,
+    profile: ProfileDir = None,
+    annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Write marked-up pictures here.")] = None,
+) -> None:
+    """Read the dice, or the bowl, in photos. A bad file is reported, and the rest are still read."""
+    photos = _Photos(Rig(profile), parse_kinds(kinds, bowl), bowl, annotate, images)
+    failed = False
+    with progress("Reading", len(images)) as step:
+        for name in images:
+            try:
+                show(name, {"image": name, **photos.read(name)}, as_json)
+            except ImageError as error:
+                failed = True
+                warn(describe(error))
+                if as_json:
+                    print(json.dumps({"image": name, "error": describe(error)}), flush=True)
+            step()
+    if failed:
+        raise typer.Exit(1)
+
+
+class _Photos:
+    def __init__(self, rig: Rig, kinds: frozenset[str], bowl: bool, marks_dir: Path | None, names: list[str]) -> None:
+        self._rig, self._kinds, self._bowl, self._marks_dir = rig, kinds, bowl, marks_dir
+        self._warned: set[str] = set()
+        self._taken: set[Path] = set()
+        if marks_dir is not None:
+            self._taken = {Path(name).resolve() for name in names}
+            try:
+                marks_dir.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise StationError(f"cannot make the folder {marks_dir}: {error.strerror}; name another") from error
+
+    def read(self, name: str) -> dict[str, Any]:
+        image = load_image(name)
+        if self._bowl:
+            spheres = self._rig.read_bowl(image)
+            if self._marks_dir is not None:
+                from vision.spheres.marks import mark_bowl
+
+                self._write(self._marks_dir, name, mark_bowl(image, spheres))
+            return spheres.to_json()
+        reading = self._rig.read_dice(image, self._hints(image))
+        if self._marks_dir is not None:
+            self._write(self._marks_dir, name, marked(image, reading.dice, reading.unexplained))
+        return reading.to_json()
+
+    def _hints(self, image: Image) -> DiceHints:
+        size_px = image.shape[1], image.shape[0]
+        hints, mismatch = self._rig.hints(size_px), self._rig.profile.mismatch(size_px)
+        warnings = [mismatch] if mismatch else []
+        if not mismatch:
+            drift = check_drift(self._rig.profile, image)
+            warnings += drift.warnings
+            if drift.moved:  # a stale outline of the tray would hide dice
+                hints = DiceHints(taught=hints.taught)
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                warn(warning)
+        return replace(hints, kinds=self._kinds)
+
+    def _write(self, folder: Path, name: str, picture: Image) -> None:
+        """Under the photo's own name, unless that is one of the photos, or another photo of this run has taken it."""
+        stem = Path(name).stem
+        paths = (folder.resolve() / f"{stem}{end}.jpg" for end in chain([""], (f"-{n}" for n in count(2))))
+        path = next(path for path in paths if path not in self._taken)
+        self._taken.add(path)
+        path.write_bytes(jpeg(picture, None, 90))

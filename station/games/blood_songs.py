@@ -62,6 +62,7 @@ def contest_chances(dice: int, against: int) -> dict[str | None, Fraction]:
 @GAME.check(
     "Task",
     {"dice": Pool("Sphere or Spirit, plus Talent"), "against": AGAINST, "break_tie": Flag("Play a tie out")},
+    gives="successes_a successes_b winner",
     odds_of="winner",
 )
 def task(dice: int, against: int, break_tie: bool) -> Play:
@@ -91,6 +92,7 @@ def _task_odds(dice: int, against: int, break_tie: bool) -> chances.Chances:
         "talent": Flag("A fitting Talent"),
         "weapon": Number("Weapon grade", 0, 3, {"Bare hands or knife": 1, "Club or spear": 2, "Big": 3}, default=1),
     },
+    gives="successes_a successes_b winner damage",
     odds_of="winner",
 )
 def attack(sphere: int, against: int, talent: bool, weapon: int) -> Play:
@@ -114,6 +116,7 @@ def _attack_odds(sphere: int, against: int, talent: bool, weapon: int) -> chance
         "affinity": Flag("The light suits the singer's affinity"),
         "blood_points": Pool("Blood points", default=0),
     },
+    gives="successes_a successes_b winner blood_spent caster_damage actions",
     odds_of="winner",
 )
 def spell(blood: int, song: int, against: int, affinity: bool, blood_points: int) -> Play:
@@ -153,6 +156,7 @@ def _spell_odds(blood: int, song: int, against: int, affinity: bool, blood_point
         "audio": Flag("Impressive audio (+1)"),
         "seconds": Number("Seconds that it lasts (+1 per ten)", high=86_400, default=0),
     },
+    gives="dice",
     checklist=True,
 )
 def spell_cost(
@@ -187,7 +191,9 @@ def spell_cost(
     )
 
 
-@GAME.check("Actions this round", {"sphere": SPHERE, "spirit": Number("Spirit", 1, 6)}, odds_of="actions")
+@GAME.check(
+    "Actions this round", {"sphere": SPHERE, "spirit": Number("Spirit", 1, 6)}, gives="actions", odds_of="actions"
+)
 def actions(sphere: int, spirit: int) -> Play:
     """Throw the greater of Sphere and Spirit: one action, and one more per success."""
     even = evens((yield throw(max(sphere, spirit))))
@@ -206,6 +212,7 @@ def _actions_odds(sphere: int, spirit: int) -> chances.Chances:
         "periods": Number("Four-hour periods it has lasted", carried=True),
         "light": Flag("It is Light", default=True, carried=True),
     },
+    gives="total light periods",
     odds_of="light",
 )
 def light(periods: int, light: bool) -> Play:

@@ -89,6 +89,7 @@ def rank_chances(dice: int, ability: int) -> chances.Chances:
         "dice": Pool(DICE_LABEL, presets=DIFFICULTIES, default=3),
         "strife_boost": Number("Strife added to the ability", default=0),
     },
+    gives="total success degree experience strife_gained",
     odds_of="success",
 )
 def conflict(ability: int, dice: int, strife_boost: int) -> Play:
@@ -121,6 +122,7 @@ def _conflict_odds(ability: int, dice: int, strife_boost: int) -> chances.Chance
         "against_ability": Number("Opponent's ability"),
         "against": Pool("Opponent's difficulty dice", presets=DIFFICULTIES),
     },
+    gives="initiative winner success_a success_b degree_a degree_b",
     odds_of="winner",
 )
 def opposed(ability: int, dice: int, against_ability: int, against: int) -> Play:
@@ -154,6 +156,7 @@ def _opposed_odds(ability: int, dice: int, against_ability: int, against: int) -
 @GAME.check(
     "Damage",
     {"blood": Number("Blood"), "dice": Pool("The blow's dice"), "wounds": Pool("Wounds", default=0, carried=True)},
+    gives="wounds dead",
     odds_of=("wounds", "dead"),
 )
 def damage(blood: int, dice: int, wounds: int) -> Play:
@@ -179,7 +182,7 @@ def _damage_odds(blood: int, dice: int, wounds: int) -> chances.Chances:
     return rank_chances(dice, blood).map(aftermath)
 
 
-@GAME.check("Healing", {"ability": ABILITY, "wounds": Pool("Wounds", carried=True)}, odds_of="wounds")
+@GAME.check("Healing", {"ability": ABILITY, "wounds": Pool("Wounds", carried=True)}, gives="wounds", odds_of="wounds")
 def heal(ability: int, wounds: int) -> Play:
     """Throw the Wounds; a success removes its steps."""
     result = judge((yield throw(wounds)), ability)
@@ -193,7 +196,7 @@ def _heal_odds(ability: int, wounds: int) -> chances.Chances:
     return rank_chances(wounds, ability).map(lambda rank: max(wounds - max(rank, 0), 0))
 
 
-@GAME.check("Strife", {"victim_strife": Number("The victim's Strife")}, odds_of="strife_gained")
+@GAME.check("Strife", {"victim_strife": Number("The victim's Strife")}, gives="strife_gained", odds_of="strife_gained")
 def strife(victim_strife: int) -> Play:
     """After causing fear, anger or bloodshed: three dice within the victim's Strife gain their steps in Strife."""
     result = judge((yield throw(3)), victim_strife, "Strife ")
@@ -201,7 +204,7 @@ def strife(victim_strife: int) -> Play:
     return Outcome({"strife_gained": gained}, f"Gains {gained or 'no'} Strife", [result.line])
 
 
-@GAME.check("Life event", {"score": Number("Elemental score")}, odds_of="success")
+@GAME.check("Life event", {"score": Number("Elemental score")}, gives="success", odds_of="success")
 def life_event(score: int) -> Play:
     """After rebirth, two dice at or under an elemental score teach a trait."""
     faces = values((yield throw(2)))
@@ -213,6 +216,7 @@ def life_event(score: int) -> Play:
 @GAME.check(
     "Rebirth",
     {"strife": Number("Strife"), "rung": OneOf("Rung on the Ladder of Life", LADDER, default="human", carried=True)},
+    gives="rung",
     odds_of="rung",
 )
 def rebirth(strife: int, rung: str) -> Play:

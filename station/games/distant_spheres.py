@@ -27,7 +27,7 @@ def add_up(die: Die, level: str, modifier: int) -> tuple[int, str]:
     return total, f"{die.value} on the die, {LEVELS[level]:+} for {level.capitalize()}, {modifier:+} modifier: {total}"
 
 
-@GAME.check("Skill", {"level": OneOf("Level", tuple(LEVELS), LABELS), **TEST}, odds_of="success")
+@GAME.check("Skill", {"level": OneOf("Level", tuple(LEVELS), LABELS), **TEST}, gives="total success", odds_of="success")
 def skill(level: str, modifier: int, target: int) -> Play:
     """A d20, the level and the modifier must reach the target."""
     (die,) = yield throw(1, "d20")
@@ -36,7 +36,12 @@ def skill(level: str, modifier: int, target: int) -> Play:
     return Outcome({"total": total, "success": success}, f"{words.verdict(success)}: {total} against {target}", [line])
 
 
-@GAME.check("Song", {"level": OneOf("Level", tuple(LEVELS)[1:], LABELS), **TEST}, odds_of="success")
+@GAME.check(
+    "Song",
+    {"level": OneOf("Level", tuple(LEVELS)[1:], LABELS), **TEST},
+    gives="total success sanity_lost hours_lost",
+    odds_of="success",
+)
 def song(level: str, modifier: int, target: int) -> Play:
     """As a skill, but never untrained. A natural 1 fails, costs 1 Sanity, and silences the Song for a d6 of hours."""
     (die,) = yield throw(1, "d20")
@@ -57,7 +62,10 @@ def song(level: str, modifier: int, target: int) -> Play:
 
 
 @GAME.check(
-    "Initiative", {"physique": Number("Physique", 1, 6), "intellect": Number("Intellect", 1, 6)}, odds_of="total"
+    "Initiative",
+    {"physique": Number("Physique", 1, 6), "intellect": Number("Intellect", 1, 6)},
+    gives="total",
+    odds_of="total",
 )
 def initiative(physique: int, intellect: int) -> Play:
     """A d20 plus half of Physique and Intellect together."""

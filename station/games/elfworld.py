@@ -72,6 +72,7 @@ def kept_chances(keep: int, unkept: int) -> dict[int, tuple[Fraction, chances.Ch
         "skill": Pool("Skill dice", default=0),
         "unkept": Pool("Unkept dice (Trait and advantages)", default=0),
     },
+    gives="total success life_spent",
     odds_of="success",
 )
 def action(target: int, life: int, skill: int, unkept: int) -> Play:
@@ -113,6 +114,7 @@ def tens_to_spend(kept: list[Die], side: str) -> Steps[int]:
         "unkept": Pool("Unkept dice", default=0),
         "against_unkept": Pool("Opponent's unkept dice", default=0),
     },
+    gives="total_a total_b winner",
     odds_of="winner",
     policy="Both sides let every 10 explode, and cancel nothing.",
 )
@@ -153,14 +155,14 @@ def _contest_odds(keep: int, against_keep: int, unkept: int, against_unkept: int
     return winners
 
 
-@GAME.check("New Host", odds_of="trait_points")
+@GAME.check("New Host", gives="trait_points", odds_of="trait_points")
 def host() -> Play:
     """A d10 + 4 points to share among a Host's Traits."""
     (die,) = yield throw(1, "d10")
     return Outcome({"trait_points": die.value + 4}, f"{die.value + 4} Trait points", [words.added([die.value, 4])])
 
 
-@GAME.check("Spy", {"questions": Number("Questions asked")}, odds_of="captured")
+@GAME.check("Spy", {"questions": Number("Questions asked")}, gives="captured", odds_of="captured")
 def spy(questions: int) -> Play:
     """A spy is captured on a d10 at or under the number of questions asked."""
     (die,) = yield throw(1, "d10")
@@ -169,7 +171,7 @@ def spy(questions: int) -> Play:
     return Outcome({"captured": captured}, "The spy is captured" if captured else "The spy gets away", [line])
 
 
-@GAME.check("Without a Host", {"life": Number("Life", carried=True)}, odds_of="life")
+@GAME.check("Without a Host", {"life": Number("Life", carried=True)}, gives="life", odds_of="life")
 def hostless(life: int) -> Play:
     """Each round outside a Host costs a d10 of Life."""
     (die,) = yield throw(1, "d10")

@@ -135,6 +135,7 @@ def best_chances(dice: int, mag: int) -> chances.Chances:
             carried=True,
         ),
     },
+    gives="style force magnitude notation actions edge_cost pool",
     odds_of=("style", "force"),
     policy="Nothing is drawn from the Momentum pool, and spare sets are ignored.",
 )
@@ -197,6 +198,7 @@ def _action_odds(dice: int, mag: int, edge: int, pool: Momentum) -> chances.Chan
         "mag": Pool("Mag dice (any other colour)", default=0),
         "against_mag": Pool("Opponent's Mag dice", default=0),
     },
+    gives="style_a force_a style_b force_b winner",
     odds_of="winner",
 )
 def opposed(dice: int, against: int, mag: int, against_mag: int) -> Play:

@@ -77,6 +77,7 @@ def success_chances(dice: int, bonus: int, difficulty: int, meet: bool) -> chanc
         "meet": MEET,
         "weapon": WEAPON,
     },
+    gives="successes success damage",
     odds_of="success",
 )
 def action(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int) -> Play:
@@ -109,6 +110,7 @@ def _action_odds(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int
         "against_bonus": Number("Defender's bonus successes", default=0),
         "weapon": WEAPON,
     },
+    gives="successes_a successes_b winner damage",
     odds_of="winner",
 )
 def opposed(dice: int, against: int, bonus: int, against_bonus: int, weapon: int) -> Play:
@@ -145,6 +147,7 @@ def _opposed_odds(dice: int, against: int, bonus: int, against_bonus: int, weapo
         "bonus": BONUS,
         "meet": MEET,
     },
+    gives="successes success difficulty blowback rounds_out",
     odds_of="success",
 )
 def spell(dice: int, base: int, damage: int, bonus: int, meet: bool) -> Play:
@@ -186,6 +189,7 @@ def _spell_odds(dice: int, base: int, damage: int, bonus: int, meet: bool) -> ch
         "sneakthief": Flag("Sneakthief"),
         "meet": MEET,
     },
+    gives="success damage successes",
     odds_of="success",
 )
 def resist(dice: int, damage: int, sneakthief: bool, meet: bool) -> Play:

@@ -32,7 +32,12 @@ def roll(score: int, name: str, wanted: str, other: str) -> Steps[tuple[bool, in
     return success, after, clue, working
 
 
-@GAME.check("Blood roll", {"blood": Number("Blood", 0, TOP_SCORE, default=10, carried=True)}, odds_of="success")
+@GAME.check(
+    "Blood roll",
+    {"blood": Number("Blood", 0, TOP_SCORE, default=10, carried=True)},
+    gives="success blood clue comatose",
+    odds_of="success",
+)
 def blood(blood: int) -> Play:
     """Red at or above white gains a point of Blood; otherwise one is lost. At 0 the patient is comatose."""
     success, blood, clue, working = yield from roll(blood, "Blood", "red", "white")
@@ -49,6 +54,7 @@ def blood(blood: int) -> Play:
         "volcano": Number("Volcano", 0, ERUPTION - 1, default=0, carried=True),
         "builds": Flag("A failure builds the volcano", default=True),
     },
+    gives="success psyche clue volcano event unreachable",
     odds_of="success",
 )
 def psyche(psyche: int, volcano: int, builds: bool) -> Play:

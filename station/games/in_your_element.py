@@ -31,6 +31,7 @@ EVEN_MATCH = 10
         "ability": OneOf("The ability's element", ELEMENTS),
         "defender": OneOf("The defender's element", ELEMENTS),
     },
+    gives="factor damage",
 )
 def strike(strength: int, defence: int, attacker: str, ability: str, defender: str) -> Outcome:
     """Damage doubles if the ability is strong against the defender, halves if weak, and doubles in its own element."""
@@ -58,6 +59,7 @@ def strike(strength: int, defence: int, attacker: str, ability: str, defender: s
         "power": Number("The winner's Power", high=100_000),
         "loser_power": Number("The loser's Power", high=100_000),
     },
+    gives="standing",
 )
 def standing(standing: int, power: int, loser_power: int) -> Outcome:
     """What winning a Duel does for one's Standing: more for a stronger foe, and nothing good for a weak one."""

@@ -7,7 +7,7 @@ from station.games.engine.throws import throw
 GAME = Game("politiks", "Politiks", "Gwen", "Candidates campaign to rule the world while hiding their ties to VOLCANO.")
 
 
-@GAME.check("Exposure", {"volcano": Number("VOLCANO rating")}, odds_of="exposed")
+@GAME.check("Exposure", {"volcano": Number("VOLCANO rating")}, gives="exposed", odds_of="exposed")
 def exposure(volcano: int) -> Play:
     """A d20 strictly under the rating puts the candidate out of the debates."""
     (die,) = yield throw(1, "d20")

@@ -46,6 +46,7 @@ def winning_spheres(bowl: Spheres) -> dict[int, str]:
 @GAME.check(
     "Conflict",
     {"skill": Number("Skill", 0, SPHERES_EACH), "against": Number("Opposing skill or difficulty", 0, SPHERES_EACH)},
+    gives="successes_a successes_b winner raises_a raises_b",
     odds_of="winner",
     policy="Nobody raises. The spheres settle into the tightest flat cluster, in any order, and show each colour at a "
     "contact as often as its share of their paint (a third each, unless they were taught).",
@@ -173,7 +174,12 @@ TEMPTATIONS = (
 )
 
 
-@GAME.check("Self-Control", {"temptation": Modifier("Temptation", checklist=TEMPTATIONS)}, odds_of="offends")
+@GAME.check(
+    "Self-Control",
+    {"temptation": Modifier("Temptation", checklist=TEMPTATIONS)},
+    gives="roll offends",
+    odds_of="offends",
+)
 def self_control(temptation: int) -> Play:
     """At a temptation of 6 or more, a vampire Offends on a percentile roll at or under the temptation less 5."""
     if temptation < FIRST_CHECK_AT:

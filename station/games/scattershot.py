@@ -54,6 +54,7 @@ def result_chances(mib: chances.Chances, epic_threshold: int) -> chances.Chances
 @GAME.check(
     "Action",
     {"rating": RATING, "modifier": MODIFIER, "epic_threshold": THRESHOLD},
+    gives="complications_to_succeed mib result success",
     odds_of=("success", "result"),
     carries=("mib",),
 )
@@ -81,6 +82,7 @@ def _action_odds(rating: int, modifier: int, epic_threshold: int) -> chances.Cha
         "against_modifier": Modifier("Opponent's modifier", default=0),
         "epic_threshold": THRESHOLD,
     },
+    gives="mib_a mib_b mib result success",
     odds_of=("success", "result"),
     carries=("mib",),
 )
@@ -109,6 +111,7 @@ def _contest_odds(
         "direction": OneOf("Direction", ("add", "subtract"), default="add"),
         "epic_threshold": THRESHOLD,
     },
+    gives="mib result success",
     odds_of=("success", "result"),
 )
 def experience(mib: int, dice: int, direction: str, epic_threshold: int) -> Play:

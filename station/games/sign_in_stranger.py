@@ -55,7 +55,7 @@ def chance_of_a_one(dice: int) -> Fraction:
     return chance
 
 
-@GAME.check("Task", TASK, odds_of="success")
+@GAME.check("Task", TASK, gives="success", odds_of="success")
 def task(skill: int, bonus: bool) -> Play:
     """One die, plus the skill and any bonus die. Any 1 succeeds."""
     step = yield from attempt(1 + skill + bonus)
@@ -67,21 +67,21 @@ def _task_odds(skill: int, bonus: bool) -> chances.Chances:
     return chances.hits(1 + skill + bonus, (1,)) > 0
 
 
-@GAME.check("Smell roll", {"song": SONG}, odds_of="state")
+@GAME.check("Smell roll", {"song": SONG}, gives="state", odds_of="state")
 def smell(song: int) -> Play:
     """Meeting something alien: calm at or under Song, shaken above it, and panic with no Song at all."""
     state, step = yield from sniff(song)
     return Outcome({"state": state}, STATES[state], [step.line])
 
 
-@GAME.check("Interpretive roll", {"song": SONG}, odds_of="solved")
+@GAME.check("Interpretive roll", {"song": SONG}, gives="solved", odds_of="solved")
 def interpret(song: int) -> Play:
     """One die at or under Song solves an Alien World Element."""
     step = yield from under_song(song, "Interpretive")
     return Outcome({"solved": step.passed}, "Solved" if step.passed else "That explanation is wrong", [step.line])
 
 
-@GAME.check("Encounter", {"song": SONG, **TASK}, odds_of=("success", "solved", "state"))
+@GAME.check("Encounter", {"song": SONG, **TASK}, gives="state success solved", odds_of=("success", "solved", "state"))
 def encounter(song: int, skill: int, bonus: bool) -> Play:
     """Smell; then the task, without the skill if shaken; then, if calm and successful, interpret."""
     state, step = yield from sniff(song)
@@ -123,6 +123,7 @@ def _encounter_odds(song: int, skill: int, bonus: bool) -> chances.Chances:
         "traits": Pool("Personality Traits in the memory"),
         "carried": Pool("Dice carried from the last try", default=0, carried=True),
     },
+    gives="success insight carried",
     odds_of="success",
 )
 def insight(insight: int, traits: int, carried: int) -> Play:

@@ -25,6 +25,7 @@ WEAKNESS_DICE = 2
 @GAME.check(
     "Opposed roll",
     {"dice": DICE, "against": Pool("Defender's dice", presets=POWERS), "weakness": Flag("The defender's weakness")},
+    gives="total_a total_b winner margin damage",
     odds_of="winner",
 )
 def opposed(dice: int, against: int, weakness: bool) -> Play:
@@ -54,6 +55,7 @@ def _opposed_odds(dice: int, against: int, weakness: bool) -> chances.Chances:
         "difficulty": Number("Difficulty", 5, 30, DIFFICULTIES),
         "meet": Flag("Equalling the difficulty is enough"),
     },
+    gives="total success",
     odds_of="success",
 )
 def unopposed(dice: int, difficulty: int, meet: bool) -> Play:
@@ -72,7 +74,7 @@ def _unopposed_odds(dice: int, difficulty: int, meet: bool) -> chances.Chances:
     return chances.total(dice) >= (difficulty if meet else difficulty + 1)
 
 
-@GAME.check("Spot", {"mind": Number("Mind")}, odds_of="success")
+@GAME.check("Spot", {"mind": Number("Mind")}, gives="success", odds_of="success")
 def spot(mind: int) -> Play:
     """One die strictly under Mind spots the other team in passing."""
     (die,) = yield throw(1)

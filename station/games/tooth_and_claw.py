@@ -60,7 +60,9 @@ def run_chances(dice: int, target_bonus: int) -> chances.Chances:
     return chances.folded(step, (0, 0), lambda state: state[1], dice)
 
 
-@GAME.check("Challenge", {"dice": DICE, "target_bonus": BONUSES["target_bonus"]}, odds_of="success")
+@GAME.check(
+    "Challenge", {"dice": DICE, "target_bonus": BONUSES["target_bonus"]}, gives="successes success", odds_of="success"
+)
 def challenge(dice: int, target_bonus: int) -> Play:
     """An unopposed challenge. One success is enough."""
     thrown = yield throw(dice)
@@ -78,7 +80,12 @@ def _challenge_odds(dice: int, target_bonus: int) -> chances.Chances:
     return run_chances(dice, target_bonus) > 0
 
 
-@GAME.check("Opposed challenge", {"dice": DICE, "against": AGAINST, **BONUSES}, odds_of="winner")
+@GAME.check(
+    "Opposed challenge",
+    {"dice": DICE, "against": AGAINST, **BONUSES},
+    gives="successes_a successes_b winner bonus_dice",
+    odds_of="winner",
+)
 def opposed(dice: int, against: int, target_bonus: int, against_bonus: int) -> Play:
     """The longer run wins, and its lead becomes bonus dice, as in an ambush or a display.
 
@@ -120,6 +127,7 @@ def wounds(successes_a: int, successes_b: int, defence: str, learn_dice: int) ->
         **BONUSES,
         "learn_dice": Pool("Dice from Learn, among the Fight dice", default=0),
     },
+    gives="wounds_a wounds_b successes_a successes_b",
     odds_of=("wounds_b", "wounds_a"),
 )
 def combat(dice: int, against: int, defence: str, target_bonus: int, against_bonus: int, learn_dice: int) -> Play:
@@ -153,6 +161,7 @@ def _combat_odds(
 @GAME.check(
     "Feeding",
     {"dice": Pool("Feeding dice"), "carrion": Flag("Carrion"), "advantage": Number("Survival Advantage", default=0)},
+    gives="regained",
     odds_of="regained",
 )
 def feeding(dice: int, carrion: bool, advantage: int) -> Play:

@@ -31,7 +31,12 @@ HEROES = {
 }
 
 
-@GAME.check("Action", {"dice": Pool("Action dice"), "difficulty": Number("Difficulty Factor")}, odds_of="success")
+@GAME.check(
+    "Action",
+    {"dice": Pool("Action dice"), "difficulty": Number("Difficulty Factor")},
+    gives="total success margin",
+    odds_of="success",
+)
 def action(dice: int, difficulty: int) -> Play:
     """The sum must exceed the difficulty."""
     thrown = values((yield throw(dice)))
@@ -48,7 +53,7 @@ def _action_odds(dice: int, difficulty: int) -> chances.Chances:
     return chances.total(dice) > difficulty
 
 
-@GAME.check("Trait check", {"score": Number("Trait score", carried=True)}, odds_of="success")
+@GAME.check("Trait check", {"score": Number("Trait score", carried=True)}, gives="success score", odds_of="success")
 def trait(score: int) -> Play:
     """One die must exceed the Trait's current score, or the Trait loses a die."""
     (die,) = yield throw(1)
@@ -60,14 +65,19 @@ def trait(score: int) -> Play:
     )
 
 
-@GAME.check("Which hero", odds_of="hero")
+@GAME.check("Which hero", gives="hero", odds_of="hero")
 def hero() -> Play:
     """Two dice, summed, pick the hero to play."""
     thrown = values((yield throw(2)))
     return Outcome({"hero": HEROES[sum(thrown)]}, HEROES[sum(thrown)], [f"{words.added(thrown)} on the hero chart"])
 
 
-@GAME.check("Hero Points", {"points": Number("Hero Points so far", default=0, carried=True)}, odds_of="points")
+@GAME.check(
+    "Hero Points",
+    {"points": Number("Hero Points so far", high=1_000_000, default=0, carried=True)},
+    gives="points",
+    odds_of="points",
+)
 def hero_points(points: int) -> Play:
     """A heroic deed earns one fortune die of Hero Points."""
     (die,) = yield throw(1)

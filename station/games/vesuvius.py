@@ -7,7 +7,7 @@ from station.games.engine import chances, words
 from station.games.engine.checks import Game, Outcome, Play
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.parameters import ListOf, Number, OneOf, Pool, Record, Text
-from station.games.engine.throws import throw, values
+from station.games.engine.throws import Dice, Throw, values
 
 GAME = Game(
     "vesuvius",
@@ -31,10 +31,16 @@ ENTRANT = {
 Entrant = dict[str, Any]
 
 
-@GAME.check("Starting Ranks", {"dice": Pool("Skills and Capacities")}, odds_of="ranks", policy="For each one Rank.")
+@GAME.check(
+    "Starting Ranks",
+    {"dice": Pool("Skills and Capacities")},
+    gives="ranks",
+    odds_of="ranks",
+    policy="For each one Rank.",
+)
 def ranks(dice: int) -> Play:
     """One d10 for each skill or Capacity, in the order listed."""
-    thrown = yield throw(dice, "d10")
+    thrown = yield Throw((Dice(dice, "d10"),), ordered=dice > 1)
     summary = f"Ranks {words.faces(thrown)}" if thrown else "No Ranks"
     return Outcome({"ranks": values(thrown)}, summary, ["Each d10 is one Rank, and a 0 is 10"])
 
@@ -58,7 +64,11 @@ def passed_on(entrants: list[Entrant], rank: str, circle: Callable[[Entrant], ob
     return {entrant["name"]: received[entrant["name"]] for entrant in entrants}
 
 
-@GAME.check("Contest", {"entrants": ListOf("Entrants, in seating order", Record("Entrant", ENTRANT), fewest=1)})
+@GAME.check(
+    "Contest",
+    {"entrants": ListOf("Entrants, in seating order", Record("Entrant", ENTRANT), fewest=1)},
+    gives="places ranks capacity_ranks",
+)
 def contest(entrants: list[Entrant]) -> Outcome:
     """Place by Level, Rank, Capacity Level and Capacity Rank. Entrants of one Level then pass their Ranks along."""
     standings: dict[str, tuple[int, ...]] = {}
@@ -82,7 +92,7 @@ def contest(entrants: list[Entrant]) -> Outcome:
     )
 
 
-@GAME.check("Teamwork", {"members": ListOf("Members", Record("Member", SKILL), fewest=1)})
+@GAME.check("Teamwork", {"members": ListOf("Members", Record("Member", SKILL), fewest=1)}, gives="level rank")
 def team(members: list[Entrant]) -> Outcome:
     """The best leads. A lower helper adds 1 Rank; an equal one adds 5, or if first and below red, a Level."""
     leader, *helpers = sorted(members, key=lambda m: (LEVELS.index(m["level"]), m["rank"]), reverse=True)

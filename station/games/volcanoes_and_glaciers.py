@@ -16,7 +16,9 @@ BLOWS = ("miss", "grazed", "wounded", "dead")
 
 
 @GAME.check(
-    "Effect", {"successes": Number("Successes"), "scale": OneOf("Scale", tuple(FEET_PER_SUCCESS), default="ordinary")}
+    "Effect",
+    {"successes": Number("Successes"), "scale": OneOf("Scale", tuple(FEET_PER_SUCCESS), default="ordinary")},
+    gives="feet blow",
 )
 def effect(successes: int, scale: str) -> Outcome:
     """How far an effect reaches, and what the same successes do as a blow."""

@@ -25,6 +25,7 @@ SPHERES = tuple(PRIMARY_SPHERE.values())
             "Trait levels", {name: ListOf(name.capitalize(), Modifier("Level"), default=()) for name in SPHERES}
         ),
     },
+    gives="legal reasons",
 )
 def character(make: str, spheres: dict[str, int], traits: dict[str, list[int]]) -> Outcome:
     """Whether a Vulcan is legal. Each Trait is 1 to 10, and a Sphere's Traits add up to at most twice the Sphere."""

@@ -37,7 +37,9 @@ class Notation(Text):
         return text
 
 
-@GAME.check("Roll", {"notation": Notation("Notation", grammar.MAX_CHARACTERS, EXAMPLES)}, odds_of="total")
+@GAME.check(
+    "Roll", {"notation": Notation("Notation", grammar.MAX_CHARACTERS, EXAMPLES)}, gives="total", odds_of="total"
+)
 def roll(notation: str) -> Play:
     """Total the dice as the notation says. The notation `any` totals whatever is thrown."""
     if notation == ANY_DICE:

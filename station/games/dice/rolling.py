@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from station.games.dice import terms
 from station.games.dice.terms import DiceTerm, Explode, Expression, Keep
@@ -24,7 +23,8 @@ class Face:
         return f"{self.value}{'!' if self.exploded else ''}" + (f" ({self.fate})" if self.fate else "")
 
 
-class Wanted(NamedTuple):
+@dataclass(frozen=True)
+class Wanted:
     count: int
     why: str = ""
     again: Sequence[Face] = ()

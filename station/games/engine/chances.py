@@ -55,7 +55,7 @@ def folded(step: Callable[..., Any], start: Any, finish: Callable[[Any], Any], *
     """For rules about sets and runs among pools of d6: `step(state, face, count in each pool...)` for faces 1 to 6."""
     import icepool
 
-    class Fold(icepool.MultisetEvaluator[Any, Any]):
+    class Fold(icepool.MultisetEvaluator):  # type: ignore[misc]  # icepool ships no types
         def initial_state(self, order: Any, *_: Any, **__: Any) -> Any:
             if order != icepool.Order.Ascending:
                 raise icepool.UnsupportedOrder

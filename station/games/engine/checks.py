@@ -51,6 +51,7 @@ class Check:
     title: str
     rules: Callable[..., Any]
     parameters: Mapping[str, Parameter]
+    gives: tuple[str, ...]
     odds_of: tuple[str, ...]
     policy: str | None
     carries: tuple[str, ...]
@@ -99,6 +100,7 @@ class Check:
             "about": self.about,
             "params": [parameter.to_json(name) for name, parameter in self.parameters.items()],
             "schema": object_schema(self.parameters),
+            "gives": list(self.gives),
             "checklist": self.checklist,
             "carries": list(self.carries),
             "opposed": self.opposed,
@@ -123,6 +125,7 @@ class Game:
         title: str,
         parameters: Mapping[str, Parameter] | None = None,
         *,
+        gives: str = "",
         odds_of: str | Sequence[str] = (),
         policy: str | None = None,
         carries: Sequence[str] = (),
@@ -130,9 +133,9 @@ class Game:
     ) -> Callable[[Callable[..., Any]], Check]:
         """Decorate a check's rules. It takes the function's name, with hyphens, and its docstring.
 
-        `odds_of` is the outcome key, or keys, that the odds are about, and `policy` says what they assume. The keys of
-        carried parameters carry on to the next roll; `carries` names more. With `checklist`, the form is a list to
-        tick. Side b's parameters begin with `against`.
+        `gives` lists the outcome's keys for the docs, with spaces between. `odds_of` is the key, or keys, that the odds
+        are about, and `policy` says what they assume. The keys of carried parameters carry on to the next roll;
+        `carries` names more. With `checklist`, the form is a list to tick. Side b's parameters begin with `against`.
         """
         declared = dict(parameters or {})
         keys = (odds_of,) if isinstance(odds_of, str) else tuple(odds_of)
@@ -140,8 +143,11 @@ class Game:
 
         def declare(rules: Callable[..., Any]) -> Check:
             name = slug(rules.__name__)
-            self.checks[name] = Check(self.name, name, title, rules, declared, keys, policy, carried, checklist)
-            return self.checks[name]
+            check = Check(
+                self.name, name, title, rules, declared, tuple(gives.split()), keys, policy, carried, checklist
+            )
+            self.checks[name] = check
+            return check
 
         return declare
 

@@ -21,6 +21,7 @@ Shares = Mapping[str, Mapping[str, float]]
 NEGLIGIBLE = Fraction(1, 10**9)
 LEFT_OUT: Any = object()
 _LONGEST_FRACTION_BITS = 4000
+_FIRST_OPTION = "Every choice takes its first option."
 
 
 def odds_to_json(check: Check, params: object, shares: Shares | None = None) -> dict[str, Any]:
@@ -38,12 +39,11 @@ def odds_to_json(check: Check, params: object, shares: Shares | None = None) -> 
         joint = chances.fractions(check.chances(**values))
     left_out = joint.pop(LEFT_OUT, Fraction(0))
     tables = [_table(key, _margin(joint, index, len(keys))) for index, key in enumerate(keys)]
-    policy = check.policy or (None if check.chances else _FIRST_OPTION if _has_choice(check, values) else None)
+    policy = check.policy
+    if policy is None and check.chances is None and _has_choice(check, values):
+        policy = _FIRST_OPTION
     whole = {"status": "ok", **tables[0], "also": tables[1:], "policy": policy}
     return whole | {"exact": not left_out, "left_out": float(left_out)}
-
-
-_FIRST_OPTION = "Every choice takes its first option."
 
 
 def by_playing(check: Check, params: dict[str, Any], keys: tuple[str, ...]) -> dict[Any, Fraction]:

@@ -25,6 +25,7 @@ CONTROLS = {
 }
 AUTOMATIC_FRAMES, LOCKED_FRAMES = 60, 12  # a webcam does not say when a change has taken hold
 FIRST_FRAME_S = 5.0
+CLOSE_WAIT_S = 0.5
 MAX_FAILED_READS = 5
 GAMMA = 2.2
 
@@ -123,7 +124,7 @@ class UsbCamera(LockableCamera):
 
     def close(self) -> None:
         self._running = False
-        self._thread.join(timeout=0.5)
+        self._thread.join(CLOSE_WAIT_S)
 
 
 def _open(device: int | str) -> cv2.VideoCapture:

@@ -20,6 +20,7 @@ import pytest
 
 from calibration.session import CalibrationSession
 from calibration.sheet import card_grey
+from firmware import picamera
 from firmware.cameras import CameraError, open_camera
 
 SIZE_PX = (1280, 720)
@@ -150,3 +151,18 @@ def test_calibration_measures_the_card(tmp_path):
             session.offer(frame.full)
         assert "next" in session.state()["actions"]
         assert session.draft.profile.px_per_mm == pytest.approx(PX_PER_MM, rel=0.01)
+
+
+def test_control_names_and_numbers_are_libcameras():
+    locked = {"exposure_us": 20000, "analogue_gain": 2, "red_gain": 2, "blue_gain": 2, "lens_dioptres": 4}
+    names, controls = picamera._controls_for({}, 50) | picamera._controls_for(locked, 50), libcamera.controls
+    assert [name for name in names if not hasattr(controls, name)] == []
+    for ours, theirs in (
+        (picamera.AF_MODE_MANUAL, controls.AfModeEnum.Manual),
+        (picamera.AF_MODE_AUTO, controls.AfModeEnum.Auto),
+        (picamera.AF_RANGE_FULL, controls.AfRangeEnum.Full),
+        (picamera.AF_TRIGGER_START, controls.AfTriggerEnum.Start),
+        (picamera.AF_STATE_SCANNING, controls.AfStateEnum.Scanning),
+        (picamera.FLICKER_MODE_MANUAL, controls.AeFlickerModeEnum.Manual),
+    ):
+        assert ours == theirs.value

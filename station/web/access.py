@@ -1,0 +1,195 @@
+"""Who may do what: anyone who can reach the station may watch, and changing anything needs loopback or the token."""
+
+import ipaddress
+import math
+import socket
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from station.web.access_token import AccessToken
+from station.web.replies import JsonReply, refusal
+
+BODY_LIMIT_BYTES = 256 * 1024
+READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+CALCULATIONS = frozenset({"/api/resolve", "/api/preview"})  # posted, but they change nothing
+FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+CLIENTS_REMEMBERED = 1024
+
+# Pages call nobody else and run no handler written in markup. Styles stay open, because OBS injects its own.
+CONTENT_POLICY = (
+    "connect-src 'self'; img-src 'self'; font-src 'self'; form-action 'self'; "
+    "script-src-attr 'none'; object-src 'none'; base-uri 'none'"
+)
+SAFETY_HEADERS = [
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+]
+
+
+@dataclass(frozen=True)
+class Rate:
+    burst: int
+    per_second: float
+
+
+LOOPBACK_RATE = Rate(burst=3000, per_second=100)
+NETWORK_RATE = Rate(burst=200, per_second=20)
+
+
+class RateLimiter:
+    """A token bucket for each client."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._buckets: dict[str, tuple[float, float]] = {}
+
+    def wait_s(self, client: str, rate: Rate) -> float:
+        """Count one request and return 0, or return how long the client must wait."""
+        now = self._clock()
+        left, then = self._buckets.pop(client, (rate.burst, now))
+        left = min(rate.burst, left + (now - then) * rate.per_second)
+        self._buckets[client] = (left - 1 if left >= 1 else left, now)
+        if len(self._buckets) > CLIENTS_REMEMBERED:
+            del self._buckets[next(iter(self._buckets))]
+        return 0.0 if left >= 1 else (1 - left) / rate.per_second
+
+
+def is_loopback(address: str) -> bool:
+    try:
+        parsed = ipaddress.ip_address(address)
+    except ValueError:
+        return False
+    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
+
+
+def is_own_screen(request: HTTPConnection) -> bool:
+    """A proxy on this machine connects from loopback too, but speaks for someone else."""
+    forwarded = any(header in request.headers for header in FORWARDING_HEADERS)
+    return request.client is not None and is_loopback(request.client.host) and not forwarded
+
+
+def cookie_name(request: HTTPConnection) -> str:
+    """Cookies ignore the port, and two stations may share a machine."""
+    return f"dicestation-{(request.scope.get('server') or ('', 0))[1]}"
+
+
+def may_change(request: HTTPConnection, token: AccessToken | None) -> bool:
+    if token is None:
+        return False
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    offered = (
+        bearer.strip() if scheme.lower() == "bearer" else "",
+        request.cookies.get(cookie_name(request), ""),
+        request.query_params.get("token", ""),
+    )
+    return is_own_screen(request) or any(token.admits(candidate) for candidate in offered)
+
+
+class Guard:
+    """ASGI middleware that checks Host, Origin, token, rate and size before a route sees the request."""
+
+    def __init__(self, app: ASGIApp, token: AccessToken | None, host_names: Iterable[str] = ()) -> None:
+        self._app = app
+        self._token = token
+        self._limiter = RateLimiter()
+        machine = socket.gethostname()
+        names = ("localhost", machine, machine.partition(".")[0] + ".local", *host_names)
+        self._names = {name.lower().rstrip(".") for name in names}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        request = HTTPConnection(scope)
+        send = _with_safety_headers(send, framed=scope["path"] == "/overlay")
+        answer: ASGIApp | None = self._check_host(request)
+        if answer is None and scope["method"] not in READING_METHODS:
+            answer = self._check_origin(request) or self._check_token(request) or self._check_rate(request)
+            if answer is None:
+                body = await _read_body(request, receive)
+                if body is None:
+                    answer = refusal(413, f"the request is larger than {BODY_LIMIT_BYTES // 1024} KiB; send less")
+                else:
+                    receive = _replay(body, receive)
+        await (answer or self._app)(scope, receive, send)
+
+    def _check_host(self, request: HTTPConnection) -> JsonReply | None:
+        """A stranger's site can point its own name at this address, and would then pass for one of our pages."""
+        host = request.headers.get("host", "")
+        try:
+            name = (urlsplit(f"//{host}").hostname or "").rstrip(".")
+            if name not in self._names:
+                ipaddress.ip_address(name)
+        except ValueError:
+            return refusal(403, f"the station does not answer to {host[:80]!r}; use its address, or set host_names")
+        return None
+
+    def _check_origin(self, request: HTTPConnection) -> JsonReply | None:
+        host = request.headers.get("host", "").lower()
+        origin = request.headers.get("origin")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            return refusal(403, f"a page from {origin[:80]!r} may not command the station; use the station's own pages")
+        return None
+
+    def _check_token(self, request: HTTPConnection) -> JsonReply | None:
+        if request.scope["path"] in CALCULATIONS or may_change(request, self._token):
+            return None
+        if self._token is None:
+            return refusal(403, "this display only watches; send commands to the table's own station")
+        message = "you are only watching; scan the QR code on the table's screen to join in"
+        return refusal(401, message, {"WWW-Authenticate": "Bearer"})
+
+    def _check_rate(self, request: HTTPConnection) -> JsonReply | None:
+        own = is_own_screen(request)
+        calculation = request.scope["path"] in CALCULATIONS
+        if own and calculation:
+            return None
+        client = f"{request.client.host if request.client else ''} {own} {calculation}"
+        wait_s = self._limiter.wait_s(client, LOOPBACK_RATE if own else NETWORK_RATE)
+        if wait_s:
+            return refusal(429, "too many requests; wait a moment", {"Retry-After": str(math.ceil(wait_s))})
+        return None
+
+
+async def _read_body(request: HTTPConnection, receive: Receive) -> bytes | None:
+    """The whole body, or None as soon as it is known to be too large."""
+    declared = request.headers.get("content-length", "0")
+    if len(declared) > 12 or (declared.isdecimal() and int(declared) > BODY_LIMIT_BYTES):
+        return None
+    body = bytearray()
+    while len(body) <= BODY_LIMIT_BYTES:
+        message = await receive()
+        if message["type"] != "http.request":
+            return b""  # the client left; half a command must not be run
+        body += message.get("body", b"")
+        if not message.get("more_body"):
+            break
+    return bytes(body) if len(body) <= BODY_LIMIT_BYTES else None
+
+
+def _replay(body: bytes, receive: Receive) -> Receive:
+    unread = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
+def _with_safety_headers(send: Send, framed: bool) -> Send:
+    policy = CONTENT_POLICY if framed else f"{CONTENT_POLICY}; frame-ancestors 'self'"
+
+    async def send_safely(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = [*message.get("headers", ()), *SAFETY_HEADERS, (b"content-security-policy", policy.encode())]
+            if not any(name == b"cache-control" for name, _ in headers):
+                headers.append((b"cache-control", b"no-cache"))  # after an upgrade, no page keeps an old module
+            message = {**message, "headers": headers}
+        await send(message)
+
+    return send_safely

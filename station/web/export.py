@@ -1,0 +1,63 @@
+"""The history as files: CSV for a spreadsheet, JSON Lines for a program."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+ROLLS_A_CHUNK = 200
+COLUMNS = (
+    *("id", "revision", "status", "time", "evening", "station", "player", "opponent", "game", "check"),
+    *("summary", "total", "dice", "typed_dice", "params", "answers", "outcome"),
+)
+# Where the list separator is a semicolon, a spreadsheet starts a new cell there too.
+FORMULA_START = re.compile(r"(^|;)(?=\s*[=+\-@＝＋－＠]|[\t\r\n])")
+
+Json = dict[str, Any]
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from running a name like =HYPERLINK(...)."""
+    return FORMULA_START.sub(r"\1'", cell)
+
+
+def csv_chunks(rolls: Iterable[Json]) -> Iterator[bytes]:
+    yield b"\xef\xbb\xbf" + _csv([COLUMNS])  # without the mark, Excel misreads accents
+    for chunk in _chunks(rolls):
+        yield _csv(map(_row, chunk))
+
+
+def json_lines_chunks(rolls: Iterable[Json]) -> Iterator[bytes]:
+    for chunk in _chunks(rolls):
+        yield "".join(json.dumps(roll) + "\n" for roll in chunk).encode()
+
+
+def _row(roll: Json) -> list[Any]:
+    cells = {
+        **roll,
+        "total": (roll["outcome"] or {}).get("total"),
+        "dice": " ".join(f"{die['kind']}:{die['value']}" for die in roll["dice"]),
+        "typed_dice": sum(die["source"] == "typed" for die in roll["dice"]),
+    }
+    return [_cell(cells.get(column)) for column in COLUMNS]
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def _chunks(rolls: Iterable[Json]) -> Iterator[list[Json]]:
+    remaining = iter(rolls)
+    while chunk := list(islice(remaining, ROLLS_A_CHUNK)):
+        yield chunk

@@ -1,0 +1,124 @@
+"""A hall of tables: one page that shows every station on a broker. It only watches."""
+
+import socket
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from fastapi.responses import HTMLResponse
+
+from station.feed.connection import Broker, Connection
+from station.web.hub import Hub
+from station.web.listening import ServerThread, local_url
+from station.web.relay import RollKey, parse_message, roll_key
+from station.web.replies import JsonReply
+from station.web.site import new_site, page
+
+TOPICS = [f"dicestation/+/{kind}" for kind in ("status", "state", "roll")]
+STATION_LIMIT = 1000
+REPEATS_REMEMBERED = 64  # for each station; a repeat is of a message that was in flight
+
+Json = dict[str, Any]
+
+
+@dataclass
+class _Table:
+    card: Json
+    seen: deque[RollKey] = field(default_factory=lambda: deque(maxlen=REPEATS_REMEMBERED))
+
+
+class Hall:
+    """What each station last said. Use it from the event loop's thread only."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._tables: dict[str, _Table] = {}
+        self.broker: Json = {"connected": False, "fault": None}
+        hub.retain("broker", self.broker)
+
+    def cards(self) -> list[Json]:
+        return [table.card for _, table in sorted(self._tables.items()) if table.card["status"] != "removed"]
+
+    def broker_changed(self, connected: bool, fault: str | None) -> None:
+        self.broker = {"connected": connected, "fault": fault}
+        self._hub.retain("broker", self.broker)
+
+    def receive(self, topic: str, payload: bytes, retained: bool) -> None:
+        levels = topic.split("/")
+        if len(levels) != 3 or len(levels[1]) > 64:
+            return
+        _, name, kind = levels
+        if name not in self._tables and len(self._tables) >= STATION_LIMIT:
+            return
+        blank = {"station": name, "status": "online", "prompt": "", "demo": False, "warning": None, "last": None}
+        table = self._tables.get(name) or _Table(blank)
+        change = self._read(table, kind, payload, retained)
+        if change is not None:
+            table.card = table.card | change
+            self._tables[name] = table
+            self._hub.retain("table", table.card, key=name)
+
+    def _read(self, table: _Table, kind: str, payload: bytes, retained: bool) -> Json | None:
+        if kind == "status":
+            status = {b"online": "online", b"offline": "offline", b"": "removed"}.get(payload)
+            return {"status": status} if status else None
+        message = parse_message(payload)
+        if message is None:
+            return None
+        if kind == "state":
+            return _from_state(message)
+        key = roll_key(message)
+        if kind != "roll" or retained or key is None or key in table.seen:
+            return None
+        table.seen.append(key)
+        self._hub.announce("roll", message | {"station": table.card["station"]})
+        last = table.card["last"]
+        replaces = last is None or key[0] == last["id"] or key[1] == 1  # a correction of an older roll does not
+        return {"last": message} if replaces else None
+
+
+def _from_state(state: Json) -> Json:
+    warnings = state.get("warnings")
+    warning = warnings[0] if isinstance(warnings, list) and warnings else None
+    change: Json = {
+        "prompt": str(state.get("prompt") or ""),
+        "demo": state.get("demo") is True,
+        "warning": str(warning.get("text")) if isinstance(warning, dict) else None,
+    }
+    if "last" in state:
+        change["last"] = state["last"] if roll_key(state["last"]) else None
+    return change
+
+
+class HallServer:
+    def __init__(self, broker: Broker, listener: socket.socket, host_names: Iterable[str] = ()) -> None:
+        self.url = local_url(listener)
+        self._hub = Hub()
+        hall = Hall(self._hub)
+        site = new_site("Dice Station hall", self._hub, None, host_names)
+
+        @site.get("/", include_in_schema=False)
+        async def show() -> HTMLResponse:
+            return page("hall.html", name="hall", broker=broker.url)
+
+        @site.get("/api/state", summary="Every station, with its last roll")
+        async def state() -> JsonReply:
+            return JsonReply({"broker": hall.broker, "stations": hall.cards()})
+
+        self._thread = thread = ServerThread(site, listener)
+        self._connection: Connection = Connection(
+            broker,
+            topics=TOPICS,
+            on_message=lambda topic, payload, retained: thread.call(hall.receive, topic, payload, retained),
+            on_change=lambda connected: thread.call(hall.broker_changed, connected, self._connection.fault),
+        )
+
+    def start(self) -> None:
+        self._thread.start()
+        self._connection.start()
+
+    def stop(self) -> None:
+        self._connection.stop()
+        self._thread.call(self._hub.close)
+        self._thread.stop()

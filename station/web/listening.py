@@ -1,0 +1,142 @@
+"""The listening socket, the addresses it can be reached at, and uvicorn in a thread of its own."""
+
+import asyncio
+import contextlib
+import errno
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from station.errors import StationError
+from station.web.access import is_loopback
+
+START_TIMEOUT_S = 60.0
+STOP_TIMEOUT_S = 2  # for a client that has stopped reading; the others' streams end at once
+SIOCGIFADDR = 0x8915  # asks Linux for an interface's address
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port now, so that a clash is reported before anything else has started. Port 0 is any free one."""
+    try:
+        family, _, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        # asyncio turns off Nagle's algorithm only on sockets that name their protocol; with it on, replies lag 40 ms.
+        listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    except (OSError, UnicodeError, OverflowError) as error:
+        raise StationError(f"cannot listen on {host!r} port {port}: {error}; check --host and --port") from error
+    try:
+        if os.name == "posix":  # on Windows this would let two stations share the port
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        listener.listen(512)
+    except OSError as error:
+        listener.close()
+        raise StationError(_cannot_listen(host, port, error)) from error
+    return listener
+
+
+def _cannot_listen(host: str, port: int, error: OSError) -> str:
+    if error.errno == errno.EADDRINUSE:
+        return f"port {port} is already in use on {host}; stop the other program or choose another with --port"
+    if error.errno == errno.EACCES:
+        return f"this user may not listen on port {port}; choose one above 1023 with --port"
+    return f"cannot listen on {host}: {error.strerror}; give --host an address of this machine, or 0.0.0.0"
+
+
+def local_url(listener: socket.socket) -> str:
+    """Where a browser on this machine finds the pages."""
+    host, port = listener.getsockname()[:2]
+    return _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+
+
+def network_url(host: str, port: int) -> str | None:
+    """Where a phone finds the pages, or None if it cannot. Ask each time: an address can come late, or change."""
+    if host in ("0.0.0.0", "::"):
+        host = _own_address()
+    return None if is_loopback(host) else _url(host, port)
+
+
+def _own_address() -> str:
+    """The address is likelier to work than the name, which some phones and guest networks cannot resolve."""
+    addresses = _linux_addresses() if sys.platform == "linux" else _addresses_by_name()
+    reachable = (address for address in addresses if not is_loopback(address))
+    return next(reachable, socket.gethostname().partition(".")[0] + ".local")
+
+
+def _linux_addresses() -> Iterator[str]:
+    """Of each interface that has a route; the default route's first."""
+    import fcntl
+
+    try:
+        routes = [line.split() for line in Path("/proc/net/route").read_text().splitlines()[1:]]
+    except OSError:
+        return
+    for interface, *_ in sorted(routes, key=lambda route: route[1] != "00000000"):
+        with contextlib.suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:
+            yield socket.inet_ntoa(fcntl.ioctl(handle, SIOCGIFADDR, interface.encode().ljust(256, b"\0"))[20:24])
+
+
+def _addresses_by_name() -> Iterator[str]:
+    with contextlib.suppress(OSError):
+        yield from socket.gethostbyname_ex(socket.gethostname())[2]
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+class ServerThread:
+    """Serves an app without taking over the process's signals."""
+
+    def __init__(self, app: ASGIApp, listener: socket.socket) -> None:
+        config = uvicorn.Config(
+            app,
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            access_log=False,  # the join link carries the token
+            proxy_headers=False,  # or a header could claim that a request came from loopback
+            server_header=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=STOP_TIMEOUT_S,
+        )
+        self._server = uvicorn.Server(config)
+        self._listener = listener
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._serve, name="web", daemon=True)
+
+    def call(self, function: Callable[..., object], *arguments: object) -> None:
+        """Run a function on the server's thread, from any other. After the stop it does nothing."""
+        try:
+            self._loop.call_soon_threadsafe(function, *arguments)
+        except RuntimeError:
+            if not self._loop.is_closed():
+                raise
+
+    def start(self) -> None:
+        self._thread.start()
+        for _ in range(int(START_TIMEOUT_S / 0.01)):
+            self._thread.join(0.01)
+            if self._server.started:
+                return
+            if not self._thread.is_alive():
+                break
+        raise StationError("the web server did not start; the lines above say why")
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+        if self._thread.is_alive():
+            self._thread.join(STOP_TIMEOUT_S + 3)
+        elif not self._loop.is_closed():
+            self._loop.close()
+        self._listener.close()
+
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._server.serve([self._listener]))

@@ -1,0 +1,35 @@
+"""The pages. Each is a frame that its own module fills from the API."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+
+from station.web.site import page
+
+router = APIRouter(include_in_schema=False)
+
+PAGES = {
+    "/": "screen",
+    "/phone": "phone",
+    "/players": "players",
+    "/history": "history",
+    "/fairness": "fairness",
+    "/setup": "setup",
+    "/setup/camera": "calibration",
+    "/setup/dice": "lessons",
+    "/setup/spheres": "spheres",
+    "/overlay": "overlay",
+}
+
+
+async def show(request: Request) -> HTMLResponse:
+    name = PAGES[request.scope["path"]]
+    return page(f"{name}.html", name=name)
+
+
+for path in PAGES:
+    router.add_api_route(path, show, methods=["GET", "HEAD"])
+
+
+@router.get("/docs")
+async def api_reference(request: Request) -> HTMLResponse:
+    return page("reference.html", name="reference", api=request.app.openapi())

@@ -1,0 +1,67 @@
+"""A station's web server: its routes, and the feed behind its pages."""
+
+import socket
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from station.facade import Station
+from station.feed.connection import Broker, Connection
+from station.web.access_token import AccessToken
+from station.web.hub import Hub
+from station.web.listening import ServerThread, listen, local_url
+from station.web.relay import Relay
+from station.web.routes import history, joining, pages, pictures, play, rules
+from station.web.routes.context import Context
+from station.web.routes.reference import describe_api
+from station.web.site import new_site
+
+__all__ = ["WebServer", "listen"]
+
+
+class WebServer:
+    def __init__(
+        self,
+        station: Station,
+        listener: socket.socket,
+        data_dir: Path,
+        broker: Broker | None = None,
+        host_names: Iterable[str] = (),
+    ) -> None:
+        self.url = local_url(listener)
+        host, self.port = listener.getsockname()[:2]
+        self._station = station
+        self._broker = broker
+        self._hub = Hub()
+        self._stops: list[Callable[[], object]] = []
+
+        token = AccessToken(data_dir / "access.json")
+        site = new_site("Dice Station", self._hub, token, host_names)
+        site.state.context = Context(station, token, self._hub, host, self.port)
+        for routes in (play, rules, history, pictures, joining, pages):
+            site.include_router(routes.router)
+        describe_api(site)
+        self._thread = ServerThread(site, listener)
+
+    def start(self) -> None:
+        """Return once the pages are served."""
+        call = self._thread.call
+        relay = Relay(self._hub, self._station.state())
+        self._stops.append(self._station.listen(lambda kind, payload: call(relay.from_station, kind, payload)))
+        call(relay.from_station, "state", self._station.state())  # it may have changed before we listened
+        if self._broker is not None:
+            kinds = {f"dicestation/{self._station.id}/{kind}": kind for kind in ("state", "roll")}
+            connection = Connection(
+                self._broker,
+                topics=list(kinds),
+                on_message=lambda topic, payload, kept: call(relay.from_broker, kinds.get(topic), payload, kept),
+                on_change=lambda connected: call(relay.broker_changed, connected),
+            )
+            connection.start()
+            self._stops.append(connection.stop)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._thread.call(self._hub.close)
+        self._thread.stop()
+        while self._stops:
+            self._stops.pop()()

@@ -1,0 +1,81 @@
+// The bowl's contacts, on the photo and as a list. A letter gives each paint, and a star the winner.
+
+import { h, svg } from "./dom.js";
+import { capital, sideName } from "./words.js";
+
+export const PAINTS = ["neutral", "red", "black"];
+const BEATS = { red: "neutral", black: "red", neutral: "black" };
+
+export const otherEnd = (end) => (end === "a" ? "b" : "a");
+const paintAt = (contact, end) => contact[`${end}_colour`];
+const wins = (contact, end) => BEATS[paintAt(contact, end)] === paintAt(contact, otherEnd(end));
+
+/** "Ann 2": a sphere is known by its side's player and its place among that side's spheres. */
+export function sphereName(roll, index) {
+  const { spheres } = roll.bowl;
+  const side = spheres[index].side;
+  const same = (sphere) => sphere.side === side;
+  const name = (side === "a" ? roll.player : roll.opponent) ?? side.toUpperCase();
+  return spheres.filter(same).length > 1 ? `${name} ${spheres.slice(0, index + 1).filter(same).length}` : name;
+}
+
+export function bowlMarks(roll) {
+  const { spheres, contacts } = roll.bowl;
+  const endMark = (contact, end) => {
+    const [own, other] = [spheres[contact[end]], spheres[contact[otherEnd(end)]]];
+    const radius = 0.2 * own.radius;
+    const apart = Math.hypot(other.centre[0] - own.centre[0], other.centre[1] - own.centre[1]) || 1;
+    const [x, y] = own.centre.map((at, axis) => at + ((other.centre[axis] - at) * (0.5 * apart - 1.15 * radius)) / apart);
+    return svg(
+      `g.paint-mark.${paintAt(contact, end)}`,
+      wins(contact, end) && svg("polygon.star", { points: star(x, y, radius) }),
+      svg("circle", { cx: x, cy: y, r: 0.8 * radius }),
+      svg("text", { x, y: y + 0.36 * radius, "font-size": radius }, capital(paintAt(contact, end))[0]),
+    );
+  };
+  const nameMark = ({ centre: [x, y], radius }, index) => {
+    const name = sphereName(roll, index);
+    const size = radius * Math.min(0.3, 1.5 / name.length);
+    return svg("text.sphere-name", { x, y: y + size / 3, "font-size": size, "stroke-width": size / 4 }, name);
+  };
+  return [contacts.flatMap((contact) => ["a", "b"].map((end) => endMark(contact, end))), spheres.map(nameMark)];
+}
+
+function star(x, y, radius) {
+  const corner = (_, index) => {
+    const [reach, angle] = [radius * (index % 2 ? 0.95 : 1.5), (index * Math.PI) / 8];
+    return [x + reach * Math.sin(angle), y - reach * Math.cos(angle)];
+  };
+  return Array.from({ length: 16 }, corner).join(" ");
+}
+
+/** An arrow from the middle of a sphere to the place on it that a question is about. */
+export function contactPointer([x, y], { centre, radius }) {
+  const angle = (Math.atan2(y - centre[1], x - centre[0]) * 180) / Math.PI;
+  return svg(
+    "g.pointer",
+    { transform: `translate(${x} ${y}) rotate(${angle}) scale(${radius / 100})` },
+    svg("path", { d: "M0 -34A34 34 0 0 0 0 34" }),
+    svg("polygon", { points: "-40,0 -56,-11 -56,-4 -76,-4 -76,4 -56,4 -56,11" }),
+  );
+}
+
+export const paintDot = (paint) => h(`span.paint.${paint}`, { "aria-hidden": "true" }, capital(paint)[0]);
+
+/** `onEnd(index, end)` makes each end of each contact a button. */
+export function contactList(roll, onEnd) {
+  const endChip = (contact, index, end) => {
+    const [name, paint, won] = [sphereName(roll, contact[end]), paintAt(contact, end), wins(contact, end)];
+    const label = `${name} shows ${paint} to ${sphereName(roll, contact[otherEnd(end)])}${won ? ", and wins" : ""}`;
+    const content = [paintDot(paint), h("span.name", name), won && h("span.won", "★")];
+    return onEnd
+      ? h("button.end", { type: "button", "aria-label": `Correct: ${label}`, onclick: () => onEnd(index, end) }, content)
+      : h("span.end", { role: "img", "aria-label": label }, content);
+  };
+  const owners = (side) => [...new Set(roll.bowl.spheres.filter((each) => each.side === side).map(({ owner }) => owner))];
+  const key = ["a", "b"]
+    .filter((side) => owners(side).some((owner) => ![side, sideName(roll, side)].includes(owner)))
+    .map((side) => `${sideName(roll, side)}: ${owners(side).join(", ")}`);
+  const rows = roll.bowl.contacts.map((contact, index) => h("li", ["a", "b"].map((end) => endChip(contact, index, end))));
+  return [rows.length > 0 && h("ul.contacts", { "aria-label": "Contacts" }, rows), key.length > 0 && h("p.muted.fine", key.join(" · "))];
+}

@@ -1,0 +1,12 @@
+import { button, byId, dialog, h, update } from "../dom.js";
+import { qrCode, shortAddress } from "../joining.js";
+import { showTable } from "../table.js";
+
+function access(rights) {
+  const enlarge = () => dialog("Scan to join", () => [qrCode(), h("p.muted", `To watch only: ${shortAddress(rights)}`)]);
+  byId("join").hidden = !rights.join_url;
+  update(byId("join"), rights.join_url, (url) => url && button([qrCode(), h("span", "Scan to join")], enlarge, "quiet"));
+}
+
+// It may be behind another window and still be wanted for its voice.
+showTable(() => null, { access }, { evenHidden: true });

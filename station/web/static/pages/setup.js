@@ -1,0 +1,40 @@
+import { complain, post, send } from "../api.js";
+import { button, byId, confirmThen, h, update } from "../dom.js";
+import { qrCode, shortAddress } from "../joining.js";
+import { follow } from "../station.js";
+
+const CAMERA = { watching: "watching", starting: "starting", stopped: "stopped", finished: "played to its end", none: "none; dice can be typed" };
+
+function renew() {
+  const consequence = "Every phone can still watch, but must scan the new code before it can change anything.";
+  confirmThen("Renew the code?", consequence, "Renew", () => post("/api/access/renew").catch(complain));
+}
+
+function phones(access) {
+  if (!access.own_screen) return h("p.muted", "The QR code is shown, and renewed, only on the station's own screen.");
+  if (!access.join_url) {
+    return h("p.muted", "Only this machine can connect. To let phones join, start the station with ", h("code", "--host 0.0.0.0"), ".");
+  }
+  return [
+    qrCode(),
+    h("p.muted", `Scan it to play. Anyone on this network can watch at ${shortAddress(access)}.`),
+    h("div.row", button("Renew the code", renew)),
+  ];
+}
+
+function health({ station, camera, broker, demo }) {
+  const facts = [
+    ["Name", station],
+    ["Camera", demo ? "simulated" : `${CAMERA[camera.status] ?? camera.status}${camera.source ? ` (${camera.source})` : ""}`],
+    ["MQTT broker", broker.connected ? "connected" : "not connected; rolls are kept for it"],
+  ];
+  return [
+    h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)])),
+    camera.status === "watching" && h("div.row.changes", button("Read the tray again", () => send({ type: "read-again" }))),
+  ];
+}
+
+follow({
+  access: (access) => update(byId("phones"), access, phones),
+  state: ({ station, camera, broker, demo }) => update(byId("health"), { station, camera, broker, demo }, health),
+});

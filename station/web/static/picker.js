@@ -1,0 +1,126 @@
+// Picking a check: its form, what the station understands by it, and its odds.
+
+import { complain, games, post, send } from "./api.js";
+import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
+import { controls } from "./forms.js";
+import { oddsChart } from "./odds.js";
+import { playerNamed, playerNames, playerOptions, station } from "./station.js";
+import { asking, capital, meaning, named } from "./words.js";
+
+const TYPING_PAUSE_MS = 200;
+
+export const startPreset = (player, { game, check, params }) => send({ type: "start", game, check, params, player });
+
+/** Start a check for `player`; or, given a `roll`, put the check on dice that have landed. */
+export async function pickCheck({ player = null, roll = null } = {}) {
+  const catalogue = await games().catch(complain);
+  if (!catalogue) return;
+  dialog(roll ? "Put a check on this throw" : "Pick a check", (close) => picker(catalogue, roll?.player ?? player, roll, close));
+}
+
+function picker(catalogue, player, roll, close) {
+  const earlier = roll && !roll.plain ? roll : (remembered.get("check") ?? { game: "dice" });
+  const byTitle = [...catalogue].sort((a, b) => (b.name === "dice") - (a.name === "dice") || a.title.localeCompare(b.title));
+  const gameList = select(byTitle.map(({ name, title }) => [name, title]), earlier.game, { onchange: showChecks });
+  const checkList = select([], null, { onchange: showForm });
+  const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: changePlayer });
+  const opponentList = select(playerOptions("Anyone"), "");
+  const opponentField = field("Against", opponentList);
+  const [presets, about, fields] = [h("div.row.tight"), h("p.muted.fine"), h("div")];
+  const preview = h("div.preview", { role: "status" });
+  const saving = h("details.saving");
+  let inputs, timer;
+  let asked = 0;
+
+  const game = () => catalogue.find(({ name }) => name === gameList.value);
+  const check = () => game().checks.find(({ name }) => name === checkList.value);
+  const sides = () => ({ player: playerList.value || null, opponent: (!opponentField.hidden && opponentList.value) || null });
+  const carried = () => (playerNamed(playerList.value) ?? station.state)?.carried?.[game().name] ?? {};
+  const carries = (name) => check().params.some((param) => param.name === name && param.carried);
+  const without = (params, drop) => Object.fromEntries(Object.entries(params).filter(([name, value]) => !drop(name, value)));
+  const chosen = (params) => ({ game: game().name, check: check().name, params });
+
+  function showChecks() {
+    fill(checkList, game().checks.map(({ name, title }) => h("option", { value: name, selected: name === earlier.check }, title)));
+    showForm();
+  }
+
+  function showForm() {
+    const again = earlier.game === game().name && earlier.check === check().name;
+    drawFields(again ? earlier.params : {});
+  }
+
+  function changePlayer() {
+    drawFields(without(inputs.read(), carries));
+  }
+
+  function drawFields(values) {
+    const kept = roll && values === roll.params ? {} : without(carried(), (name) => !carries(name));
+    inputs = controls(check().params, { ...values, ...kept });
+    opponentField.hidden = Boolean(roll) || !check().params.some(({ name }) => name.startsWith("against"));
+    fill(about, `${check().about} `, game().name !== "dice" && `Game by ${game().author}.`);
+    fill(fields, inputs.element);
+    showPresets();
+    askPreview();
+  }
+
+  function showPresets() {
+    const owner = playerNamed(playerList.value);
+    const use = async (preset) =>
+      (await (roll ? send({ type: "apply", roll: roll.id, game: preset.game, check: preset.check, params: preset.params }) : startPreset(owner.name, preset))) && close();
+    fill(presets, owner?.presets.map((preset) => button(preset.name, () => use(preset), "small")));
+    saving.hidden = !owner;
+  }
+
+  async function askPreview() {
+    const mine = ++asked;
+    const show = (...content) => mine === asked && fill(preview, content);
+    const blank = [...fields.querySelectorAll("input:required:enabled")].some((input) => !input.value.trim());
+    if (blank) return show();
+    const request = { ...chosen(inputs.read()), ...sides() };
+    const reply = await post("/api/preview", request).catch(() => null);
+    if (!reply) return show();
+    if (reply.status === "error") return show(h("p.refusal", capital(reply.error)));
+    const words = [meaning(reply.understood), reply.needs ? asking(reply.needs.prompt, reply) : reply.summary].map((line) => line && h("p", named(line, sides())));
+    show(words);
+    if (reply.status !== "waiting" || mine !== asked) return;
+    show(words, oddsChart(await post("/api/odds", request).catch(() => null), sides()));
+  }
+
+  async function submit() {
+    // A carried value that was left alone is not sent, so it keeps following the player's rolls.
+    const params = without(inputs.read(), (name, value) => !roll && carries(name) && JSON.stringify(value) === JSON.stringify(carried()[name]));
+    const order = roll ? { type: "apply", roll: roll.id, ...(playerList.value && { player: playerList.value }) } : { type: "start", ...sides() };
+    if (!(await send({ ...order, ...chosen(params) }))) return;
+    remembered.set("check", chosen(without(params, carries)));
+    close();
+  }
+
+  async function savePreset() {
+    const preset = { player: playerList.value, name: presetName.value, ...chosen(without(inputs.read(), carries)) };
+    if (!(await send({ type: "save-preset", ...preset }))) return;
+    presetName.value = "";
+    saving.open = false;
+    fill(preview, h("p", `Saved as “${preset.name}”.`));
+  }
+
+  const presetName = h("input", { required: true, maxlength: 100, autocomplete: "off" });
+  fill(saving, h("summary", "Save as a preset"), form("row", savePreset, field("Preset name", presetName), h("button", "Save")));
+  const main = form(
+    "stack",
+    submit,
+    presets,
+    playerNames().length > 0 && h("div.fields", field("Player", playerList), opponentField),
+    h("div.fields", field("Game", gameList), field("Check", checkList)),
+    about,
+    fields,
+    preview,
+    h("button.primary.submit", roll ? "Apply" : "Start"),
+  );
+  main.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(askPreview, TYPING_PAUSE_MS);
+  });
+  showChecks();
+  return [main, saving];
+}

@@ -1,0 +1,84 @@
+// A roll, shown large or in brief.
+
+import { contactList } from "./bowl.js";
+import { diceRows } from "./dice.js";
+import { h } from "./dom.js";
+import { oddsHad } from "./odds.js";
+import { figure, minus, named, settings, verdict, what, who } from "./words.js";
+
+const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected" };
+
+export function verdictTag(roll) {
+  const found = verdict(roll);
+  return found && h(`span.verdict.${found.tone}`, found.sign && h("span", { "aria-hidden": "true" }, found.sign), found.text);
+}
+
+export function changeTag(roll) {
+  if (roll.status !== "resolved") return verdictTag(roll);
+  return roll.revision > 1 && h("span.badge", CHANGES[roll.change] ?? "Corrected");
+}
+
+export function byline(roll, ...more) {
+  return h("div.byline", who(roll) && h("strong.who", who(roll)), h("span.what", what(roll)), more);
+}
+
+export function headline(roll) {
+  const number = roll.status === "resolved" && figure(roll);
+  const summary = named(roll.summary, roll);
+  if (!number) return h("div.headline", summaryLine(roll, `figure.${summary.length > 12 ? "sentence" : "word"}`));
+  const large = h(`span.figure.${number.length > 3 ? "long" : ""}`, number);
+  const [, label, value] = summary.match(/^(\w+) (-?\d+)$/) ?? [];
+  if (label && minus(value) === number) return h("p.headline.labelled", h("span.unit", label), " ", large);
+  return h("div.headline", large, summaryLine(roll, "summary"));
+}
+
+/** The rules' own sentence, with a sign if it is a success or a failure. */
+export function summaryLine(roll, classes) {
+  const found = verdict(roll);
+  const sign = found?.sign && h("span.sign", { role: "img", "aria-label": found.text }, found.sign);
+  return h(`p.said.${classes}.${found?.sign ? found.tone : ""}`, sign, h("span", named(roll.summary, roll)));
+}
+
+export function workingLines(roll) {
+  const lines = [
+    ...(roll.working ?? []).map((line) => h("li", named(line, roll))),
+    ...(roll.notes ?? []).map((line) => h("li.note", line)),
+  ];
+  return lines.length > 0 && h("ul.working", lines);
+}
+
+/** `corrections` has `die(roll, index)` and `contact(roll, index, end)`; without it nothing can be tapped. */
+export function pieces(roll, corrections) {
+  const may = corrections && roll.status !== "void";
+  return [
+    diceRows(roll, may && ((index) => corrections.die(roll, index))),
+    roll.bowl && contactList(roll, may && ((index, end) => corrections.contact(roll, index, end))),
+  ];
+}
+
+export function resultView(roll, corrections, ...actions) {
+  const odds = oddsHad(roll);
+  return h(
+    "article.roll",
+    { "data-roll": roll.id, "data-revision": roll.revision },
+    byline(roll, h("span.settings", settings(roll)), changeTag(roll)),
+    headline(roll),
+    pieces(roll, corrections),
+    workingLines(roll),
+    h("div.row.foot", odds && h("p.had", odds), actions),
+  );
+}
+
+/** For lists: who, what and the result, with no dice. */
+export function briefView(roll) {
+  const number = roll.status === "resolved" && figure(roll);
+  const found = verdict(roll);
+  return [
+    h("span.brief-by", [who(roll), what(roll)].filter(Boolean).join(" · ")),
+    h(
+      "span.brief-result",
+      number && h("strong", number),
+      number || found ? verdictTag(roll) : h("span.brief-summary", named(roll.summary, roll)),
+    ),
+  ];
+}

@@ -1,0 +1,145 @@
+// The table's screen and a phone's view of it.
+
+import { get, send } from "./api.js";
+import { awaitingView, optionButton, progressView, questionView } from "./awaiting.js";
+import { corrections, openRoll } from "./corrections.js";
+import { dieShape } from "./dice.js";
+import { button, byId, fill, h, update } from "./dom.js";
+import { Ledger } from "./ledger.js";
+import { photos } from "./photo.js";
+import { pickCheck } from "./picker.js";
+import { briefView, resultView } from "./result.js";
+import { sound, soundSwitch } from "./sound.js";
+import { follow, mayChange, station } from "./station.js";
+import { typeDice } from "./typing.js";
+import { named, spoken } from "./words.js";
+
+const ROLLS_KEPT = 12;
+const SHOWN_TOGETHER = 4;
+
+const ledger = new Ledger(ROLLS_KEPT);
+let boot = null;
+let stage = { result: null, progress: null, showsProgress: false };
+let news = [];
+let announced = null;
+let drawing = false;
+
+/** `me()` names this browser's player, if it has one. `handlers` are passed on to `follow`. */
+export function showTable(me, handlers, options) {
+  soundSwitch(byId("sound"));
+  byId("pick").onclick = () => pickCheck({ player: me() });
+  byId("type").onclick = () => typeDice(me());
+  byId("undo").onclick = () => send({ type: "undo" });
+  byId("cancel").onclick = () => send({ type: "cancel", ...(ownsCheck(me()) && { player: me() }) });
+  byId("demo-throw").onclick = () => send({ type: "demo-throw" });
+
+  // A roll and the state that follows it often come together; they are drawn once.
+  function drawSoon() {
+    if (drawing) return;
+    drawing = true;
+    setTimeout(() => {
+      drawing = false;
+      if (station.state) draw(station.state, me());
+    });
+  }
+
+  async function open() {
+    (await get(`/api/rolls?limit=${ROLLS_KEPT}`).catch(() => null))?.rolls.forEach((roll) => ledger.add(roll));
+    drawSoon();
+  }
+
+  function state(now) {
+    if (boot !== null && boot !== now.boot) ledger.clear();
+    boot = now.boot;
+    if (now.last) ledger.add(now.last);
+    handlers.state?.(now);
+    drawSoon();
+  }
+
+  function roll(arrived) {
+    ledger.add(arrived);
+    if (arrived.revision === 1) news.push(arrived);
+    drawSoon();
+  }
+
+  function access(rights) {
+    handlers.access?.(rights);
+    drawSoon();
+  }
+
+  follow({ open, state, roll, access }, options);
+}
+
+const ownsCheck = (player) => player && station.state?.awaiting.some((waiting) => waiting.player === player);
+
+function draw(state, me) {
+  const rolls = ledger.rolls;
+  const latest = latestThrow(rolls);
+  const mineFirst = (a, b) => (b.player === me) - (a.player === me);
+  const questions = me ? [...state.questions].sort(mineFirst) : state.questions;
+  const progress = state.awaiting.find((waiting) => waiting.dice.length > 0 || waiting.photos.length > 0);
+  chooseStage(latest, progress);
+
+  const may = mayChange();
+  const staged = stage.showsProgress ? [progress] : latest;
+  const offers = stage.showsProgress ? [] : state.offers;
+  byId("result").classList.toggle("several", staged.length > 1);
+  update(byId("result"), [staged, offers, may], () => (stage.showsProgress ? progressView(progress) : results(latest, offers)));
+  const pictured = staged.map(({ dice, photos, bowl, id }) => ({ dice, photos, bowl, id }));
+  update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
+  byId("question").hidden = !questions.length;
+  update(byId("question"), questions, () => questions.length > 0 && questionView(questions));
+  update(byId("awaiting"), { prompt: state.prompt, awaiting: state.awaiting, notices: state.notices }, awaitingView);
+  update(byId("recent"), rolls, () => rolls.map((roll) => h("li", { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`))));
+  byId("cancel").hidden = !(state.awaiting.length || questions.length || state.claiming);
+  byId("undo").disabled = !(latest.length || progress || questions.length);
+  byId("demo-throw").hidden = !state.demo;
+  announce(state, questions);
+}
+
+/** The newest standing roll, with any others that landed in the same photo. */
+function latestThrow(rolls) {
+  const standing = rolls.filter((roll) => roll.status !== "void");
+  const photo = (roll) => roll.photos?.at(-1)?.name;
+  const together = standing.filter((roll, index) => index === 0 || (photo(roll) && photo(roll) === photo(standing[0])));
+  return together.slice(0, SHOWN_TOGETHER).reverse();
+}
+
+/** A roll in progress and the last result share the stage: whichever changed last has it. */
+function chooseStage(latest, waiting) {
+  const result = latest.map(({ id, revision }) => `${id}.${revision}`).join();
+  const progress = waiting ? JSON.stringify([waiting.player, waiting.dice, waiting.photos]) : null;
+  let { showsProgress } = stage;
+  if (result !== stage.result) showsProgress = false;
+  if (progress !== stage.progress || latest.at(-1)?.status !== "resolved") showsProgress = true;
+  stage = { result, progress, showsProgress: showsProgress && Boolean(waiting) };
+}
+
+function results(latest, offers) {
+  if (!latest.length) {
+    const dice = [["d20", 20], ["d6", 6], ["d10", 7]].map(([kind, value]) => dieShape({ kind, value }));
+    return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", "Ready when you are"), h("p.muted", "Throw some dice, or pick a check first."));
+  }
+  const actions = (roll) => [
+    roll === latest.at(-1) && offers.map((offer) => optionButton(offer, "small.changes")),
+    button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
+  ];
+  return latest.map((roll) => resultView(roll, corrections(), actions(roll)));
+}
+
+/** Fanfare is for rolls that arrived live, never for those fetched to catch up. */
+function announce(state, questions) {
+  const prompt = questions[0]?.text ?? named(state.prompt, state.awaiting[0] ?? {});
+  const fresh = news.slice(-SHOWN_TOGETHER);
+  news = [];
+  if (fresh.length || (announced !== null && prompt !== announced)) {
+    fill(byId("announcer"), [...fresh.map(spoken), prompt].map((line) => h("p", line)));
+  }
+  announced = prompt;
+  if (!fresh.length) return;
+  fresh.forEach(sound);
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  for (const headline of byId("result").querySelectorAll(".roll:not(.unfinished) .headline")) {
+    headline.animate({ transform: ["scale(1.07)", "none"] }, { duration: 260, easing: "ease-out" });
+  }
+}

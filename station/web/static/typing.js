@@ -1,0 +1,104 @@
+// Typing dice or a bowl: how a remote player joins, and how play goes on without a camera.
+
+import { send } from "./api.js";
+import { PAINTS } from "./bowl.js";
+import { KINDS, describeDie, dieShape, keypad, tabs } from "./dice.js";
+import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
+import { playerNames, playerOptions, station } from "./station.js";
+import { asking, capital, sideName } from "./words.js";
+
+/** The check that this player's dice would go to. */
+export function awaitedOf(player) {
+  const awaiting = station.state?.awaiting ?? [];
+  if (!player) return awaiting[0];
+  const open = (waiting) => !waiting.player || (!waiting.opponent && waiting.needs?.side === "b");
+  return awaiting.find((waiting) => [waiting.player, waiting.opponent].includes(player)) ?? awaiting.find(open);
+}
+
+export function typeDice(player) {
+  dialog("Type dice", (close) => {
+    const content = h("div.stack");
+    const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: show });
+    function show() {
+      const name = playerList.value || null;
+      const waiting = awaitedOf(name);
+      const answer = async (fields) => (await send({ type: "answer", player: name ?? waiting?.player, ...fields })) && close();
+      const type = waiting?.needs.type;
+      fill(
+        content,
+        waiting && h("p", h("strong", asking(waiting.prompt, waiting))),
+        type === "bowl" ? bowlForm(waiting, answer) : type === "choice" ? h("p.muted", "Answer that first.") : dicePad(groupsOf(waiting, name), answer),
+      );
+    }
+    show();
+    return [!player && playerNames().length > 0 && field("Whose dice", playerList), content];
+  });
+}
+
+/** The dice still to come from this player. An opponent may type theirs before their turn. */
+function groupsOf(waiting, player) {
+  const early = player && player === waiting?.opponent && waiting.needs.side === "a" && waiting.needs.then;
+  return early ? early.dice : (waiting?.missing ?? []);
+}
+
+function dicePad(groups, answer) {
+  const pad = h("div.stack");
+  const typed = [];
+  const left = (index) => groups[index].count - typed.filter(({ group }) => group === index).length;
+  const unfilled = () => groups.findIndex((_, index) => left(index) > 0);
+  let group = 0;
+  let kind = remembered.get("kind") ?? "d6";
+
+  function add(value) {
+    if (groups.length) {
+      const colour = groups[group].colour?.startsWith("not ") ? "other" : groups[group].colour;
+      typed.push({ group, die: { value, kind: groups[group].kind, ...(colour && { colour }) } });
+      if (!left(group)) group = unfilled();
+    } else typed.push({ die: { value, kind } });
+    show();
+    if (group < 0) pad.querySelector(".primary").focus();
+  }
+
+  function takeBack(index) {
+    group = typed.splice(index, 1)[0].group ?? 0;
+    show();
+  }
+
+  function choose(value) {
+    if (groups.length) group = value;
+    else remembered.set("kind", (kind = value));
+    show();
+  }
+
+  function show() {
+    const open = groups.flatMap((each, index) => (left(index) ? [[index, [each.colour, each.kind].filter(Boolean).join(" ")]] : []));
+    const part = open.length > 0 && typed.length > 0;
+    const chip = ({ die }, index) => button(dieShape(die), () => takeBack(index), "die", { "aria-label": `Take back the ${describeDie(die)}` });
+    const submit = () => answer({ answer: typed.map(({ die }) => die), part });
+    fill(
+      pad,
+      groups.length ? groups.length > 1 && open.length > 0 && tabs("Which die", open, group, choose) : tabs("Kind of die", KINDS, kind, choose),
+      group >= 0 && keypad(groups.length ? groups[group].kind : kind, add),
+      h("div.dice.typed", { role: "status" }, typed.length ? typed.map(chip) : h("span.muted", "Tap what each die shows.")),
+      button(part ? "Send these so far" : "Send", submit, "primary.submit", { disabled: !typed.length }),
+    );
+  }
+  show();
+  return pad;
+}
+
+function bowlForm(waiting, answer) {
+  const sides = ["a", "b"].flatMap((side) => Array.from({ length: waiting.needs.spheres[side] }, (_, place) => ({ side, place })));
+  const names = sides.map(({ side, place }, index) => [String(index), `${sideName(waiting, side)} ${place + 1}`]);
+  const paints = PAINTS.map((paint) => [paint, capital(paint)]);
+  const rows = h("div.stack");
+  function addContact() {
+    const end = (name, label, index) => [field(label, select(names, String(index), { name })), field(`${label} shows`, select(paints, null, { name: `${name}_colour` }))];
+    const row = h("fieldset", h("legend", "Contact"), h("div.fields", end("a", "One sphere", 0), end("b", "The other", sides.length - 1)), button("Remove", () => row.remove(), "small.quiet"));
+    rows.append(row);
+  }
+  const contact = ({ elements }) => ({ a: +elements.a.value, b: +elements.b.value, a_colour: elements.a_colour.value, b_colour: elements.b_colour.value });
+  const submit = () => answer({ answer: { spheres: sides.map(({ side }) => ({ owner: side })), contacts: [...rows.children].map(contact) } });
+  addContact();
+  return form("stack", submit, rows, h("div.row", button("Add a contact", addContact, "small")), h("button.primary.submit", "Send"));
+}

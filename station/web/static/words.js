@@ -1,0 +1,70 @@
+// How rolls and checks are put in words.
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const spaced = (name) => name.replaceAll(/[_-]/g, " ");
+export const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+export const minus = (value) => String(value).replace(/^-/, "−");
+
+export function percent(chance) {
+  if (chance > 0 && chance < 0.001) return "under 0.1%";
+  if (chance < 1 && chance > 0.999) return "over 99.9%";
+  return `${+(100 * chance).toFixed(chance < 0.1 || chance > 0.99 ? 1 : 0)}%`;
+}
+
+export const clock = (time) => new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+
+export const day = (date) =>
+  new Date(`${date}T12:00`).toLocaleDateString([], { weekday: "short", day: "numeric", month: "short", year: "numeric" });
+
+export const sideName = (roll, side) => (side === "a" ? roll.player : roll.opponent) ?? `Side ${side.toUpperCase()}`;
+
+/** The rules speak of sides A and B; the table knows who they are. */
+export const named = (text, roll) =>
+  String(text ?? "").replace(/\b[Ss]ide ([AB])\b/g, (all, side) => (side === "A" ? roll.player : roll.opponent) ?? all);
+
+export const who = (roll) => (roll.opponent ? `${sideName(roll, "a")} against ${roll.opponent}` : roll.player);
+
+export function what(roll) {
+  if (roll.game !== "dice") return roll.title || `${roll.game} ${roll.check}`;
+  const notation = roll.params?.notation;
+  return !notation || notation === "any" ? "Plain roll" : notation;
+}
+
+/** The parameters worth showing: "dice 3 · difficulty 1". */
+export function settings(roll) {
+  if (roll.game === "dice") return "";
+  const plain = Object.entries(roll.params ?? {}).filter(([, value]) => value && typeof value !== "object");
+  return plain.map(([name, value]) => (value === true ? spaced(name) : `${spaced(name)} ${minus(value)}`)).join(" · ");
+}
+
+const FIGURES = ["total", "successes", "mib", "notation", "roll"];
+
+/** The number to show large, or null if the summary says it better. */
+export function figure(roll) {
+  const outcome = roll.outcome ?? {};
+  for (const key of FIGURES) {
+    const [own, a, b] = [outcome[key], outcome[`${key}_a`], outcome[`${key}_b`]];
+    if (own !== undefined && own !== null) return minus(own);
+    if (a !== undefined && b !== undefined) return `${minus(a)} : ${minus(b)}`;
+  }
+  return null;
+}
+
+/** What a roll in progress asks for, less the reading of its notation, which is shown on a line of its own. */
+export const asking = (prompt, waiting = {}) => named(waiting.understood ? prompt.replace(` ${waiting.understood}`, "") : prompt, waiting);
+export const meaning = (understood) => understood && capital(understood.replace(/^for /, ""));
+
+/** {text, tone, sign} if the roll was won or lost. */
+export function verdict(roll) {
+  const { success, winner, result } = roll.outcome ?? {};
+  if (roll.status === "void") return { text: "Undone", tone: "even" };
+  if (roll.status === "waiting") return { text: "Reopened", tone: "even" };
+  if (winner === null) return { text: "Tie", tone: "even" };
+  if (winner === "a" || winner === "b") return { text: `${sideName(roll, winner)} wins`, tone: "good" };
+  const succeeded = success ?? { "telling-blow": true, success: true, failure: false, catastrophe: false }[result];
+  if (typeof succeeded !== "boolean") return null;
+  const text = typeof result === "string" ? capital(spaced(result)) : succeeded ? "Success" : "Failure";
+  return succeeded ? { text, tone: "good", sign: "✓" } : { text, tone: "bad", sign: "✕" };
+}
+
+export const spoken = (roll) => [who(roll), named(roll.summary, roll)].filter(Boolean).join(": ");

@@ -138,7 +138,7 @@ class Sorter:
         if (
             not self._new
             or not self._old
-            or any(moment.hand is not None and not moment.hand.all() for moment in self._moments)
+            or any(moment.hand is not None and not moment.blind for moment in self._moments)
         ):
             return
 
@@ -187,7 +187,7 @@ class Sorter:
         def handled(index: int, old: Lying) -> bool:
             die = self._dice[index]
             same = _same_die(die, old.die) or (not die.sure and _same_set(die, old.die))
-            return same and self._track(index).way is not Way.TUMBLED
+            return same and self._track(index).way in (Way.HANDLED, Way.SLID)
 
         pairs = self._nearest_pairs(handled)
         thrown = [self._track(index) for index in self._new if index not in dict(pairs)]

@@ -28,6 +28,7 @@ READ_AFTER_S = 0.095
 SETTLED_S = 0.32  # a die can hang on an edge for 300 ms before it falls
 SHORTEST_REST_S = 0.16  # enough if a hand or a cut, and not the die itself, is what ends the rest
 PATIENCE_S = 0.8  # for a die that leans or is blurred, or for more dice that a hand may be hiding
+EDGE_S = 0.35  # more, while something small stirs at the picture's edge
 UNCOVERING_S = 1.5  # for dice that were not seen to tumble, while the hand or cup is still in view
 FURNITURE_S = 3.0  # after which something large that keeps still counts as part of the tray
 UNCHANGED_LOOK = 0.9
@@ -155,14 +156,16 @@ class TrayWatch:
             wait_s = PATIENCE_S
         if rest.hand_in_view and not rest.sorted.tumbled:
             wait_s = UNCOVERING_S
-        return self._motion.time_s - max(rest.since_s, self._motion.loose_s) >= wait_s
+        if self._motion.edge_s >= rest.time_s:
+            wait_s += EDGE_S
+        return self._motion.time_s - rest.since_s >= wait_s and self._motion.loose_s <= rest.time_s
 
     def _decide(self, rest: Rest, frame: Frame) -> Iterator[Event]:
         if rest.time_s < frame.time_s:
             # A small die that spins in place looks the same in every small picture, but not in the full ones.
             moved = any(_likeness(rest.image, frame.full, box) < UNCHANGED_LOOK for box in rest.boxes)
             doubtful = (rest.unexplained or not all(die.sure for die in rest.thrown)) and not rest.second_look
-            uncovered = rest.hand_in_view and self._motion.moved_s > rest.time_s
+            uncovered = (self._motion.moved_s if rest.hand_in_view else self._motion.edge_s) > rest.time_s
             if moved or doubtful or uncovered or rest.hints.kinds != self.awaited.kinds:
                 yield from self._look(frame, moved=moved, second_look=True)
                 if self._rest is None or not self._has_waited(self._rest):
@@ -204,9 +207,10 @@ class TrayWatch:
         suspects = [self._small(box) for box in reading.unexplained] + difference.arrivals(boxes, die_px)
         unexplained = self._unexplained(self._fresh(suspects), hands, die_px, image)
         watched = [*(boxes[index] for index in sorting.thrown), *map(self._small, unexplained)]
-        since_s = max([frame.time_s if moved else motion.loose_s, *map(motion.stirred_s, watched)])
-        if self._rest is not None:
-            since_s = max(since_s, self._rest.since_s)
+        since_s = frame.time_s if moved else max([motion.rest.time_s, *map(motion.stirred_s, watched)])
+        if self._rest is not None and not moved:  # its dice have stayed as they were, whatever else has stirred
+            same = len(watched) == len(self._rest.boxes)
+            since_s = self._rest.since_s if same else max(since_s, self._rest.since_s)
         if hands is not None and not sorting.thrown:
             unexplained = ()
         return Rest(
@@ -237,6 +241,7 @@ class TrayWatch:
             if (
                 max(box[2:]) >= 0.5 * (die_px or 0)
                 and share_within(hands, scaled(box, 1, grown=0.3)) < 0.1
+                and not (_at_border(box, self._motion.now.grey) and self._motion.stirred_s(box) > self._motion.loose_s)
                 and not any(_overlap(large, other) for other in kept)
                 and _likeness(image, self._before, large) < UNCHANGED_LOOK
             ):
@@ -284,11 +289,12 @@ class TrayWatch:
             seen.append(Lying(ids[index], die, Look.of(rest.image, die.box)))
         hidden, gone = [], []
         for old in sorting.missing:
-            there = old.look.likeness(rest.image, old.die.centre) > UNCHANGED_LOOK
+            taken_over = any(_overlap(old.die.box, other.die.box) for other in seen)
+            there = not taken_over and old.look.likeness(rest.image, old.die.centre) > UNCHANGED_LOOK
             bare = not there and not rest.hand_in_view and old.look.left_bare_floor(rest.image, old.die.centre)
             if not old.hidden and not there and (bare or rest.thrown):
                 gone.append(old.id)
-            if not bare and not any(_overlap(old.die.box, other.die.box) for other in seen if not there):
+            if not bare and not taken_over:
                 hidden.append(replace(old, hidden=old.hidden or old.id in gone))
         self._known = seen + hidden[:MAX_HIDDEN_DICE]
         if seen:
@@ -337,3 +343,8 @@ def _overlap(one: Box, other: Box) -> bool:
         0 <= a[0] + a[2] / 2 - b[0] <= b[2] and 0 <= a[1] + a[3] / 2 - b[1] <= b[3]
         for a, b in ((one, other), (other, one))
     )
+
+
+def _at_border(box: Box, picture: Image) -> bool:
+    left, top, width, height = box
+    return min(left, top, picture.shape[1] - left - width, picture.shape[0] - top - height) <= 2

@@ -26,6 +26,7 @@ class Glimpse:
 
     def __init__(self, grey: Image) -> None:
         self.grey = grey
+        self.scenery: Array | None = None  # where the camera's own movement may be judged, if not everywhere
         self.tone: Array = cv2.LUT(cv2.GaussianBlur(grey, (3, 3), 0), _TONE)
 
     @cached_property
@@ -34,7 +35,7 @@ class Glimpse:
 
     @cached_property
     def corners(self) -> Array:
-        found = cv2.goodFeaturesToTrack(self.tone, 60, 0.01, 10)
+        found = cv2.goodFeaturesToTrack(self.tone, 60, 0.01, 10, mask=self.scenery)
         return np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
 
@@ -109,6 +110,15 @@ def seen(picture: Array, camera: Array) -> Array:
     return cv2.erode(inside, _SQUARE, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
 
 
+def without_unseen(changed: Array, camera: Array) -> Array:
+    """Drop the strip that a move of the camera has brought into view, except where something reaches in across it."""
+    if np.array_equal(camera, NO_MOVE):
+        return changed
+    known = seen(changed, camera)
+    side = 2 * min(round(shift_px(camera, changed.shape)), 40) + 5
+    return np.asarray((changed & known) | (cv2.dilate(changed & known, np.ones((side, side), np.uint8)) & ~known))
+
+
 def shift_px(camera: Array, shape: tuple[int, ...]) -> float:
     """The furthest that any corner of the picture was carried."""
     rows, columns = shape[:2]
@@ -119,6 +129,8 @@ def shift_px(camera: Array, shape: tuple[int, ...]) -> float:
 def _most_edges_changed(before: Glimpse, now: Glimpse) -> bool:
     """A cheap sign that the camera moved, which saves tracking corners on a steady rig."""
     edges = cv2.threshold(before.contrast, 2 * FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
+    if before.scenery is not None:
+        edges &= before.scenery
     residue = distance_from_median(signed_difference(before.tone, now.tone))
     changed = cv2.compare(residue, before.contrast // 6 + 2, cv2.CMP_GT) & edges
     return cv2.countNonZero(changed) > 0.2 * cv2.countNonZero(edges)

@@ -42,7 +42,7 @@ class Difference:
         self.whole_view = cv2.countNonZero(changed) > WHOLE_VIEW * changed.size
         if self.whole_view:
             changed[:] = 0
-        changed = cv2.morphologyEx(changed & change.seen(changed, camera), cv2.MORPH_CLOSE, disc(3))
+        changed = cv2.morphologyEx(change.without_unseen(changed, camera), cv2.MORPH_CLOSE, disc(3))
         self._changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3))
         self._region = region
 

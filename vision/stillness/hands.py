@@ -43,14 +43,18 @@ def blobs(mask: Array, smallest_px: float = 1) -> Iterator[Blob]:
             yield Blob((left, top, width, height), area, at_border, label, labels)
 
 
-def find_hands(changed: Array, contrast_before: Array, contrast_now: Array, die_px: float | None) -> Array | None:
-    """The parts of a mask of changed pixels that are hands, or None if there is none."""
+def find_hands(
+    changed: Array, contrast_before: Array, contrast_now: Array, die_px: float | None, earlier: Array | None = None
+) -> Array | None:
+    """The parts of a mask of changed pixels that are hands, or None. What is left of an `earlier` one still is."""
     die_area = (die_px or 0) ** 2
     reaching_px = 2.5 * die_area if die_px else SMALLEST_HAND * changed.size
     standing_px = max(SMALLEST_CUP * changed.size, 6 * die_area)
     hands = None
-    for blob in blobs(changed, min(reaching_px, standing_px)):
-        if (blob.at_border or blob.area_px >= standing_px) and blob.arrived(contrast_before, contrast_now, 0.8):
+    for blob in blobs(changed, 6):
+        large = blob.area_px >= (min(reaching_px, standing_px) if blob.at_border else standing_px)
+        leaving = blob.at_border and earlier is not None and share_within(earlier, blob.box) > 0.5
+        if (large or leaving) and blob.arrived(contrast_before, contrast_now, 0.8):
             hands = blob.mask if hands is None else hands | blob.mask
     return hands
 

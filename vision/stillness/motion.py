@@ -19,6 +19,7 @@ from vision.stillness.hands import WHOLE_VIEW, blobs, disc, find_hands, share_wi
 
 MOMENTS_KEPT = 120  # four seconds of movement, about 14 MB
 HAND_TONES = 13  # a hand differs from the tray by at least this much
+DIE_TONES = 24  # the outline or the marks of a die have this contrast, and the edge of a shadow has less
 BLINDING_TONES = 45  # the light has more than halved or doubled
 FINGERTIP_S = 0.3  # a speck at the picture's edge has this long to turn out to be a hand
 RESTLESS_S = 4.0  # a place that never keeps still for this long is a screen or a curtain
@@ -32,13 +33,19 @@ class Moment:
     hand: Array | None = None  # hands and their shadows; all of the picture if the camera was blinded
     loose: bool = False  # something moved that is no hand
 
+    @property
+    def blind(self) -> bool:
+        return self.hand is not None and bool(self.hand.all())
+
 
 class Motion:
     """Boxes and masks are in the small picture's pixels."""
 
     def __init__(self, grey: Image, time_s: float, outline: Sequence[Point] = (), slack: float = change.EDGE_SLACK):
         self.now = self._anchor = self._backdrop = Glimpse(grey)
-        self.time_s = self.moved_s = self._loose_s = time_s
+        self.time_s = self.moved_s = time_s
+        self.loose_s = time_s  # when something last moved that is no hand, and is well in view
+        self._edge_s = -math.inf
         self.die_px: float | None = None
         self.hand: Array | None = None
         self.camera = self._anchor_camera = NO_MOVE
@@ -59,9 +66,9 @@ class Motion:
             cv2.fillPoly(self.region, [np.round(outline).astype(np.int32)], (255,))
 
     @property
-    def loose_s(self) -> float:
-        """When something other than a hand last moved."""
-        return max([self._loose_s, *(time_s for time_s, _ in self._specks)])
+    def edge_s(self) -> float:
+        """When something small last moved at the picture's edge: a fingertip, or a die on its way in or out."""
+        return max([self._edge_s, *(time_s for time_s, _ in self._specks)])
 
     @property
     def restless(self) -> Array | None:
@@ -110,6 +117,8 @@ class Motion:
 
     def _keep(self, loose: bool) -> None:
         self._anchor, self._anchor_camera = self.now, self.camera
+        if self.hand is not None and not self.hand.all():  # on a plain cloth, a hand has most of the corners
+            self.now.scenery = ~cv2.dilate(self.hand, np.ones((15, 15), np.uint8))
         self.moments.append(Moment(self.time_s, self.now.grey, self.camera, self.hand, loose))
 
     def _find_hands(self) -> Array | None:
@@ -121,29 +130,36 @@ class Motion:
         blinded = abs(change.median(difference) - 128) > BLINDING_TONES
         if blinded or cv2.countNonZero(changed) > WHOLE_VIEW * changed.size:
             return np.full_like(changed, 255)
-        changed = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3)), cv2.MORPH_CLOSE, disc(5))
-        return find_hands(changed, contrast, self.now.contrast, self.die_px)
+        changed = change.without_unseen(cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3)), self.camera)
+        changed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, disc(5))
+        return find_hands(changed, contrast, self.now.contrast, self.die_px, self.hand)
 
     def _note_loose(self, moved: Array) -> bool:
         """Whether any of the movement is clear of every hand, both where it is and where it has just been."""
         hands = [hand for hand in (self.hand, self.moments[-1].hand) if hand is not None]
         reach = cv2.dilate(np.bitwise_or.reduce(hands), np.ones((7, 7), np.uint8)) if hands else None
-        self._loose_s = max([self._loose_s, *(s for s, _ in self._specks if s < self.time_s - FINGERTIP_S)])
+        self._edge_s = max([self._edge_s, *(s for s, _ in self._specks if s < self.time_s - FINGERTIP_S)])
         self._specks = [
             (time_s, box)
             for time_s, box in self._specks
             if time_s >= self.time_s - FINGERTIP_S and share_within(reach, box) < 0.3
         ]
-        clear = moved if reach is None else moved & ~reach
+        clear = (
+            moved
+            & cv2.threshold(cv2.max(self._anchor.contrast, self.now.contrast), DIE_TONES, 255, cv2.THRESH_BINARY)[1]
+        )
+        if reach is not None:
+            clear &= ~reach
+        solid = clear if reach is None else clear | (moved & reach)
         loose = False
         for blob in blobs(cv2.dilate(moved, np.ones((5, 5), np.uint8))):
             own = within(clear, blob.box)
-            if cv2.countNonZero(own) >= max(3, 0.3 * cv2.countNonZero(within(moved, blob.box))):
+            if cv2.countNonZero(own) >= max(3, 0.3 * cv2.countNonZero(within(solid, blob.box))):
                 loose = True
                 if blob.at_border:
                     self._specks.append((self.time_s, blob.box))
                 else:
-                    self._loose_s = self.time_s
+                    self.loose_s = self.time_s
         return loose
 
     def _without_restless(self, moved: Array | None, elapsed_s: float) -> Array | None:

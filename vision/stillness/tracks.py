@@ -3,6 +3,7 @@
 A die's face is followed through the kept moments. Where the face is lost, what was beside it gives the reason.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -26,6 +27,7 @@ class Way(Enum):
     SLID = "slid"  # its face was in view all the while
     HANDLED = "handled"  # it came out from under a hand, or went under one
     TUMBLED = "tumbled"  # it turned over with no hand near
+    APPEARED = "appeared"  # from one frame to the next, as after a cut in a film
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ def _follow(moments: list[Moment], grey: Image, box: Box) -> Track:
     place, size, turned = _centre(box), max(box[2:]), 0.0
     origin, camera = place, moments[0].camera
     faces: dict[float, Array] = {}
+    unsteady_px = 0.0
     for count, moment in enumerate(moments):
         place, camera = _carried(place, moment.camera @ np.linalg.inv(camera)), moment.camera
         best = (-1.0, place, turned)
@@ -98,9 +101,19 @@ def _follow(moments: list[Moment], grey: Image, box: Box) -> Track:
             best = max(best, (*_search(moment.grey, faces[angle], place, FASTEST_SLIDE * size), angle))
             if best[0] > 0.97:
                 break
+        later = moments[max(0, count - 1)]
         if best[0] < FOLLOWED:
-            way = Way.HANDLED if _hand_beside(moment, place, size) else Way.TUMBLED
+            hidden = _hand_beside(moment, place, size) or later.blind or moment.grey.mean() < 0.35 * grey.mean()
+            if count == len(moments) - 1 and not hidden:
+                way = Way.HANDLED if _hand_beside(later, place, size) else Way.APPEARED
+            else:
+                way = Way.HANDLED if hidden else Way.TUMBLED
             return Track(way, moment.time_s, place, count)
+        # A small die looks much the same on every face, but only a sliding one looks exactly the same.
+        if best[0] < UNMOVED and not _hand_beside(moment, best[1], size):
+            unsteady_px += math.dist(place, best[1])
+            if unsteady_px > size:
+                return Track(Way.TUMBLED, moment.time_s, place, count)
         _, place, turned = best
     return Track(Way.SLID, moments[-1].time_s, _carried(place, np.linalg.inv(camera)), len(moments))
 

@@ -42,7 +42,9 @@ def test_handling_makes_no_roll_but_the_same_face_thrown_to_the_same_spot_does(s
 
 def test_a_die_thrown_straight_back_to_its_spot_counts_though_the_tray_never_rested_empty(screening, film):
     die = d20(14, 20, -10)
-    film.throw(die).rest().pick_up(die).throw(die).rest()
+    film.throw(die).rest().pick_up(die)
+    del film.shots[-3:]
+    film.throw(die).rest()
     first, second = screening.play(film)
     assert faces([first, second]) == [[14], [14]]
     assert second.gone == first.ids != second.ids

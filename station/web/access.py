@@ -16,7 +16,7 @@ from station.web.replies import JsonReply, refusal
 
 BODY_LIMIT_BYTES = 256 * 1024
 READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
-CALCULATIONS = frozenset({"/api/resolve", "/api/preview"})  # posted, but they change nothing
+CALCULATIONS = frozenset({"/api/resolve", "/api/preview", "/api/odds"})  # posted, but they change nothing
 FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 CLIENTS_REMEMBERED = 1024
 

@@ -3,11 +3,10 @@
 from typing import Any
 
 from fastapi import FastAPI
-from pydantic import TypeAdapter
 
 from station.games import catalogue
+from station.live.state import State
 from station.table.commands import COMMAND
-from station.table.records import Roll
 
 REFERENCE = "#/components/schemas/{model}"
 
@@ -43,6 +42,8 @@ def _complete(api: Json) -> None:
         ("/api/commands", "post", _named("Command"), done),
         ("/api/resolve", "post", _named("Case"), _named("Resolution")),
         ("/api/preview", "post", _named("Case"), _named("Resolution")),
+        ("/api/odds", "post", _named("Case"), _object(status={"type": "string"}, summary={"type": "string"})),
+        ("/api/state", "get", None, _named("State")),
         ("/api/rolls", "get", None, page),
         ("/api/rolls/{roll}", "get", None, {"allOf": [_named("Roll"), _object(revisions=rolls)]}),
     ):
@@ -56,7 +57,7 @@ def _complete(api: Json) -> None:
 
 def _schemas() -> Json:
     command = COMMAND.json_schema(ref_template=REFERENCE)
-    roll = TypeAdapter(Roll).json_schema(ref_template=REFERENCE, mode="serialization")
+    state = State.model_json_schema(ref_template=REFERENCE, mode="serialization")
     cases = [
         {
             "title": f"{game['title']}: {check['title']}",
@@ -72,9 +73,9 @@ def _schemas() -> Json:
     answers = {"type": "array", "description": "Throws, choices and bowls, in the order asked."}
     return {
         **command.pop("$defs"),
-        **roll.pop("$defs"),
+        **state.pop("$defs"),
         "Command": command,
-        "Roll": roll,
+        "State": state,
         "Case": {"type": "object", "required": ["game", "check"], "properties": {"answers": answers}, "oneOf": cases},
         "Resolution": {
             "oneOf": [

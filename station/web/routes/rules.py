@@ -5,9 +5,10 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from station.games import RuleError, catalogue, resolve
+from station.games import RuleError, Throw, catalogue, find_check, resolve
 from station.table.commands import MAX_DEPTH
-from station.web.replies import JsonReply
+from station.table.refusal import Refusal
+from station.web.replies import JsonReply, refusal
 from station.web.routes.context import Here, RawBody
 
 router = APIRouter(prefix="/api", tags=["Rules"])
@@ -29,15 +30,30 @@ def resolve_case(body: RawBody) -> JsonReply:
         return JsonReply({"status": "error", "error": str(error)}, 400)
 
 
-@router.post("/preview", summary="What a check would ask for, and its odds")
-def preview(here: Here, body: RawBody) -> JsonReply:
-    """For a form being filled in, so parameters that do not fit yet give an `error` with status 200."""
+@router.post("/preview", summary="What a check would ask for first")
+def preview(body: RawBody) -> JsonReply:
+    """For a form being filled in, so a refusal has status 200. `understood` says a dice notation back in words."""
     try:
         case = _case(body)
         run = resolve(case["game"], case["check"], case.get("params"))
     except RuleError as error:
         return JsonReply({"status": "error", "error": str(error)})
-    return JsonReply(run.to_json())
+    understood = run.needs.purpose if run.check.game == "dice" and isinstance(run.needs, Throw) else None
+    return JsonReply(run.to_json() | {"understood": understood or None})
+
+
+@router.post("/odds", summary="The odds of a check")
+def odds(here: Here, body: RawBody) -> JsonReply:
+    """With a `player`, their carried values and taught spheres are used. A pool too large to work out says so."""
+    try:
+        case = _case(body)
+        check = find_check(case["game"], case["check"])
+        params, player = case.get("params") or {}, case.get("player")
+        if not isinstance(params, dict) or not isinstance(player, str | None):
+            raise RuleError("params must be an object of names and values, and player a name")
+        return JsonReply(here.station.odds(check.game, check.name, params, player))
+    except (RuleError, Refusal) as error:
+        return refusal(400, str(error))
 
 
 def _case(body: bytes) -> dict[str, Any]:

@@ -22,7 +22,8 @@ let cursor = null;
 const act = (action, more) => send({ type: "calibrate", action, ...more });
 const mark = (marks) => act("mark", { region: tool === "bowl" ? "bowl" : "tray", points: marks });
 
-function show({ calibration }) {
+function show({ calibration, notices }) {
+  update(byId("ending"), notices, () => notices.map((notice) => h("p.notice", notice)));
   session = calibration && !calibration.finished ? calibration : null;
   byId("introduction").hidden = Boolean(session);
   byId("wizard").hidden = !session;
@@ -40,15 +41,9 @@ function show({ calibration }) {
   // "Next" stays in its place while the station is busy, so that no button moves under a finger.
   const moves = Object.keys(MOVES).filter((move) => actions.includes(move) || (move === "next" && step !== "test"));
   update(byId("moves"), [moves, actions], () =>
-    moves.map((move) => button(MOVES[move], () => take(move), ["next", "save"].includes(move) ? "primary" : "", { disabled: !actions.includes(move) })),
+    moves.map((move) => button(MOVES[move], () => act(move), ["next", "save"].includes(move) ? "primary" : "", { disabled: !actions.includes(move) })),
   );
   showMarking();
-}
-
-async function take(move) {
-  if (!(await act(move))) return;
-  const ending = { save: "Calibrated. The profile is saved.", cancel: "Cancelled. The profile is as it was." }[move];
-  fill(byId("ending"), ending && h("p.banner.calm", ending));
 }
 
 const finding = ({ label, ok, measured, advice }) =>
@@ -132,6 +127,6 @@ byId("view").addEventListener("keydown", (event) => {
 
 const withinPicture = (fraction) => Math.min(1, Math.max(0, fraction));
 
-byId("start").onclick = () => take("start");
+byId("start").onclick = () => act("start");
 follow({ state: show });
 keepFresh(byId("live"), "/api/live.jpg", () => session && mayChange());

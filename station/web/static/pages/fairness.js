@@ -1,7 +1,8 @@
 import { complain, get } from "../api.js";
 import { dieShape, face } from "../dice.js";
 import { byId, h, update } from "../dom.js";
-import { loadChoices, onSelection, reloader, selection } from "../selection.js";
+import { reloader } from "../reloader.js";
+import { loadChoices, onSelection, selection } from "../selection.js";
 import { follow } from "../station.js";
 import { capital, counted, percent } from "../words.js";
 

@@ -3,7 +3,8 @@ import { corrections, openRoll } from "../corrections.js";
 import { button, byId, h, update } from "../dom.js";
 import { photos } from "../photo.js";
 import { byline, changeTag, pieces, summaryLine } from "../result.js";
-import { loadChoices, onSelection, reloader, selection } from "../selection.js";
+import { reloader } from "../reloader.js";
+import { loadChoices, onSelection, selection } from "../selection.js";
 import { follow, mayChange } from "../station.js";
 import { clock, day } from "../words.js";
 

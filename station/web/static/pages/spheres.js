@@ -12,7 +12,8 @@ const METHODS = { force: "Force (neutral)", focus: "Focus (red)", finesse: "Fine
 const teach = (action, more) => send({ type: "teach-sphere", action, ...more });
 const shareBars = (shares) => h("div.odds", Object.entries(METHODS).map(([method, label]) => bar({ label, chance: shares[method] })));
 
-function show({ teaching, spheres = [] }) {
+function show({ teaching, spheres, notices }) {
+  update(byId("notices"), notices, () => notices.map((notice) => h("p.notice", notice)));
   byId("start").hidden = Boolean(teaching);
   byId("teaching").hidden = !teaching;
   update(byId("owners"), playerNames(), (names) => names.map((value) => h("option", { value })));

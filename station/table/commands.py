@@ -30,7 +30,9 @@ class Order(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    id: Annotated[str, Field(max_length=200)] | StrictInt | None = Field(None, description="Its repeat does nothing.")
+    id: Annotated[str, Field(max_length=200)] | StrictInt | None = Field(
+        default=None, description="Its repeat does nothing."
+    )
 
 
 class Start(Order):
@@ -50,8 +52,10 @@ class Answer(Order):
     type: Literal["answer"]
     answer: Any
     player: Name | None = None
-    side: Literal["a", "b"] | None = Field(None, description="For a side that throws before its turn.")
-    part: bool = Field(False, description="More dice of this throw will follow. Without it, too few are refused.")
+    side: Literal["a", "b"] | None = Field(default=None, description="For a side that throws before its turn.")
+    part: bool = Field(
+        default=False, description="More dice of this throw will follow. Without it, too few are refused."
+    )
 
 
 class Correct(Order):
@@ -172,6 +176,13 @@ class ForgetLesson(Order):
     lesson: Name | StrictInt
 
 
+class ForgetSphere(Order):
+    """Forget one taught sphere."""
+
+    type: Literal["forget-sphere"]
+    name: Name
+
+
 class TeachSphere(Order):
     """Start, save or cancel the teaching of one sphere. No rolls are read meanwhile."""
 
@@ -205,7 +216,7 @@ TableCommand = (
     | DeletePreset
     | SetCarried
 )
-RigCommand = Nudge | ForgetLesson | TeachSphere | Calibrate
+RigCommand = Nudge | ForgetLesson | ForgetSphere | TeachSphere | Calibrate
 Command = Annotated[TableCommand | RigCommand, Field(discriminator="type")]
 
 COMMAND: TypeAdapter[TableCommand | RigCommand] = TypeAdapter(Command)
@@ -234,6 +245,14 @@ def parse_command(sent: bytes | str | dict[str, Any]) -> TableCommand | RigComma
         field = first["loc"][1] if len(first["loc"]) > 1 else "it"
         problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
         raise Refusal(f"{kind}: {field} {'is missing' if first['type'] == 'missing' else problem}") from None
+
+
+def id_of(sent: bytes) -> str | int | None:
+    """The id of a command that may be bad in any other way."""
+    try:
+        return Order.model_validate(_decode(sent)).id
+    except ValueError:
+        return None
 
 
 def _decode(sent: bytes | str) -> Any:

@@ -24,16 +24,18 @@ class RolledDie(Record):
     kind: str
     value: int
     colour: str | None = None
-    source: Literal["read", "typed"] = Field("typed", description="`typed` also covers a die that was corrected.")
+    source: Literal["read", "typed"] = Field(
+        default="typed", description="`typed` also covers a die that was corrected."
+    )
     side: Side = "a"
-    answer: int = Field(0, description="Which of the roll's answers holds it.")
+    answer: int = Field(default=0, description="Which of the roll's answers holds it.")
     counted: bool = True
     photo: str | None = None
-    box: Box | None = Field(None, description="Left, top, width and height in that photo's pixels.")
+    box: Box | None = Field(default=None, description="Left, top, width and height in that photo's pixels.")
     confidence: float | None = None
     rgb: tuple[int, int, int] | None = None
-    was: int | None = Field(None, description="The value that it had before a person changed it.")
-    doubt: str | None = Field(None, description="Why it is unsure. Only in a roll that is still in progress.")
+    was: int | None = Field(default=None, description="The value that it had before a person changed it.")
+    doubt: str | None = Field(default=None, description="Why it is unsure. Only in a roll that is still in progress.")
 
 
 class Sphere(Record):
@@ -49,11 +51,12 @@ class Contact(Record):
     a_colour: str
     b_colour: str
     sure: bool = True
+    won_by: int | None = Field(default=None, description="The sphere that wins here; null for equal colours.")
 
 
 class Bowl(Record):
     photo: str | None = None
-    answer: int = Field(0, description="Which of the roll's answers it is.")
+    answer: int = Field(default=0, description="Which of the roll's answers it is.")
     spheres: tuple[Sphere, ...]
     contacts: tuple[Contact, ...]
 
@@ -64,7 +67,9 @@ class Roll(Record):
     status: Literal["resolved", "waiting", "void"]
     change: Literal["rolled", "corrected", "applied", "completed", "followed", "undone"] = "rolled"
     time: str = Field(description="When it first resolved, in ISO 8601. Order rolls by id, not by this.")
-    clock_synced: bool | None = Field(None, description="Whether the clock had been set by then; null if unknown.")
+    clock_synced: bool | None = Field(
+        default=None, description="Whether the clock had been set by then; null if unknown."
+    )
     evening: str = Field(description="The local date on which the evening began; a day turns at 06:00.")
     station: str
     player: str | None = None
@@ -72,7 +77,7 @@ class Roll(Record):
     game: str
     check: str
     title: str = ""
-    plain: bool = Field(False, description="No check was started for it.")
+    plain: bool = Field(default=False, description="No check was started for it.")
     params: dict[str, Any]
     answers: tuple[Any, ...]
     dice: tuple[RolledDie, ...] = ()
@@ -80,9 +85,13 @@ class Roll(Record):
     summary: str
     working: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    odds: dict[str, Any] | None = Field(None, description="The odds before the throw, if they were known in time.")
+    odds: dict[str, Any] | None = Field(
+        default=None, description="The odds before the throw, if they were known in time."
+    )
     photos: tuple[Photo, ...] = ()
     bowl: Bowl | None = None
-    inherited: tuple[str, ...] = Field((), description="The parameters that came from the player's carried values.")
-    carried: dict[str, Any] = Field({}, description="The values that it hands on to the player's next roll.")
-    carried_before: dict[str, Any] = Field({}, description="What those values were until then.")
+    inherited: tuple[str, ...] = Field(
+        default=(), description="The parameters that came from the player's carried values."
+    )
+    carried: dict[str, Any] = Field(default={}, description="The values that it hands on to the player's next roll.")
+    carried_before: dict[str, Any] = Field(default={}, description="What those values were until then.")

@@ -1,0 +1,146 @@
+"""The bowl at rest: whose spheres are on which side, and whether any doubt could change the winner."""
+
+from collections import Counter
+from itertools import product
+from typing import Any
+
+from station import games
+from station.table import plays, records, rolls
+from station.table.records import Photo, Side
+from station.table.state import OpenBowl, Play, TableState
+from station.table.turn import Turn
+from vision.spheres.values import BowlReading, Contact, Question, Trouble, certainly
+
+MAX_UNKNOWN_OWNERS = 8
+
+Sides = dict[str, Side]
+
+
+def awaiting(state: TableState) -> tuple[Play, games.Bowl] | None:
+    play = plays.play_for(state, None)
+    need = plays.run(play).needs
+    return (play, need) if isinstance(need, games.Bowl) else None
+
+
+def rest(turn: Turn, reading: BowlReading, photo: Photo | None) -> None:
+    state = turn.state
+    emptying = len(reading.spheres) < state.spheres_in_bowl
+    state.spheres_in_bowl = len(reading.spheres)
+    found = awaiting(state)
+    if found is None:
+        return
+    play, need = found
+    if emptying and not state.insists(play):  # taking the raised sphere out is not a new roll
+        return
+    for problem in reading.problems:
+        if problem.trouble is not Trouble.EMPTY:
+            turn.say(problem.message)
+    if reading.playable and reading.spheres:
+        play.open_bowl = OpenBowl(question=state.number(), photo=photo, reading=reading)
+        proceed(turn, play, need)
+
+
+def proceed(turn: Turn, play: Play, need: games.Bowl) -> None:
+    """Play the open bowl, unless there is still something to ask about it."""
+    assert play.open_bowl
+    reading, photo = play.open_bowl.reading, play.open_bowl.photo
+    choices = possible_sides(turn.state, play, need, reading)
+    if doubt(reading, choices) or len(choices) > 1:
+        play.open_bowl.question = turn.state.number()
+    elif not choices:
+        owned = ", ".join(f"{count} of {owner}'s" for owner, count in Counter(s.owner for s in reading.spheres).items())
+        turn.say(f"The bowl holds {owned}, but the roll is {need.spheres_a} against {need.spheres_b}. Roll again.")
+        play.open_bowl = None
+    else:
+        play.sides, play.open_bowl = choices[0], None
+        play.bowl = _recorded(reading, play.sides, photo, len(play.answers))
+        play.answers.append(as_answer(play.bowl))
+        plays.keep_photos(play, [photo] if photo else [])
+        play.player = play.player or _sole_player(turn.state, play.sides, "a")
+        play.opponent = play.opponent or _sole_player(turn.state, play.sides, "b")
+    rolls.settle(turn, play)
+
+
+def named_side(state: TableState, play: Play, owner: str) -> Side | None:
+    """An owner is a player's name, if the sphere was taught, or else a colour that a player may have claimed."""
+    both: tuple[tuple[Side, str | None], ...] = (("a", play.player), ("b", play.opponent))
+    for side, name in both:
+        if name and owner.casefold() == name.casefold():
+            return side
+    for side, name in both:
+        if (player := state.player(name)) and owner in (each.colour for each in player.colours):
+            return side
+    return None
+
+
+def possible_sides(state: TableState, play: Play, need: games.Bowl, reading: BowlReading) -> list[Sides]:
+    """Every way to put the owners on the sides that gives each side its number of spheres."""
+    counts = Counter(sphere.owner for sphere in reading.spheres)
+    known = {owner: side for owner in counts if (side := play.sides.get(owner) or named_side(state, play, owner))}
+    unknown = [owner for owner in counts if owner not in known]
+    if len(unknown) > MAX_UNKNOWN_OWNERS or counts.total() != need.spheres_a + need.spheres_b:
+        return []
+    both: tuple[Side, Side] = ("a", "b")
+    every = [known | dict(zip(unknown, chosen, strict=True)) for chosen in product(both, repeat=len(unknown))]
+    fitting = [each for each in every if sum(counts[owner] for owner in each if each[owner] == "a") == need.spheres_a]
+    armed = state.armed_for(play)
+    return [each for each in fitting if armed and each.items() <= armed.sides.items()] or fitting
+
+
+def doubt(reading: BowlReading, choices: list[Sides]) -> Question | None:
+    """The one thing most worth asking about the spheres themselves."""
+    if len(choices) == 1:
+        return next(iter(reading.verdict(choices[0]).questions), None)
+    unsure = [at for at, sphere in enumerate(reading.spheres) if sphere.other_owners]
+    if choices or not unsure:
+        return None
+    # The numbers do not add up, and a sphere taken for someone else's may be why.
+    at = max(unsure, key=lambda at: sum(chance for _, chance in reading.spheres[at].other_owners))
+    (x, y), reach = reading.spheres[at].centre, round(1.3 * reading.spheres[at].radius)
+    box = (max(0, round(x) - reach), max(0, round(y) - reach), 2 * reach, 2 * reach)
+    return Question("owner", at, None, tuple(reading.spheres[at].owner_chances), box)
+
+
+def _sole_player(state: TableState, sides: Sides, side: Side) -> str | None:
+    owners = [owner for owner in sides if sides[owner] == side]
+    player = state.player(owners[0]) if len(owners) == 1 else None
+    return player.name if player else None
+
+
+def _recorded(reading: BowlReading, sides: Sides, photo: Photo | None, answer: int) -> records.Bowl:
+    return records.Bowl(
+        photo=photo.name if photo else None,
+        answer=answer,
+        spheres=tuple(
+            records.Sphere(owner=sphere.owner, side=sides[sphere.owner], centre=sphere.centre, radius=sphere.radius)
+            for sphere in reading.spheres
+        ),
+        contacts=tuple(_contact(each) for each in reading.contacts),
+    )
+
+
+def _contact(seen: Contact) -> records.Contact:
+    return records.Contact(**{name: getattr(seen, name) for name in records.Contact.model_fields})
+
+
+def typed(need: games.Bowl, answer: Any, index: int, seen: records.Bowl | None = None) -> records.Bowl:
+    """A bowl as a person gave it. If it corrects one that was `seen`, its spheres keep their places in the photo."""
+    given = need.accept(answer)
+    if seen is None or len(seen.spheres) != len(given.owners):
+        seen = records.Bowl(spheres=tuple(records.Sphere(owner=owner) for owner in given.owners), contacts=())
+    spheres = zip(seen.spheres, given.owners, strict=True)
+    return records.Bowl(
+        photo=seen.photo,
+        answer=index,
+        spheres=tuple(sphere.model_copy(update={"side": side}) for sphere, side in spheres),
+        contacts=tuple(
+            _contact(Contact(a, b, certainly(one), certainly(other), (0, 0))) for a, b, one, other in given.contacts
+        ),
+    )
+
+
+def as_answer(bowl: records.Bowl) -> dict[str, Any]:
+    return {
+        "spheres": [{"owner": sphere.side} for sphere in bowl.spheres],
+        "contacts": [contact.model_dump(exclude={"sure", "won_by"}) for contact in bowl.contacts],
+    }

@@ -1,0 +1,155 @@
+"""Rolls in progress: opening one, finding whose it is, and turning gathered dice into whole answers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_check, resolve
+from station.table.records import Photo, Roll
+from station.table.state import Armed, Landed, Play, TableState
+
+
+def plain_play(player: str | None) -> Play:
+    return Play(game="dice", check="roll", params={"notation": ANY_DICE}, player=player, plain=True)
+
+
+def new_play(
+    state: TableState, game: str, name: str, given: Mapping[str, Any], player: str | None, carried_wins: bool = False
+) -> Play:
+    """Parameters that are not given take the player's carried values, where this check can have them."""
+    check = find_check(game, name)
+    remembered = check.remembered(state.carried_by(player).get(check.game, {}))
+    given = {"_".join(key.lower().replace("-", " ").split()): value for key, value in given.items()}
+    for usable in (remembered, {}):
+        params = given | usable if carried_wins else usable | given
+        try:
+            checked = check.read(params)
+            break
+        except RuleError:
+            if not usable:
+                raise
+    params = {key: checked[key] for key in params if key in checked}
+    inherited = tuple(key for key, value in remembered.items() if key in params and params[key] == value)
+    return Play(game=check.game, check=check.name, params=params, inherited=inherited, player=player)
+
+
+def from_armed(state: TableState, armed: Armed, player: str | None = None) -> Play:
+    player = player or armed.player
+    own = {name: value for name, value in armed.params.items() if name not in armed.inherited}
+    try:
+        play = new_play(state, armed.game, armed.check, own, player, carried_wins=not armed.fresh)
+        run(play)
+    except RuleError:  # this player's carried values do not suit it, so it runs as it was started
+        play = Play(game=armed.game, check=armed.check, params=armed.params, player=player)
+    play.opponent = None if armed.opponent == play.player else armed.opponent
+    play.armed = play.touched = armed.number
+    return play
+
+
+def from_roll(roll: Roll) -> Play:
+    same = ("game", "check", "params", "inherited", "player", "opponent", "plain", "bowl")
+    lists = ("answers", "dice", "photos", "notes")
+    return Play(**{name: getattr(roll, name) for name in same + lists}, roll=roll.id, kept=len(roll.answers))
+
+
+def run(play: Play) -> Resolution:
+    return resolve(play.game, play.check, play.params, play.answers)
+
+
+def awaited_throw(play: Play) -> Throw | None:
+    need = run(play).needs
+    return need if isinstance(need, Throw) else None
+
+
+def waiting(state: TableState) -> list[Play]:
+    """The rolls in progress and those that the armed checks would begin, foremost first."""
+    busy = {play.armed for play in state.plays}
+    ready = [from_armed(state, armed) for armed in state.armed if armed.number not in busy]
+    plays = [*state.plays, *(play for play in ready if run(play).needs)]
+    return sorted(plays, key=lambda play: (state.insists(play), play.touched), reverse=True)
+
+
+def play_for(state: TableState, player: str | None) -> Play:
+    """The roll that a player's dice go to. Dice of nobody in particular go to the foremost."""
+    plays = waiting(state)
+    if player is None:
+        return plays[0] if plays else plain_play(None)
+    for play in plays:
+        if player == play.player or (player == play.opponent and state.insists(play)):
+            return play
+    for play in plays:
+        if play.player is None and play.begun and not play.plain:
+            return play
+    for armed in state.armed:
+        if armed.player is None and run(play := from_armed(state, armed, player)).needs:
+            return play
+    return plain_play(player)
+
+
+def sure(dice: Iterable[Landed]) -> list[Landed]:
+    return [die for die in dice if die.question is None]
+
+
+def entries(dice: Iterable[Landed]) -> list[Any]:
+    return [die.entry for die in dice]
+
+
+def lacking(need: Throw, dice: Sequence[Landed]) -> tuple[Dice, ...] | None:
+    """What is still to come after these dice, or None if they cannot be part of this throw."""
+    try:
+        return need.lacking(entries(dice)) if dice else tuple(group for group in need.dice if group.count)
+    except RuleError:
+        return None
+
+
+def add(pile: list[Landed], dice: Sequence[Landed], need: Throw) -> None:
+    """Put dice with those gathered. One that was in doubt has been thrown again if there is no room for both."""
+    room = len(pile) if need.count is None else need.count
+    doubtful = [die for die in pile if die.question is not None]
+    thrown_kinds = {die.kind for die in dice}
+    doubtful.sort(key=lambda die: (die.kind not in thrown_kinds, die.doubt == "unclear"))
+    for die in doubtful[: max(0, len(pile) + len(dice) - room)]:
+        pile.remove(die)
+    pile.extend(dice)
+
+
+def keep_photos(play: Play, photos: Iterable[Photo]) -> None:
+    play.photos += [photo for photo in photos if photo not in play.photos]
+
+
+def fill(play: Play) -> Resolution:
+    """Hand the check every whole answer that has been gathered. Raises RuleError if the dice cannot be one."""
+    while isinstance(need := (result := run(play)).needs, Throw):
+        if need.side == "b" and not play.gathered:
+            play.gathered, play.early = play.early, []
+        if not play.gathered or len(sure(play.gathered)) < len(play.gathered) or need.lacking(entries(play.gathered)):
+            break
+        _lock(play, need)
+    return result
+
+
+def _lock(play: Play, need: Throw) -> None:
+    dice, play.gathered = play.gathered, []
+    if need.ordered:
+        dice.sort(key=lambda die: (die.throw, die.box[0] if die.box else 0))
+    # A number is enough where it cannot be taken for another kind or colour.
+    kinds = need.kinds or {"d6", *(die.kind for die in dice)}
+    short = len(kinds) == 1 and not need.by_colour
+    answer = [die.value if short and die.typed is None else die.entry for die in dice]
+    for die, taken in zip(dice, need.accept(answer), strict=True):
+        placed = die.but(kind=taken.kind, value=taken.value, side=need.side, answer=len(play.answers))
+        play.dice.append(placed.plainly())
+    play.answers.append(answer)
+
+
+def unlock(play: Play) -> list[Landed]:
+    """Take back the last answer, and return its dice."""
+    answer = play.answers.pop()
+    index = len(play.answers)
+    dice = [die for die in play.dice if die.answer == index]
+    play.dice = [die for die in play.dice if die.answer < index]
+    if play.bowl and play.bowl.answer >= index:
+        play.bowl = None
+    return [
+        Landed(**dict(die), typed=None if die.photo else entry)
+        for die, entry in zip(dice, answer if dice else (), strict=True)
+    ]

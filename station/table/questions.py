@@ -1,0 +1,277 @@
+"""What the table asks, and what each reply does. A question is derived from the state, so it cannot go stale."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+from station import games
+from station.table import bowl, commands, landing, owners, plays, sides
+from station.table.records import Box, Photo
+from station.table.refusal import UNTIMELY, Refusal
+from station.table.state import Held, Landed, Play, TableState
+from station.table.turn import Turn
+from vision.dice.values import FACES
+
+LIKELIEST = 3
+MAX_STAND_IN_COLOURS = 4
+
+WHAT_IS_WRONG = {
+    "cocked": "This {} is cocked. Throw it again, or tap its value.",
+    "stacked": "This {} lies on another die. Throw it again, or tap its value.",
+    "at the edge": "This {} is partly out of view. Throw it again, or tap its value.",
+    "blurred": "This {} is blurred and cannot be read. Tap its value, or throw it again.",
+    "logo": "This {} shows a symbol. What is it worth?",
+    "another kind": "This looks like a {}, which the roll does not ask for. What is it?",
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    reply: str
+    act: Callable[[Turn], None]
+
+
+@dataclass(frozen=True)
+class Question:
+    id: int
+    type: str
+    text: str
+    options: Sequence[Option]
+    more: Sequence[Option] = ()
+    player: str | None = None
+    reason: str | None = None
+    photo: Photo | None = None
+    box: Box | None = None
+    dice: Sequence[Landed] = ()
+    point: tuple[float, float] | None = None
+    sphere: dict[str, Any] | None = None
+
+
+def open_questions(state: TableState) -> list[Question]:
+    """Oldest first. Each option acts on this same state."""
+    found = [_about_held(state, held) for held in state.held]
+    for play in state.plays:
+        found += [_about_die(play, die) for die in [*play.gathered, *play.early] if die.question is not None]
+        if play.open_bowl:
+            found += _about_bowl(state, play)
+    return sorted(found, key=lambda question: question.id)
+
+
+def reply(turn: Turn, command: commands.Reply) -> None:
+    question = next((each for each in open_questions(turn.state) if each.id == command.question), None)
+    if question is None:
+        raise Refusal(f"question {command.question} is no longer open", UNTIMELY)
+    options = [*question.options, *question.more]
+    by_reply = [option for option in options if option.reply == command.reply]
+    chosen = by_reply or [option for option in options if option.label.casefold() == str(command.reply).casefold()]
+    if not chosen:
+        raise Refusal(f"that is not one of the options; try {', '.join(each.reply for each in question.options)}")
+    chosen[0].act(turn)
+
+
+def _face(kind: str, value: int, usual_kind: str | None, act: Callable[[str, int, Turn], None]) -> Option:
+    shown = f"{value:02}" if kind == "d%" else str(value)
+    return Option(shown if kind == usual_kind else f"{shown} on a {kind}", f"{kind}:{value}", partial(act, kind, value))
+
+
+def _faces(kinds: Sequence[str]) -> Iterator[tuple[str, int]]:
+    return ((kind, value) for kind in dict.fromkeys(kinds) for value in FACES[kind])
+
+
+def _about_die(play: Play, die: Landed) -> Question:
+    need = plays.awaited_throw(play)
+    need = need.then if need and need.then and die in play.early else need
+    wanted = sorted(need.kinds) if need and need.kinds else []
+    kinds = [*([die.kind] if die.kind in wanted or not wanted else []), *(wanted or FACES), die.kind]
+
+    def settle(kind: str | None, value: int, turn: Turn) -> None:
+        pile = play.early if die in play.early else play.gathered
+        at = pile.index(die)
+        pile[at : at + 1] = [_confirmed(turn, die, kind, value)] if kind else []
+        landing.proceed(turn, play)
+
+    guesses = sorted(dict.fromkeys([(die.kind, die.value), *die.guesses]), key=lambda face: face[0] != kinds[0])
+    likely = guesses[:LIKELIEST]
+    more = [_face(*face, kinds[0], settle) for face in _faces(kinds) if face not in likely]
+    return Question(
+        id=die.question or 0,
+        type="die",
+        text=WHAT_IS_WRONG.get(die.doubt or "", "What does this {} show?").format(die.kind),
+        options=[_face(*face, kinds[0], settle) for face in likely],
+        more=[*more, Option("Not a die", "no die", partial(settle, None, 0))],
+        player=play.opponent if die.side == "b" else play.player,
+        reason=die.doubt,
+        photo=next((photo for photo in play.photos if photo.name == die.photo), None),
+        box=die.box,
+    )
+
+
+def _confirmed(turn: Turn, die: Landed, kind: str, value: int) -> Landed:
+    turn.teach(die, kind, value, "question")
+    if (kind, value) != (die.kind, die.value):
+        die = die.but(kind=kind, value=value, source="typed", was=die.value)
+    return die.but(question=None, doubt=None, guesses=())
+
+
+def _about_held(state: TableState, held: Held) -> Question:
+    ask = {"unexplained": _unexplained, "owner": _owner, "sides": _sides, "misfit": _misfit}[held.reason]
+    text, options, more = ask(state, held)
+    if held.reason != "unexplained":
+        options.append(Option("Ignore these dice", "ignore", lambda turn: None))
+
+    def releasing(option: Option) -> Option:
+        def act(turn: Turn) -> None:
+            turn.state.held.remove(held)
+            option.act(turn)
+
+        return Option(option.label, option.reply, act)
+
+    return Question(
+        id=held.question,
+        type=held.reason,
+        text=text,
+        options=[*map(releasing, options)],
+        more=[*map(releasing, more)],
+        player=held.player,
+        photo=held.photos[-1] if held.photos else None,
+        box=held.spots[0] if held.spots else _around(held.dice),
+        dice=held.dice,
+    )
+
+
+Asked = tuple[str, list[Option], list[Option]]
+
+
+def _around(dice: Sequence[Landed]) -> Box | None:
+    boxes = [die.box for die in dice if die.box]
+    if not boxes:
+        return None
+    left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
+    return left, top, max(x + w for x, _, w, _ in boxes) - left, max(y + h for _, y, _, h in boxes) - top
+
+
+def _unexplained(state: TableState, held: Held) -> Asked:
+    beside = held.dice[-1]
+
+    def settle(kind: str | None, value: int, turn: Turn) -> None:
+        colours = {die.colour for die in held.dice}
+        like = beside if len(colours) == 1 else beside.but(colour=None, rgb=None)
+        blank = {"confidence": None, "doubt": None, "question": None, "guesses": ()}
+        found = [like.but(kind=kind, value=value, source="typed", box=held.spots[0], **blank)] if kind else []
+        if held.spots[1:]:
+            landing.hold(turn, "unexplained", [*held.dice, *found], held.photos, spots=held.spots[1:])
+        else:
+            landing.route(turn, [*held.dice, *found], held.photos)
+
+    need = plays.awaited_throw(plays.play_for(state, None))
+    kinds = sorted(need.kinds) if need and need.kinds else [beside.kind, *FACES]
+    faces = [_face(*face, kinds[0], settle) for face in _faces(kinds)]
+    text = "Something here was not read. If it is a die, throw it again or give its value."
+    return text, [Option("Not a die", "no die", partial(settle, None, 0))], faces
+
+
+def _owner(state: TableState, held: Held) -> Asked:
+    # Between two sets that are too alike, the answer holds for this throw only.
+    unclaimed = not owners.is_claimed(state, held.dice)
+
+    def settle(name: str | None, turn: Turn) -> None:
+        if unclaimed and (player := state.player(name)):
+            owners.claim(turn, player, held.dice)
+        elif unclaimed:
+            state.shared_colours = [*state.shared_colours, *owners.sets_of(held.dice)][-owners.MAX_SETS :]
+        landing.give_to(turn, name, held.dice, held.photos)
+
+    options = [Option(each.name, f"player:{each.name}", partial(settle, each.name)) for each in state.players]
+    options.append(Option("Anyone's", "anyone", partial(settle, None)))
+    these = f"is the {held.dice[0].colour} die" if len(held.dice) == 1 else f"are the {held.dice[0].colour} dice"
+    return f"Whose {these}?", options, []
+
+
+def _sides(state: TableState, held: Held) -> Asked:
+    play = plays.play_for(state, None)
+    need, groups = plays.awaited_throw(play), owners.by_owner(state, held.dice)
+    options = []
+    for split in sides.possible_splits(state, play, need, groups) if need else ():
+        names = " and ".join(owner.label for owner, side in split.items() if side == "a") or "neither"
+        act = partial(landing.give_sides, play=play, groups=groups, split=split, photos=held.photos)
+        options.append(Option(names[0].upper() + names[1:], f"a:{names}", act))
+    return "Which dice are side A's?", options, []
+
+
+def _misfit(state: TableState, held: Held) -> Asked:
+    play = plays.play_for(state, held.player)
+    need = plays.awaited_throw(play)
+    options = []
+
+    def use(stand_ins: dict[str, str], turn: Turn) -> None:
+        if armed := state.armed_for(play):
+            armed.stand_ins |= stand_ins
+        play.gathered = _recoloured(held.dice, stand_ins)
+        plays.keep_photos(play, held.photos)
+        landing.proceed(turn, play)
+
+    if need and need.dice and plays.lacking(need, held.dice) == ():
+        options.append(Option("Use these instead of the dice so far", "instead", partial(use, {})))
+    elif need and need.by_colour:
+        for stand_ins in _stand_ins(need, held.dice):
+            label = ", ".join(f"{seen} is {meant}" for seen, meant in stand_ins.items())
+            options.append(Option(label.capitalize(), label, partial(use, stand_ins)))
+    plainly = partial(landing.roll_plainly, player=held.player, dice=held.dice, photos=held.photos)
+    options.append(Option("Just add them up", "plain", plainly))
+    return f"These dice do not fit: {held.problem}. Throw again, or choose.", options, []
+
+
+def _stand_ins(need: games.Throw, dice: Sequence[Landed]) -> Iterator[dict[str, str]]:
+    """The ways in which the colours that landed could play the parts of those that the rules name."""
+    seen = list(dict.fromkeys(die.colour for die in dice if die.colour))
+    named = list(dict.fromkeys(group.colour for group in need.dice if group.count and group.colour))
+    # A colour that the rules name plays itself, and one that suits "not white" may stay as it is.
+    parts = [[colour] if colour in named else [colour if "not " in n else n for n in named] for colour in seen]
+    for meant in product(*parts) if len(seen) <= MAX_STAND_IN_COLOURS else ():
+        stand_ins = {was: now for was, now in zip(seen, meant, strict=True) if was != now}
+        if stand_ins and plays.lacking(need, _recoloured(dice, stand_ins)) == ():
+            yield stand_ins
+
+
+def _recoloured(dice: Sequence[Landed], stand_ins: dict[str, str]) -> list[Landed]:
+    return [die.but(colour=stand_ins.get(die.colour or "", die.colour)) for die in dice]
+
+
+def _about_bowl(state: TableState, play: Play) -> list[Question]:
+    need, seen = plays.run(play).needs, play.open_bowl
+    if seen is None or not isinstance(need, games.Bowl):
+        return []
+    choices = bowl.possible_sides(state, play, need, seen.reading)
+    asked = bowl.doubt(seen.reading, choices)
+
+    def choose(chosen: bowl.Sides, turn: Turn) -> None:
+        play.sides = chosen
+        bowl.proceed(turn, play, need)
+
+    def answer(option: str, turn: Turn) -> None:
+        seen.reading = seen.reading.answered(asked, option) if asked else seen.reading
+        bowl.proceed(turn, play, need)
+
+    if asked is None:
+        names = [" and ".join(owner for owner in each if each[owner] == "a") for each in choices]
+        options = [Option(n, f"a:{n}", partial(choose, each)) for n, each in zip(names, choices, strict=True)]
+        return [Question(seen.question, "bowl-sides", "Whose spheres are side A's?", options, photo=seen.photo)]
+    sphere = seen.reading.spheres[asked.sphere]
+    text = "Whose is this sphere?" if asked.about == "owner" else "Do these two spheres touch?"
+    if asked.about == "colour" and asked.other is not None:
+        where = _direction(sphere.centre, seen.reading.spheres[asked.other].centre)
+        text = f"What colour is the {where} sphere ({sphere.owner}) where these two touch?"
+    options = [Option(each[0].upper() + each[1:], each, partial(answer, each)) for each in asked.options]
+    point = next((pair.point for pair in seen.reading.pairs if {pair.a, pair.b} == {asked.sphere, asked.other}), None)
+    question = Question(seen.question, "contact", text, options, reason=asked.about, photo=seen.photo, box=asked.box)
+    return [replace(question, point=point, sphere={"centre": sphere.centre, "radius": sphere.radius})]
+
+
+def _direction(own: tuple[float, float], other: tuple[float, float]) -> str:
+    across, down = own[0] - other[0], own[1] - other[1]
+    if abs(across) > abs(down):
+        return "right-hand" if across > 0 else "left-hand"
+    return "lower" if down > 0 else "upper"

@@ -1,0 +1,161 @@
+"""All that the table remembers between one throw or command and the next. It is stored whole, as JSON."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from station.table.records import Bowl, Box, Photo, Record, RolledDie, Side
+from vision.spheres.values import BowlReading
+
+FORMAT = 1
+
+Carried = dict[str, dict[str, Any]]  # by game, then by name
+
+
+class Landed(RolledDie):
+    """A die that is not yet part of a whole answer."""
+
+    throw: int = 0  # dice that came together share this number
+    question: int | None = None  # set while it is in doubt
+    guesses: tuple[tuple[str, int], ...] = ()
+    typed: Any = None  # as a person gave it, if the camera never saw it
+
+    @property
+    def entry(self) -> Any:
+        """The die as the rules take it."""
+        if self.typed is not None:
+            return self.typed
+        return {"value": self.value, "kind": self.kind} | ({"colour": self.colour} if self.colour else {})
+
+    def but(self, **changes: Any) -> "Landed":
+        return self.model_copy(update=changes)
+
+    def plainly(self) -> RolledDie:
+        return RolledDie(**{name: getattr(self, name) for name in RolledDie.model_fields})
+
+
+class DiceSet(Record):
+    colour: str
+    rgb: tuple[int, int, int]
+
+
+class Preset(Record):
+    name: str
+    game: str
+    check: str
+    params: dict[str, Any]
+
+
+class Player(BaseModel):
+    name: str
+    colours: list[DiceSet] = []
+    presets: list[Preset] = []
+    carried: Carried = {}
+
+
+class Armed(BaseModel):
+    """A check that was started. It stays, and gives a new roll for each throw, until it is replaced or cancelled."""
+
+    number: int
+    game: str
+    check: str
+    params: dict[str, Any]
+    inherited: tuple[str, ...] = ()  # those of them that merely repeat the starter's carried values
+    player: str | None = None  # None: it is anyone's
+    opponent: str | None = None
+    fresh: bool = True  # it has not finished yet, so someone is waiting for it
+    sides: dict[str, Side] = {}  # which owner or colour played which side last time
+    stand_ins: dict[str, str] = {}  # colours that play the part of those that the rules name
+
+
+class OpenBowl(BaseModel):
+    """A bowl that has been read, and waits for a question to be answered."""
+
+    question: int
+    photo: Photo | None
+    reading: BowlReading
+
+
+class Play(BaseModel):
+    """A roll in progress."""
+
+    game: str
+    check: str
+    params: dict[str, Any]
+    inherited: tuple[str, ...] = ()
+    player: str | None = None
+    opponent: str | None = None
+    armed: int | None = None  # the number of the armed check that it came from
+    roll: int | None = None  # the roll that it reopens
+    kept: int = 0  # how many answers that roll had when it was reopened
+    plain: bool = False
+    touched: int = 0
+    answers: list[Any] = []
+    dice: list[RolledDie] = []  # of those answers, and so locked
+    gathered: list[Landed] = []  # towards the next answer
+    early: list[Landed] = []  # side b's, thrown before its turn
+    bowl: Bowl | None = None
+    open_bowl: OpenBowl | None = None
+    sides: dict[str, Side] = {}
+    photos: list[Photo] = []
+    notes: list[str] = []
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.answers or self.gathered or self.early or self.open_bowl or self.roll)
+
+
+class Held(BaseModel):
+    """Dice that belong to no roll until a question is answered."""
+
+    question: int
+    reason: Literal["unexplained", "owner", "sides", "misfit"]
+    dice: list[Landed]
+    photos: list[Photo] = []
+    spots: list[Box] = []  # where something lies that was not read
+    player: str | None = None
+    problem: str = ""
+
+
+class LastThrow(Record):
+    photo: str | None
+    number: int
+    ids: tuple[int, ...]
+    faces: tuple[tuple[str, int], ...] | None  # None if it was not sure
+
+
+class TableState(BaseModel):
+    format: int = FORMAT
+    counter: int = 0  # numbers questions, throws and checks, and so also orders them
+    players: list[Player] = []
+    shared_colours: list[DiceSet] = []  # dice that are nobody's, and need no question
+    carried: Carried = {}  # of rolls that are nobody's
+    claiming: str | None = None
+    armed: list[Armed] = []
+    plays: list[Play] = []
+    held: list[Held] = []
+    notices: list[str] = []
+    rolled_at: int = 0
+    last_throw: LastThrow | None = None
+    spheres_in_bowl: int = 0
+
+    def number(self) -> int:
+        self.counter += 1
+        return self.counter
+
+    def player(self, name: str | None) -> Player | None:
+        return next((each for each in self.players if name and each.name.casefold() == name.casefold()), None)
+
+    def carried_by(self, name: str | None) -> Carried:
+        if name is None:
+            return self.carried
+        player = self.player(name)
+        return player.carried if player else {}  # one who has left keeps nothing
+
+    def armed_for(self, play: Play) -> Armed | None:
+        return next((armed for armed in self.armed if armed.number == play.armed), None)
+
+    def insists(self, play: Play) -> bool:
+        """Whether someone is waiting for this roll, rather than its check merely being left armed."""
+        armed = self.armed_for(play)
+        return play.begun or (armed is not None and armed.fresh)

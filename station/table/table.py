@@ -1,0 +1,65 @@
+"""The table's way in: a stored state is opened, and a command is obeyed."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from station.errors import StationError
+from station.games import RuleError
+from station.table import commands, corrections, players, plays, questions, typed
+from station.table.refusal import Refusal
+from station.table.state import FORMAT, Play, TableState
+from station.table.turn import Turn
+
+HANDLERS: dict[type, Callable[[Turn, Any], None]] = {
+    commands.Start: typed.start,
+    commands.Answer: typed.answer,
+    commands.Cancel: typed.cancel,
+    commands.Correct: corrections.correct,
+    commands.CorrectDie: corrections.correct_die,
+    commands.CorrectContact: corrections.correct_contact,
+    commands.Apply: corrections.apply,
+    commands.Undo: corrections.undo,
+    commands.Reply: questions.reply,
+    commands.Seat: players.change_seat,
+    commands.RenamePlayer: players.rename,
+    commands.SavePreset: players.save_preset,
+    commands.DeletePreset: players.delete_preset,
+    commands.SetCarried: players.set_carried,
+}
+
+
+def obey(turn: Turn, command: commands.TableCommand) -> None:
+    """Raises Refusal, after which the turn must be thrown away."""
+    try:
+        HANDLERS[type(command)](turn, command)
+    except RuleError as error:
+        raise Refusal(str(error)) from error
+
+
+def reopen(stored: str | None) -> TableState:
+    """The table as a restart finds it, less whatever can no longer run, such as a removed plug-in's check."""
+    if stored is None:
+        return TableState()
+    try:
+        if json.loads(stored)["format"] > FORMAT:
+            raise StationError("the history was written by a newer release of Dice Station; upgrade this one")
+        state = TableState.model_validate_json(stored)
+    except StationError:
+        raise
+    except (ValueError, LookupError, TypeError):
+        return TableState(notices=["The players and the roll in progress could not be restored."])
+    state.notices, state.last_throw = [], None  # the watcher numbers the dice afresh
+    state.armed = [
+        armed for armed in state.armed if _runs(state, Play(game=armed.game, check=armed.check, params=armed.params))
+    ]
+    state.plays = [play for play in state.plays if _runs(state, play)]
+    return state
+
+
+def _runs(state: TableState, play: Play) -> bool:
+    try:
+        return plays.run(play).needs is not None
+    except RuleError as error:
+        state.notices.append(f"A running check was dropped: {error}.")
+        return False

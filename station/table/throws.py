@@ -1,0 +1,135 @@
+"""A throw as the camera saw it: a claim, a second look, the answer to a doubt, or simply new dice."""
+
+from collections.abc import Sequence
+
+from station.table import landing, owners, plays, rolls
+from station.table.records import Photo, RolledDie
+from station.table.state import Landed, LastThrow, Play, TableState
+from station.table.turn import Turn
+from station.watching.events import Knock, Throw
+from vision.dice.values import Die
+
+MAX_NOTES = 20
+
+
+def land(turn: Turn, throw: Throw, photo: Photo | None) -> None:
+    """`photo` is None if the picture could not be kept."""
+    state = turn.state
+    previous = state.last_throw
+    faces = tuple(sorted((die.kind, die.value) for die in throw.dice)) if throw.sure else None
+    second_look = throw.again and previous is not None and bool(set(previous.ids) & set(throw.ids))
+    if second_look and previous and faces and faces == previous.faces:
+        turn.say("Read again: the dice are as they were.")
+        return
+    number = state.number()
+    dice = [_landed(state, die, photo, number) for die in throw.dice]
+    photos = [photo] if photo else []
+    state.last_throw = LastThrow(photo=photo.name if photo else None, number=number, ids=throw.ids, faces=faces)
+    if claimant := state.player(state.claiming):
+        state.claiming = None
+        owners.claim(turn, claimant, dice)
+        return
+
+    reopened = _take_back(turn, previous) if second_look and previous else []
+    _note_knocks(state, throw.knocked)
+    _give_up_plain_doubts(turn, throw)
+    dice, photos = _with_held_dice(turn, throw, dice, photos)
+    if throw.unexplained:
+        landing.hold(turn, "unexplained", dice, photos, spots=list(throw.unexplained))
+    else:
+        landing.route(turn, dice, photos)
+    for play in reopened:
+        if any(play is waiting for waiting in state.plays):
+            rolls.settle(turn, play, "corrected")
+
+
+def _landed(state: TableState, die: Die, photo: Photo | None, throw: int) -> Landed:
+    return Landed(
+        kind=die.kind,
+        value=die.value,
+        colour=die.colour,
+        source="read",
+        photo=photo.name if photo else None,
+        box=die.box,
+        confidence=round(die.confidence, 4),
+        rgb=die.rgb,
+        doubt=die.doubt.value if die.doubt else None,
+        throw=throw,
+        question=None if die.sure else state.number(),
+        guesses=() if die.sure else tuple((guess.kind, guess.value) for guess in die.guesses),
+    )
+
+
+def _take_back(turn: Turn, last: LastThrow) -> list[Play]:
+    """Remove the last throw from wherever it went, so that its new reading takes its place."""
+    state = turn.state
+
+    def from_it(die: RolledDie) -> bool:
+        return die.photo == last.photo if last.photo else getattr(die, "throw", None) == last.number
+
+    reopened = []
+    latest = turn.ledger.latest()
+    roll_id = latest.id if latest else 0
+    while (roll := turn.ledger.find(roll_id)) and any(map(from_it, roll.dice)):
+        if roll.status == "resolved":
+            reopened.append(plays.from_roll(roll))
+            reopened[-1].touched = state.number()
+        roll_id -= 1
+    state.plays += reopened
+    state.held = [held for held in state.held if not any(map(from_it, held.dice))]
+    for play in state.plays:
+        while any(map(from_it, play.dice)):
+            play.gathered = plays.unlock(play)
+        play.kept = min(play.kept, len(play.answers))
+        play.gathered = [die for die in play.gathered if not from_it(die)]
+        play.early = [die for die in play.early if not from_it(die)]
+    state.plays = [play for play in state.plays if play.begun]
+    return reopened
+
+
+def _note_knocks(state: TableState, knocks: Sequence[Knock]) -> None:
+    for knock in knocks:
+        was = knock.was
+        for play in state.plays:
+            locked = [*play.dice, *plays.sure(play.gathered), *plays.sure(play.early)]
+            seen = [(die.kind, die.was or die.value, die.colour) for die in locked if die.box]
+            if (was.kind, was.value, was.colour) in seen and len(play.notes) < MAX_NOTES:
+                now = f" to {knock.now.value}" if knock.now.sure else ""
+                play.notes.append(f"A {was.kind} was knocked from {was.value}{now}. It counts as it first fell.")
+                break
+
+
+def _give_up_plain_doubts(turn: Turn, throw: Throw) -> None:
+    """With no check to say how many dice there are, a throw ends an unsure one unless it replaces its unsure dice."""
+    thrown_by = {owner.player for owner in owners.by_owner(turn.state, [_colour_of(die) for die in throw.dice])}
+    for play in list(turn.state.plays):
+        if play.plain and play.gathered and (play.player is None or play.player in thrown_by):
+            good = plays.sure(play.gathered)
+            doubtful = [die for die in play.gathered if die.question is not None]
+            picked_up = not all(_still_lies(die, throw) for die in doubtful)
+            alike = {die.kind for die in throw.dice} <= {die.kind for die in doubtful}
+            if not (len(throw.dice) <= len(doubtful) and len(throw.lying) >= len(good) and (picked_up or alike)):
+                turn.state.plays.remove(play)
+                turn.say("The throw before this one was never sure, so it was not counted.")
+
+
+def _colour_of(die: Die) -> Landed:
+    return Landed(kind=die.kind, value=die.value, colour=die.colour, rgb=die.rgb)
+
+
+def _still_lies(die: Landed, throw: Throw) -> bool:
+    left, top, width, height = die.box or (0, 0, 0, 0)
+    return any(left < x < left + width and top < y < top + height for x, y in (each.centre for each in throw.lying))
+
+
+def _with_held_dice(
+    turn: Turn, throw: Throw, dice: list[Landed], photos: list[Photo]
+) -> tuple[list[Landed], list[Photo]]:
+    """Throwing again answers every question but whose dice those were."""
+    for held in [held for held in turn.state.held if held.reason != "owner"]:
+        turn.state.held.remove(held)
+        if held.reason == "unexplained" and len(throw.dice) <= len(held.spots) and len(throw.lying) >= len(held.dice):
+            dice, photos = [*(die.but(throw=dice[0].throw) for die in held.dice), *dice], [*held.photos, *photos]
+        else:
+            turn.say("The throw before this one was left unanswered, so it was not counted.")
+    return dice, photos

@@ -1,0 +1,84 @@
+"""One throw's or one command's work on a copy of the table. If it is refused, the copy is thrown away."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, Protocol
+
+from station.table.records import Box, Roll, RolledDie
+from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
+from station.table.state import Play, TableState
+
+EVENING_ENDS = timedelta(hours=6)
+TEACHING_DOUBTS = (None, "unclear", "logo", "another kind")  # a tilted, cut or blurred face would teach the wrong look
+
+
+class Ledger(Protocol):
+    """What the table asks of the history."""
+
+    def next_id(self) -> int: ...
+
+    def find(self, roll_id: int) -> Roll | None: ...
+
+    def latest(self) -> Roll | None: ...
+
+    def following(self, roll: Roll, limit: int) -> list[Roll]: ...
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Where and when. `time` is local, with its offset."""
+
+    station: str
+    time: datetime
+    clock_synced: bool | None = None
+
+    @property
+    def evening(self) -> str:
+        return (self.time - EVENING_ENDS).date().isoformat()
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A person has said what a die in a photo shows."""
+
+    photo: str
+    box: Box
+    kind: str
+    value: int
+    source: str  # "correction" or "question"
+
+
+@dataclass
+class Turn:
+    state: TableState
+    ledger: Ledger
+    moment: Moment
+    odds: Callable[[Play], dict[str, Any] | None] = lambda play: None
+    rolls: list[Roll] = field(default_factory=list)  # the revisions that it has made
+    lessons: list[Lesson] = field(default_factory=list)
+
+    def next_id(self) -> int:
+        return max([self.ledger.next_id(), *(roll.id + 1 for roll in self.rolls)])
+
+    def roll(self, roll_id: int | None) -> Roll:
+        """That roll's newest revision, or with no id the last roll's. It must not have been undone."""
+        if roll_id is None:
+            last = self.ledger.latest()
+            if last is None:
+                raise Refusal("there is no roll yet", UNTIMELY)
+            return last
+        found = next((roll for roll in reversed(self.rolls) if roll.id == roll_id), None) or self.ledger.find(roll_id)
+        if found is None:
+            raise Refusal(f"there is no roll {roll_id}", UNKNOWN)
+        if found.status == "void":
+            raise Refusal(f"roll {roll_id} was undone; throw again", UNTIMELY)
+        return found
+
+    def say(self, notice: str) -> None:
+        if notice not in self.state.notices:
+            self.state.notices.append(notice)
+
+    def teach(self, die: RolledDie, kind: str, value: int, source: str) -> None:
+        if die.photo and die.box and die.doubt in TEACHING_DOUBTS:
+            self.lessons.append(Lesson(die.photo, die.box, kind, value, source))

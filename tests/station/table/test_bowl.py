@@ -1,0 +1,82 @@
+from station.table import view
+from station.watching.events import Place
+from vision.spheres.values import BowlReading, Contact, Problem, Sphere, Trouble, certainly
+
+RED, BLACK, NEUTRAL = map(certainly, ("red", "black", "neutral"))
+RED_OR_NEUTRAL = (0.45, 0.55, 0.0)
+
+
+def reading(owners, *contacts, problems=()):
+    spheres = tuple(Sphere(owner, (100.0 + 80 * at, 200.0), 40.0) for at, owner in enumerate(owners.split()))
+    return BowlReading(spheres, tuple(Contact(*contact, (140.0, 200.0)) for contact in contacts), problems)
+
+
+def start(table, skill=1, against=1, players=("Ann", "Bo")):
+    table.start("precious-fluid", "conflict", *players, skill=skill, against=against)
+
+
+def test_taught_owners_are_put_on_their_players_sides(table):
+    start(table)
+    assert view.awaited(table.state).place is Place.BOWL
+    (roll,) = table.bowl(reading("bo ann", (0, 1, NEUTRAL, RED)))
+    assert (roll.outcome["winner"], [sphere.side for sphere in roll.bowl.spheres]) == ("a", ["b", "a"])
+    assert (roll.bowl.contacts[0].won_by, roll.photos[0].name) == (1, roll.bowl.photo)
+
+
+def test_owners_are_put_on_sides_by_their_numbers(table):
+    start(table, 1, 2, players=())
+    (roll,) = table.bowl(reading("blue blue yellow", (1, 2, BLACK, RED)))
+    assert roll.outcome["winner"] == "b"
+
+
+def test_owners_with_equal_numbers_are_asked_about_once(table):
+    start(table, players=())
+    assert table.bowl(reading("blue yellow", (0, 1, BLACK, RED))) == []
+    assert table.tap("yellow")[0].outcome["winner"] == "b"
+    assert table.bowl(reading("yellow blue", (0, 1, BLACK, RED)))[0].outcome["winner"] == "a"
+
+
+def test_a_doubt_that_could_change_the_winner_is_one_tap(table):
+    start(table)
+    assert table.bowl(reading("Ann Bo", (0, 1, RED_OR_NEUTRAL, BLACK))) == []
+    question = table.question
+    assert question.text == "What colour is the left-hand sphere (Ann) where these two touch?"
+    assert (question.type, question.point, question.sphere["centre"]) == ("contact", (140, 200), (100, 200))
+    assert table.tap("Neutral")[0].outcome["winner"] == "a"
+
+
+def test_a_doubt_that_could_not_is_not_asked(table):
+    start(table, 2, 1)
+    contacts = [(0, 2, RED, NEUTRAL), (1, 2, RED, NEUTRAL), (0, 1, RED_OR_NEUTRAL, BLACK)]
+    assert table.bowl(reading("Ann Ann Bo", *contacts))[0].outcome["successes_a"] == 2
+
+
+def test_a_tie_is_raised_recounted_and_corrected(table):
+    start(table)
+    table.bowl(reading("Ann Bo", (0, 1, RED, RED)))
+    assert [button.command["answer"] for button in table.view.awaiting[0].options] == ["raise", "pass"]
+    table.answer("pass", player="Ann")
+    table.answer("raise", player="Bo")
+    (roll,) = table.bowl(reading("Ann Bo Bo", (0, 1, RED, RED), (0, 2, RED, BLACK)))
+    assert (roll.outcome["winner"], roll.outcome["raises_b"]) == ("b", 1)
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, NEUTRAL))) == []  # the raised sphere was only taken out
+
+    (corrected,) = table.send("correct-contact", roll=1, contact=1, end="b", colour="neutral")
+    assert (corrected.revision, corrected.outcome["winner"]) == (2, "a")
+    assert (corrected.bowl.spheres, corrected.photos) == (roll.bowl.spheres, roll.photos)
+
+
+def test_a_bowl_that_cannot_be_played_says_why(table):
+    start(table)
+    dice = Problem(Trouble.FOREIGN, "There is a die in the bowl. Take it out.")
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, NEUTRAL), problems=(dice,))) == []
+    assert table.view.notices == [dice.message]
+    assert table.bowl(reading("Ann Ann", (0, 1, RED, NEUTRAL))) == []
+    assert "2 of Ann's, but the roll is 1 against 1" in table.view.notices[0]
+
+
+def test_a_bowl_can_be_typed(table):
+    start(table)
+    contact = {"a": 0, "b": 1, "a_colour": "black", "b_colour": "red"}
+    (roll,) = table.answer({"spheres": [{"owner": "b"}, {"owner": "a"}], "contacts": [contact]})
+    assert (roll.outcome["winner"], roll.bowl.photo) == ("b", None)

@@ -1,0 +1,130 @@
+"""The table by itself, with its history in memory: commands and throws in, rolls and the view out."""
+
+import itertools
+from datetime import UTC, datetime
+
+import numpy as np
+
+from station.table import bowl, table, throws, view
+from station.table.commands import parse_command
+from station.table.records import Photo
+from station.table.state import TableState
+from station.table.turn import Moment, Turn
+from station.watching.events import Throw
+from vision.dice.values import FACES, Die, Doubt, Guess
+
+RGB = {
+    "white": (235, 235, 230),
+    "red": (190, 30, 35),
+    "crimson": (175, 25, 45),
+    "black": (25, 25, 28),
+    "blue": (35, 70, 190),
+    "green": (30, 140, 60),
+    "yellow": (230, 200, 40),
+    "orange": (235, 125, 25),
+    "purple": (115, 50, 160),
+}
+_ids = itertools.count(1)
+
+
+def as_die(kind, value, colour="white", doubt=None, box=(0, 0, 40, 40)):
+    other = next(face for face in FACES[kind] if face != value)
+    guesses = (Guess(kind, value, 0.5), Guess(kind, other, 0.3)) if doubt else ()
+    word = "red" if colour == "crimson" else colour
+    return Die(kind, value, word, tuple(box), 0.5 if doubt else 0.99, doubt and Doubt(doubt), guesses, RGB[colour])
+
+
+def as_throw(dice, image=None, boxes=None, lying=(), **more):
+    """A die is (kind, value), then perhaps a colour and a doubt; a bare number is a white d6."""
+    dice = [("d6", die) if isinstance(die, int) else die for die in dice]
+    boxes = boxes or [(50 * at, 0, 40, 40) for at in range(len(dice))]
+    seen = tuple(as_die(*die, box=box) for die, box in zip(dice, boxes, strict=True))
+    old = tuple(as_die("d6", value, box=(50 * at, 300, 40, 40)) for at, value in enumerate(lying))
+    image = np.zeros((8, 8, 3), np.uint8) if image is None else image
+    return Throw(0, 0.0, image, seen, **{"ids": tuple(next(_ids) for _ in seen), "lying": old, **more})
+
+
+class Table:
+    """Every turn starts from the stored JSON, as it would after a restart."""
+
+    def __init__(self):
+        self.stored = TableState().model_dump_json()
+        self.revisions = []
+        self.lessons = []
+        self.now = datetime(2026, 12, 24, 20, 15, tzinfo=UTC)
+        self._photos = itertools.count(1)
+
+    # The ledger
+
+    @property
+    def rolls(self):
+        """Each roll's newest revision, oldest roll first."""
+        return list({roll.id: roll for roll in self.revisions}.values())
+
+    def next_id(self):
+        return len(self.rolls) + 1
+
+    def find(self, roll_id):
+        return next((roll for roll in self.rolls if roll.id == roll_id), None)
+
+    def latest(self):
+        return next((roll for roll in reversed(self.rolls) if roll.status != "void"), None)
+
+    def following(self, roll, limit):
+        later = [each for each in self.rolls if each.id > roll.id and each.status != "void"]
+        return [each for each in later if (each.player, each.game) == (roll.player, roll.game)][:limit]
+
+    # Playing
+
+    @property
+    def state(self):
+        return TableState.model_validate_json(self.stored)
+
+    @property
+    def view(self):
+        return view.view(self.state, self.latest(), lambda play: None)
+
+    @property
+    def question(self):
+        (only,) = self.view.questions
+        return only
+
+    def turn(self, act):
+        turn = Turn(self.state.model_copy(update={"notices": []}), self, Moment("table", self.now))
+        act(turn)
+        self.stored = turn.state.model_dump_json()
+        self.revisions += turn.rolls
+        self.lessons += turn.lessons
+        return turn.rolls
+
+    def send(self, type_, /, **fields):
+        command = parse_command({"type": type_, **fields})
+        return self.turn(lambda turn: table.obey(turn, command))
+
+    def start(self, game, check, player=None, opponent=None, **params):
+        return self.send("start", game=game, check=check, params=params, player=player, opponent=opponent)
+
+    def roll(self, notation, player=None):
+        return self.start("dice", "roll", player, notation=notation)
+
+    def answer(self, answer, **fields):
+        return self.send("answer", answer=answer, **fields)
+
+    def throw(self, *dice, **more):
+        return self.turn(lambda turn: throws.land(turn, as_throw(dice, **more), self._photo()))
+
+    def bowl(self, reading):
+        return self.turn(lambda turn: bowl.rest(turn, reading, self._photo()))
+
+    def tap(self, label, question=None):
+        question = question or self.question
+        (command,) = [button.command for button in [*question.options, *question.more] if button.label == label]
+        return self.send("reply", question=command["question"], reply=command["reply"])
+
+    def claim(self, **colours):
+        for player, colour in colours.items():
+            self.send("claim", player=player)
+            self.throw(("d6", 1, colour))
+
+    def _photo(self):
+        return Photo(name=f"{next(self._photos):06}", width=1280, height=720)

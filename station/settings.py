@@ -29,38 +29,51 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
 
     source: str | None = Field(
-        None, description="`picamera`, `usb:N`, a video, a folder of frames, or `none`. Unset: the Pi's camera."
+        default=None, description="`picamera`, `usb:N`, a video, a folder of frames, or `none`. Unset: the Pi's camera."
     )
-    demo: bool = Field(False, description="Draw a simulated tray instead of using a camera.")
-    demo_pause_s: float = Field(6, ge=0, le=3600, description="Between the demo's throws. 0: only when asked.")
-    host: str = Field("127.0.0.1", min_length=1, description="The address to listen on. `0.0.0.0` lets phones join.")
-    port: int = Field(8080, ge=0, le=65535, description="The port of the pages and the HTTP API.")
-    host_names: tuple[str, ...] = Field((), description="Further names by which browsers may reach the station.")
-    id: str = Field("table", description="The station's name in MQTT topics: letters, digits, `-` and `_`.")
+    demo: bool = Field(default=False, description="Draw a simulated tray instead of using a camera.")
+    demo_pause_s: float = Field(default=6, ge=0, le=3600, description="Between the demo's throws. 0: only when asked.")
+    host: str = Field(
+        default="127.0.0.1", min_length=1, description="The address to listen on. `0.0.0.0` lets phones join."
+    )
+    port: int = Field(default=8080, ge=0, le=65535, description="The port of the pages and the HTTP API.")
+    host_names: tuple[str, ...] = Field(
+        default=(), description="Further names by which browsers may reach the station."
+    )
+    id: str = Field(default="table", description="The station's name in MQTT topics: letters, digits, `-` and `_`.")
     data: Path = Field(
-        default_factory=lambda: platformdirs.user_data_path("dicestation", appauthor=False),
-        description="The folder of the history and the recordings.",
+        default_factory=lambda: default_data("table"),
+        description="The folder of the history and the recordings. Unset: `dicestation/ID` in the user's data folder.",
     )
-    profile: Path | None = Field(None, description="The folder of the rig's profile. Unset: `profile` inside `data`.")
-    recordings_mb: int = Field(2000, ge=1, description="The disk cap of the recordings; the oldest go first.")
+    profile: Path | None = Field(
+        default=None, description="The folder of the rig's profile. Unset: `profile` inside `data`."
+    )
+    recordings_mb: int = Field(default=500, ge=1, description="The disk cap of the recordings; the oldest go first.")
     mqtt: str | None = Field(
-        None, repr=False, description="`mqtt://HOST:PORT`, or `mqtts://` for TLS. Unset: the built-in broker."
+        default=None, repr=False, description="`mqtt://HOST:PORT`, or `mqtts://` for TLS. Unset: the built-in broker."
     )
-    mqtt_username: str | None = Field(None, description="The broker's user name.")
-    mqtt_password: str | None = Field(None, repr=False, description="The broker's password.")
-    mqtt_ca_file: Path | None = Field(None, description="The authority of a TLS broker with a certificate of its own.")
+    mqtt_username: str | None = Field(default=None, description="The broker's user name.")
+    mqtt_password: str | None = Field(default=None, repr=False, description="The broker's password.")
+    mqtt_ca_file: Path | None = Field(
+        default=None, description="The authority of a TLS broker with a certificate of its own."
+    )
     broker_port: int | None = Field(
-        None, ge=0, le=65535, description="The built-in broker's port. Unset: 1883, or any free one if that is taken."
+        default=None,
+        ge=0,
+        le=65535,
+        description="The built-in broker's port. Unset: 1883, or any free one if that is taken.",
     )
-    home_assistant: bool = Field(True, description="Announce the station to Home Assistant.")
+    home_assistant: bool = Field(default=True, description="Announce the station to Home Assistant.")
     home_assistant_prefix: str = Field(
-        "homeassistant", pattern=r"^[\w/-]{1,100}$", description="Home Assistant's discovery prefix."
+        default="homeassistant", pattern=r"^[\w/-]{1,100}$", description="Home Assistant's discovery prefix."
     )
-    mains_hz: Literal[50, 60] = Field(50, description="The mains frequency, so that lamps do not flicker on camera.")
-    button_pin: Pin | None = Field(None, description="The button's GPIO (BCM) number.")
-    lamp_pin: Pin | None = Field(None, description="The GPIO number of the lamp's switch.")
-    led_pin: Pin | None = Field(None, description="The status LED's GPIO number.")
-    buzzer_pin: Pin | None = Field(None, description="The buzzer's GPIO number.")
+    mains_hz: Literal[50, 60] = Field(
+        default=50, description="The mains frequency, so that lamps do not flicker on camera."
+    )
+    button_pin: Pin | None = Field(default=None, description="The button's GPIO (BCM) number.")
+    lamp_pin: Pin | None = Field(default=None, description="The GPIO number of the lamp's switch.")
+    led_pin: Pin | None = Field(default=None, description="The status LED's GPIO number.")
+    buzzer_pin: Pin | None = Field(default=None, description="The buzzer's GPIO number.")
 
     @property
     def profile_folder(self) -> Path:
@@ -101,6 +114,10 @@ class Settings(BaseModel):
 PATHS = ("data", "profile", "mqtt_ca_file")
 
 
+def default_data(station_id: str) -> Path:
+    return platformdirs.user_data_path("dicestation", appauthor=False) / station_id
+
+
 def default_file() -> Path:
     return platformdirs.user_config_path("dicestation", appauthor=False) / "config.toml"
 
@@ -133,6 +150,8 @@ def load_settings(config: Path | None = None, environment: Mapping[str, str] = o
         settings = Settings(**values)
     except ValidationError as error:
         raise SettingsError(_complaint(error, given)) from None
+    if "data" not in values:  # drawn dice stay out of the real history
+        settings = settings.model_copy(update={"data": default_data(settings.id + ".demo" * settings.demo)})
     if settings.demo and settings.source:
         raise SettingsError("the demo draws its own tray, so it takes no source; drop one of the two")
     settings.broker()

@@ -1,7 +1,7 @@
 """A connection to a broker that mends itself.
 
 Each attempt uses a new paho client. An old client would replay its unsent backlog after whatever we publish on
-connecting, so a stale retained state could overwrite a fresh one. Here nothing waits in memory: the history is the queue.
+connecting, so a stale retained state could overwrite a fresh one. Nothing waits in memory: the history is the queue.
 """
 
 import contextlib
@@ -44,6 +44,7 @@ class Connection:
         """`on_message(topic, payload, retained)` and `on_change(connected)` run on the connection's own threads."""
         self.broker = broker
         self.fault: str | None = None  # why it is not connected, once an attempt has failed
+        self._refusal: str | None = None
         self._topics = topics
         self._on_message = on_message
         self._on_change = on_change
@@ -130,7 +131,7 @@ class Connection:
         client.on_subscribe = self._ready
         client.on_disconnect = self._lost
         client.on_message = self._received
-        self._refusal: str | None = None
+        self._refusal = None
         return client
 
     def _answered(self, client: paho.Client, _userdata: Any, _flags: Any, reason: Any, _properties: Any) -> None:
@@ -151,7 +152,7 @@ class Connection:
         self._ended.set()
 
     def _received(self, _client: paho.Client, _userdata: Any, message: paho.MQTTMessage) -> None:
-        _guarded(lambda: self._on_message(message.topic, message.payload, bool(message.retain)))
+        _guarded(lambda: self._on_message(message.topic, bytes(message.payload), bool(message.retain)))
 
 
 def _send_at_once(_client: paho.Client, _userdata: Any, stream: Any) -> None:

@@ -1,0 +1,79 @@
+"""`dicestation run`: the station itself."""
+
+import contextlib
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from station.settings import load_settings
+
+if TYPE_CHECKING:
+    from station.facade import Station
+
+
+def run(
+    source: Annotated[
+        str | None, Option(help="picamera (the default), usb:N, a video, a folder of frames, or none.")
+    ] = None,
+    demo: Annotated[bool, Option("--demo", help="Draw a simulated tray instead of using a camera.")] = False,
+    host: Annotated[str | None, Option(help="The address to listen on; 0.0.0.0 lets phones join.")] = None,
+    port: Annotated[int | None, Option(help="The port of the pages; 8080 unless set.")] = None,
+    mqtt: Annotated[str | None, Option(help="mqtt://HOST:PORT; without it, a built-in broker on loopback.")] = None,
+    data: Annotated[Path | None, Option(help="The folder of the history and the recordings.")] = None,
+    station_id: Annotated[str | None, Option("--id", help="The station's name in MQTT topics.")] = None,
+    profile: Annotated[Path | None, Option(help="The folder of the rig's profile.")] = None,
+    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+) -> None:
+    """Watch the tray, apply the rules, and show and publish each roll. Stop it with Ctrl-C."""
+    settings = load_settings(
+        config,
+        source=source,
+        demo=demo or None,
+        host=host,
+        port=port,
+        mqtt=mqtt,
+        data=data,
+        id=station_id,
+        profile=profile,
+    )
+
+    # A wrong setting or a taken port is reported before the slow imports.
+    from station.web.listening import listen
+
+    with listen(settings.host, settings.port) as listener:
+        from station.assembly import assemble
+        from station.web.server import WebServer
+
+        @contextlib.contextmanager
+        def serve(station: "Station") -> Iterator[None]:
+            web = WebServer(station, listener, settings.data, station.broker, settings.host_names)
+            web.start()
+            broker = station.broker.url if station.broker else "off"
+            print(f"Dice Station is at {web.url} (MQTT: {broker}, dicestation/{station.id}/#)", flush=True)
+            try:
+                yield
+            finally:
+                web.stop()
+
+        logging.basicConfig(stream=sys.stderr, format="dicestation: %(message)s", level=logging.WARNING)
+        stopping = threading.Event()
+        with _stopped_by_signals(stopping), assemble(settings, serve=serve):
+            while not stopping.wait(0.5):  # on Windows, a wait with no timeout is deaf to Ctrl-C
+                pass
+
+
+@contextlib.contextmanager
+def _stopped_by_signals(stopping: threading.Event) -> Iterator[None]:
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda *_: stopping.set()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

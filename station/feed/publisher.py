@@ -1,0 +1,149 @@
+"""The feed's thread: the history's outbox, the state and the photo go out, and commands come in."""
+
+import json
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from station.feed import home_assistant
+from station.feed.connection import Broker, Connection, Message
+from station.feed.topics import OFFLINE, ONLINE, Topics
+from station.history.database import HistoryError
+from station.live.keeper import Keeper
+from station.live.state import BrokerView
+from station.table.commands import id_of
+from station.table.refusal import Refusal
+
+ROLLS_AT_ONCE = 50
+REFUSALS_KEPT = 50
+FAREWELL_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Feed:
+    def __init__(
+        self, broker: Broker, keeper: Keeper, submit: Callable[[bytes], object], discovery_prefix: str | None
+    ) -> None:
+        self.ever_connected = threading.Event()
+        self._keeper, self._submit, self._prefix = keeper, submit, discovery_prefix
+        self._topics = Topics(keeper.state()["station"])
+        self._wake = threading.Event()
+        self._stopping = False
+        self._greet = threading.Event()
+        self._retained: dict[str, str] = {}  # as the broker has them
+        self._photos: deque[Callable[[], bytes]] = deque(maxlen=1)
+        self._refusals: deque[str] = deque(maxlen=REFUSALS_KEPT)
+        self._connection = Connection(
+            broker,
+            [self._topics["command"], *([f"{discovery_prefix}/status"] if discovery_prefix else [])],
+            self._heard,
+            self._changed,
+            will=(self._topics["status"], OFFLINE, True),
+            # The same after a restart, so that the broker drops a dead connection, and sends its will, before ours.
+            client_id=f"dicestation-{keeper.history.identity[:11]}",
+        )
+        self._thread = threading.Thread(target=self._run, name="feed", daemon=True)
+
+    def start(self) -> None:
+        self._stop_listening = self._keeper.listen(lambda kind, payload: self._wake.set() if kind == "state" else None)
+        self._thread.start()
+        self._connection.start()
+
+    def stop(self) -> None:
+        self._stop_listening()
+        self._stopping = True
+        self._wake.set()
+        self._thread.join(FAREWELL_S)
+        self._connection.deliver([(self._topics["status"], OFFLINE, True)], FAREWELL_S)  # a clean exit sends no will
+        self._connection.stop()
+        self._thread.join(FAREWELL_S)
+
+    def send_photo(self, encode: Callable[[], bytes]) -> None:
+        """Only the newest is sent, after its roll, and only if the broker is there."""
+        if self._connection.connected:
+            self._photos.append(encode)
+            self._wake.set()
+
+    def _run(self) -> None:
+        while True:
+            self._wake.wait()
+            self._wake.clear()
+            last_round = self._stopping
+            try:
+                while self._connection.connected and self._send():
+                    pass
+            except HistoryError as error:
+                self._keeper.warn("disk", str(error))
+            except Exception:
+                log.exception("publishing failed")
+            if last_round:
+                return
+
+    def _send(self) -> bool:
+        """Send what is due. True if there may be more."""
+        topics = self._topics
+        if self._greet.is_set():
+            self._greet.clear()
+            self._retained.clear()
+        state = self._keeper.state()  # before the outbox is read, so that no state goes ahead of its roll
+        due = self._keeper.history.unpublished(ROLLS_AT_ONCE)
+        retained = self._greeting()
+        messages = self._unsent(retained)
+        for _, roll in due:
+            messages.append((topics["roll"], roll, False))
+            if self._prefix:
+                messages.append((topics["event"], home_assistant.brief(json.loads(roll)), False))
+        if len(due) < ROLLS_AT_ONCE:
+            latest = {topics["state"]: json.dumps(state, separators=(",", ":"))}
+            if self._prefix:
+                latest[topics["last"]] = home_assistant.brief(state["last"]) if state["last"] else "{}"
+            messages += self._unsent(latest)
+            retained |= latest
+        while self._refusals:
+            messages.append((topics["refused"], self._refusals.popleft(), False))
+        if not self._connection.deliver(messages):
+            return False
+        self._retained |= retained
+        self.ever_connected.set()
+        if due:
+            self._keeper.history.mark_published(due[-1][0])
+        elif self._photos:
+            self._connection.deliver([(topics["photo"], self._photos.pop()(), False)])
+        return bool(due)
+
+    def _greeting(self) -> dict[str, str]:
+        if self._topics["status"] in self._retained:
+            return {}
+        greeting = {self._topics["status"]: ONLINE}
+        if self._prefix:
+            topic = f"{self._prefix}/device/dicestation_{self._topics.station}/config"
+            greeting[topic] = json.dumps(home_assistant.discovery(self._topics))
+        return greeting
+
+    def _unsent(self, retained: dict[str, str]) -> list[Message]:
+        return [(topic, payload, True) for topic, payload in retained.items() if self._retained.get(topic) != payload]
+
+    def _changed(self, connected: bool) -> None:
+        if self._stopping:
+            return
+        fault = self._connection.fault
+        text = f"No broker at {self._connection.broker.url}: {fault}. Play goes on, and rolls are sent when it is back."
+        self._greet.set()
+        self._keeper.warn("broker", None if connected else text)
+        self._keeper.show(broker=BrokerView(connected=connected))
+        self._wake.set()
+
+    def _heard(self, topic: str, payload: bytes, retained: bool) -> None:
+        if topic == self._topics["command"] and payload and not retained:
+            try:
+                self._submit(payload)
+            except Refusal as refusal:
+                reply: dict[str, Any] = {"id": id_of(payload), "error": str(refusal)}
+                self._refusals.append(json.dumps(reply))
+                self._wake.set()
+        elif topic == f"{self._prefix}/status" and payload == ONLINE.encode() and not retained:
+            self._greet.set()  # Home Assistant has restarted
+            self._wake.set()

@@ -1,0 +1,39 @@
+"""The status LED and the buzzer follow the state."""
+
+from typing import Any
+
+from firmware.pins import Pins, Status, Tune
+
+FAULTS = frozenset({"camera", "disk"})  # warnings that stop play
+
+
+class Signals:
+    """A listener."""
+
+    def __init__(self, pins: Pins) -> None:
+        self._pins = pins
+        self._status = Status.OFF
+        self._asked: set[int] = set()
+
+    def __call__(self, kind: str, payload: dict[str, Any]) -> None:
+        if kind == "roll":
+            if payload["change"] in ("rolled", "completed"):
+                self._pins.buzzer.play(Tune.RESULT)
+            return
+        status, asked = _status(payload), {question["id"] for question in payload["questions"]}
+        if status is Status.FAULT and self._status is not Status.FAULT:
+            self._pins.buzzer.play(Tune.FAULT)
+        elif asked - self._asked:
+            self._pins.buzzer.play(Tune.QUESTION)
+        if status is not self._status:
+            self._pins.status_led.show(status)
+        self._status, self._asked = status, asked
+
+
+def _status(state: dict[str, Any]) -> Status:
+    if any(warning["code"] in FAULTS for warning in state["warnings"]):
+        return Status.FAULT
+    if state["questions"] or any(waiting["options"] for waiting in state["awaiting"]):
+        return Status.ASKING
+    working = state["claiming"] or state["teaching"] or state["calibration"]
+    return Status.BUSY if working or any(waiting["begun"] for waiting in state["awaiting"]) else Status.READY

@@ -1,0 +1,39 @@
+"""A real station in the test's own process, and throws for it that need no camera."""
+
+import contextlib
+import itertools
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from station.assembly import Parts, assemble
+from station.settings import Settings
+from tests.support.tables import as_throw
+from vision.scenes.tray import Tray
+
+_seeds = itertools.count()
+
+
+@contextlib.contextmanager
+def running_station(folder, mqtt=None, parts=None, **settings):
+    """With no camera and no HTTP, unless `parts` or the settings give a source. The built-in broker takes any port."""
+    settings = {
+        "data": folder / "data",
+        "broker_port": 0,
+        "source": None if settings.get("demo") else "none",
+    } | settings
+    with assemble(Settings(mqtt=mqtt, **settings), parts or Parts()) as station:
+        yield station
+
+
+@cache
+def _tray():
+    return Tray(0, (960, 540))
+
+
+def land(station, dice, **more):
+    """Put a throw on the table as if the camera had read it. A die is (kind, value, colour) and perhaps a doubt."""
+    drawn = _tray().scatter(np.random.default_rng(next(_seeds)), [(die[0], die[2]) for die in dice])
+    scene = _tray().draw([replace(each, value=die[1]) for each, die in zip(drawn, dice, strict=True)])
+    station.lookout.handle(as_throw(dice, image=scene.image, boxes=[die.box for die in scene.dice], **more))

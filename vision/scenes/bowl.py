@@ -91,8 +91,8 @@ class Bowl:
             gap_mm = self._gap_mm(lying[a], lying[b])
             if gap_mm < NEAR_MISS_MM[1]:
                 towards = (places[b] - places[a]) / np.linalg.norm(places[b] - places[a])
-                a_paint = certainly(PAINTS[lying[a].sphere.paint_at(towards @ lying[a].rotation)])
-                b_paint = certainly(PAINTS[lying[b].sphere.paint_at(-towards @ lying[b].rotation)])
+                a_paint = certainly(PAINTS[int(lying[a].sphere.paints_at(towards @ lying[a].rotation))])
+                b_paint = certainly(PAINTS[int(lying[b].sphere.paints_at(-towards @ lying[b].rotation))])
                 point = self._seen_at((places[a] + places[b]) / 2)
                 pairs.append(Contact(a, b, a_paint, b_paint, point, float(gap_mm < NEAR_MISS_MM[0] / 2)))
         return BowlReading(spheres, tuple(pairs))
@@ -208,7 +208,7 @@ class Bowl:
         mirrored = rays + 2 * facing[..., None] * normals
         ring, room = (0.45, 0.2) if self.ring_light else (0.0, 0.65)
         ambient = 0.25 + self._colour * (0.15 + 0.3 * (1 + normals[..., 2:]))
-        surround = np.where(mirrored[..., 2:] > 0, 0.8 * self._colour, np.float32(0.2))
+        surround = np.where(mirrored[..., 2:] > 0, 0.55 * self._colour, np.float32(0.2))
         for other in others:
             if self._gap_mm(one, other) < radius_mm:
                 to_other = (self._place_of(other).astype(np.float32) - place) / radius_mm - normals

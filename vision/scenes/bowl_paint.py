@@ -48,10 +48,10 @@ class PaintedSphere:
         neutral, red, black = np.bincount(_textures(self)[0].ravel(), area.ravel(), 3) / area.sum()
         return float(neutral), float(red), float(black)
 
-    def paint_at(self, direction: Array) -> int:
-        """0, 1 or 2 for neutral, red or black, in a direction of the sphere's own frame."""
-        column, row = _texel(direction)
-        return int(_textures(self)[0][int(np.clip(np.round(row), 0, ROWS - 1)), round(float(column)) % COLUMNS])
+    def paints_at(self, directions: Array) -> Array:
+        """0, 1 or 2 for neutral, red or black, in directions of the sphere's own frame."""
+        column, row = (np.round(place).astype(int) for place in _texel(directions))
+        return np.asarray(_textures(self)[0][np.clip(row, 0, ROWS - 1), column % COLUMNS])
 
     def albedo(self, directions: Array) -> Array:
         column, row = _texel(directions)

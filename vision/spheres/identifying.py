@@ -1,0 +1,97 @@
+"""Which taught sphere each one is, how it is turned, and so what paint lies at its contacts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.pixels import Array
+from vision.spheres.extension import extend_to
+from vision.spheres.orienting import Chart, Poses, Sight
+from vision.spheres.owners import Ownership
+from vision.spheres.paints import Paints
+from vision.spheres.values import TaughtSphere
+
+TRIES = 14
+CAUTION = 2.5  # neighbouring edges err together, so scores overstate their case by about this much
+STRANGER_FIT = 0.42  # an untaught sphere fits some pose of some map about this well, against a perfect fit
+STRANGER_ODDS = -4.0
+CONTACT_ERROR_DEG = 1.5  # of the map and the contact's place together
+SURPRISE = 0.002
+
+
+@dataclass(frozen=True, eq=False)
+class Identity:
+    """What one sphere may be. The chances of `poses` and of `stranger` sum to one."""
+
+    paints: Paints
+    poses: dict[TaughtSphere, tuple[float, Poses]]
+    stranger: float  # the chance that it was never taught
+    owners: dict[str, float]  # likeliest first
+
+    @property
+    def taught(self) -> TaughtSphere | None:
+        best = max(self.poses, key=lambda sphere: self.poses[sphere][0], default=None)
+        return best if best and self.stranger < 0.5 else None
+
+    def paint_at(self, contact: Array, chart_of: Callable[[TaughtSphere], Chart]) -> Array:
+        extended = extend_to(self.paints, contact)
+        total = self.stranger * extended
+        for sphere, (chance, poses) in self.poses.items():
+            if chance > 1e-3:
+                mapped, seen = chart_of(sphere).paint_at(poses, contact, CONTACT_ERROR_DEG)
+                known = np.clip(2 * seen, 0, 1)[:, None]
+                total = total + chance * _shares(_odds(poses)) @ (known * mapped + (1 - known) * extended)
+        return np.asarray((1 - 3 * SURPRISE) * total / total.sum() + SURPRISE)
+
+
+def _odds(poses: Poses) -> Array:
+    return np.asarray(poses.scores / CAUTION + poses.log_room)
+
+
+def _shares(log_odds: Array) -> Array:
+    odds = np.exp(log_odds - log_odds.max())
+    return np.asarray(odds / odds.sum())
+
+
+def identify(
+    paints: list[Paints], ownerships: list[Ownership], chart_of: Callable[[TaughtSphere], Chart]
+) -> list[Identity]:
+    known = list(dict.fromkeys(sphere for owner in ownerships[0].odds for sphere in owner.taught))
+    odds = np.full((len(paints), len(known) + 1), -1e3)  # the last column is for a sphere that was not taught
+    found: list[dict[TaughtSphere, Poses]] = [{} for _ in paints]
+    for row, (own_paints, ownership) in enumerate(zip(paints, ownerships, strict=True)):
+        options = {sphere: odd for owner, odd in ownership.odds.items() if odd > -15 for sphere in owner.taught}
+        odds[row, -1] = 0
+        if not options:
+            continue
+        sight = Sight(own_paints)
+        for sphere, owner_odds in options.items():
+            poses = found[row][sphere] = chart_of(sphere).search(sight, TRIES)
+            odds[row, known.index(sphere)] = np.logaddexp.reduce(_odds(poses)) + owner_odds / 2
+        if ownership.likeliest.taught:
+            odds[row, -1] = STRANGER_ODDS + STRANGER_FIT * sight.perfect_score / CAUTION
+        else:
+            odds[row, -1] = 0.8 * sight.perfect_score / CAUTION
+    identities = []
+    for row, chances in enumerate(_each_once(odds)):
+        by_colour = _shares(np.array(list(ownerships[row].odds.values())))
+        owners = {owner.name: float(chances[-1] * c) for owner, c in zip(ownerships[row].odds, by_colour, strict=True)}
+        for sphere, chance in zip(known, chances, strict=False):
+            owners[sphere.owner] += float(chance)
+        likely = {sphere: (float(chances[known.index(sphere)]), poses) for sphere, poses in found[row].items()}
+        ranked = dict(sorted(owners.items(), key=lambda item: -item[1]))
+        identities.append(Identity(paints[row], likely, float(chances[-1]), ranked))
+    return identities
+
+
+def _each_once(log_odds: Array) -> Array:
+    """Each row's chances, given that no taught sphere is in the bowl twice (belief propagation on the matching)."""
+    odds = np.exp(np.maximum(log_odds - log_odds.max(axis=1, keepdims=True), -25))
+    free = np.ones_like(odds)
+    others_in_row, others_in_column = 1 - np.eye(odds.shape[1]), 1 - np.eye(odds.shape[0])
+    for _ in range(20):
+        claims = odds / ((odds * free) @ others_in_row + 1e-30)
+        free[:, :-1] = 1 / (1 + others_in_column @ claims[:, :-1])
+    chances = odds * free * (log_odds > -1e3)
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))

@@ -1,0 +1,116 @@
+"""Stitches sights of one sphere, turned nobody knows how, into a map of all its paint.
+
+The map grows from the most telling sight, always by the sight whose place is least in doubt. Then each sight is
+taken out and placed again among all the others, which closes the loops and throws out early mistakes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.pixels import Array
+from vision.spheres.globe import Globe, layer_of
+from vision.spheres.orienting import Chart, Poses, Sight, degrees_between
+
+TRIES = 30
+STARTS = 4
+CLEAR_LEAD = 10.0  # log odds over any other place
+FITS = 0.45  # of the score that a perfect overlap would have
+
+
+@dataclass(frozen=True, eq=False)
+class Stitched:
+    globe: Globe
+    rotations: dict[int, Array]  # of the sights that were placed
+    clashing: int  # sights that fit nowhere
+    ambiguous: int  # sights that fit in several places
+    merit: float
+
+
+def _lead(poses: Poses) -> float:
+    """Log odds of the best place over the best other one."""
+    elsewhere = degrees_between(poses.rotations, poses.rotations[0]) > 9
+    return float(poses.scores[0] - poses.scores[elsewhere].max(initial=0))
+
+
+def _fits(poses: Poses) -> bool:
+    return bool(poses.scores[0] > FITS * poses.possible[0])
+
+
+class _Patchwork:
+    def __init__(self, sights: list[Sight]) -> None:
+        self.sights = sights
+        self.rotations: dict[int, Array] = {}
+        self.layers: dict[int, Array] = {}
+
+    def place(self, index: int, rotation: Array) -> None:
+        self.rotations[index] = rotation
+        self.layers[index] = layer_of(self.sights[index].paints, rotation)
+
+    def remove(self, index: int) -> None:
+        del self.rotations[index], self.layers[index]
+
+    def globe(self, without: int | None = None) -> Globe:
+        layers = [layer for index, layer in self.layers.items() if index != without]
+        return Globe.of_layers(sum(layers[1:], layers[0]))
+
+    def grow(self, least_lead: float) -> None:
+        while waiting := [index for index in range(len(self.sights)) if index not in self.rotations]:
+            chart = Chart(self.globe())
+            found = {index: chart.search(self.sights[index], TRIES) for index in waiting}
+            leads = {index: _lead(poses) for index, poses in found.items() if _fits(poses)}
+            ranked = sorted(leads, key=lambda index: -leads[index] - 0.1 * found[index].scores[0])
+            ranked = [index for index in ranked if leads[index] >= least_lead]
+            if not ranked:
+                return
+            for index in ranked[:1] + [index for index in ranked[1:3] if leads[index] > 1.5 * CLEAR_LEAD]:
+                self.place(index, found[index].rotations[0])
+
+    def tighten(self) -> None:
+        for index in list(self.rotations) if len(self.rotations) > 1 else ():
+            poses = Chart(self.globe(without=index)).settle(self.sights[index], self.rotations[index][None], (3, 2, 1))
+            self.place(index, poses.rotations[0])
+
+    def review(self) -> None:
+        """Place each sight afresh among the others, the latest first."""
+        for index in list(self.rotations)[::-1]:
+            if len(self.rotations) == 1:
+                return
+            chart, sight = Chart(self.globe(without=index)), self.sights[index]
+            options = chart.settle(sight, self.rotations[index][None]), chart.search(sight, TRIES)
+            poses = options[1] if options[1].scores[0] > options[0].scores[0] + 2 else options[0]
+            if _fits(poses):
+                self.place(index, poses.rotations[0])
+            else:
+                self.remove(index)
+
+    def result(self) -> Stitched:
+        globe = self.globe()
+        chart = Chart(globe)
+        found = [chart.search(sight, TRIES) for sight in self.sights]
+        merit = sum(float(poses.scores[0]) for poses in found)
+        clashing = sum(poses.scores[0] < 0.6 * poses.possible[0] for poses in found)
+        ambiguous = sum(_lead(poses) < CLEAR_LEAD / 2 for poses in found)
+        return Stitched(globe, dict(self.rotations), int(clashing), int(ambiguous), merit)
+
+
+def _from_start(sights: list[Sight], rotations: dict[int, Array]) -> Stitched:
+    work = _Patchwork(sights)
+    for index, rotation in rotations.items():
+        work.place(index, rotation)
+    work.grow(least_lead=2)
+    work.tighten()
+    work.review()
+    work.grow(least_lead=0)
+    work.tighten()
+    return work.result()
+
+
+def stitch(sights: list[Sight], starts: int = STARTS) -> Stitched:
+    """Start again from another sight while any is left that fits nowhere, and keep the best map."""
+    results = []
+    for first in sorted(range(len(sights)), key=lambda index: -sights[index].perfect_score)[:starts]:
+        results.append(_from_start(sights, {first: np.eye(3, dtype=np.float32)}))
+        if not results[-1].clashing and results[-1].merit > 0.85 * sum(sight.perfect_score for sight in sights):
+            break
+    return max(results, key=lambda result: result.merit)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from calibration import bowl
 from calibration.drift import check_drift, view_jpeg
 from calibration.errors import DamagedFileError, ProfileError
 from calibration.findings import Finding, judge_empty, judge_sheet, judge_throw
@@ -32,7 +33,7 @@ class Draft:
             self.before = Profile()
         self.profile = self.before
         self.findings: dict[str, Finding] = {}
-        self._calibrate_bowl = calibrate_bowl or _calibrate_bowl
+        self._calibrate_bowl = calibrate_bowl or bowl.calibrate_bowl
         self._last_marked = "tray"
         self._measured_sheet = False
         self._empty_bowl: Image | None = None
@@ -109,9 +110,3 @@ class Draft:
 
     def _note(self, findings: Sequence[Finding]) -> None:
         self.findings.update((finding.name, finding) for finding in findings)
-
-
-def _calibrate_bowl(folder: Path, image: Image, outline_px: Outline) -> object:
-    from calibration.bowl import calibrate_bowl
-
-    return calibrate_bowl(folder, image, outline_px)

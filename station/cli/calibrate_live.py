@@ -37,7 +37,7 @@ def calibrate_live(
         guide = _Guide(session, camera)
         if height_mm:
             session.act({"action": "height", "mm": height_mm})
-        guide.sheet(region)
+        guide.sheet()
         guide.empty(region, points_px)
         if region == "tray":
             guide.test_throw()
@@ -49,8 +49,8 @@ class _Guide:
     def __init__(self, session: CalibrationSession, camera: LockableCamera):
         self._session, self._camera = session, camera
 
-    def sheet(self, region: str) -> None:
-        answer = _ask(f"Lay the marker card flat in the {region} and press Enter. Without one, type skip.")
+    def sheet(self) -> None:
+        answer = _ask("Lay the marker card flat beneath the lens and press Enter. Without one, type skip.")
         self._look()
         if not answer.startswith("s"):
             if any(self._look_for_card() for _ in range(LOOKS_FOR_CARD)):

@@ -1,0 +1,1 @@
+"""The checks behind `dicestation doctor`. They change nothing, and leave a running station alone."""

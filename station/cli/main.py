@@ -63,6 +63,10 @@ def _dispatch(words: list[str]) -> int:
         nearest = get_close_matches(words[0].lower(), COMMANDS, n=1)
         remedy = f"did you mean '{nearest[0]}'?" if nearest else f"the commands are {', '.join(COMMANDS)}"
         return _say(f"there is no command {words[0]!r}; {remedy}", MISUSED)
+    if words[:2] == ["resolve", "--batch"] and len(words) == 3 and not words[2].startswith("--"):
+        from station.cli.batch import resolve_batch  # other programs call this; loading Typer would double its start
+
+        return 0 if resolve_batch(words[2]) else FAILED
     return _run(words[0], words[1:])
 
 

@@ -1,17 +1,14 @@
 """`dicestation resolve`: apply a game's rules to typed dice, or to a file of cases."""
 
 import json
-import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from station import games
+from station.cli.batch import resolve_batch
 from station.cli.typed import answer_from_text, params_from_text
 from station.errors import StationError
-from station.textfiles import STANDARD_INPUT, JsonLine, lower_keys, read_json_lines
-
-_encode = json.JSONEncoder(check_circular=False).encode
 
 
 def resolve(
@@ -39,7 +36,7 @@ def resolve(
     if batch is not None:
         if game or dice:
             raise StationError("--batch takes its games and dice from the file; give either it or GAME CHECK")
-        raise typer.Exit(0 if _resolve_batch(batch) else 1)
+        raise typer.Exit(0 if resolve_batch(batch) else 1)
     if game is None:
         raise StationError("name a game and a check (`dicestation games` lists them), or give --batch FILE")
     if check is None:
@@ -48,30 +45,7 @@ def resolve(
     roll = games.resolve(game, check, values)
     for text in dice or []:
         roll = games.resolve(game, check, values, [*roll.answers, answer_from_text(text, roll.needs)])
-    print(_encode(roll.to_json()) if as_json else _in_words(roll))
-
-
-def _resolve_batch(path: str) -> bool:
-    all_good = True
-    for line in read_json_lines(path):
-        reply = _reply_to(line)
-        all_good &= reply["status"] != "error"
-        sys.stdout.write(_encode(reply) + "\n")
-        if path == STANDARD_INPUT:  # another program may be waiting for this reply before it asks again
-            sys.stdout.flush()
-    return all_good
-
-
-def _reply_to(line: JsonLine) -> dict[str, Any]:
-    if line.error:
-        return {"status": "error", "error": line.error}
-    case = lower_keys(line.value)
-    if missing := [key for key in ("game", "check") if key not in case]:
-        return {"status": "error", "error": f"line {line.number} names no {' and no '.join(missing)}"}
-    try:
-        return games.resolve(case["game"], case["check"], case.get("params"), case.get("answers", ())).to_json()
-    except games.RuleError as error:
-        return {"status": "error", "error": str(error)}
+    print(json.dumps(roll.to_json()) if as_json else _in_words(roll))
 
 
 def _in_words(roll: games.Resolution) -> str:

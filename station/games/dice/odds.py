@@ -46,6 +46,10 @@ def _of_term(term: DiceTerm) -> Totals:
         return _of_kept(term, first, keeps)
     if len(steps) == 1 and isinstance(step := steps[0], Explode):
         return _of_exploding(term, first, step, fresh)
+    if list(term.steps[1:]) == keeps and isinstance(step := steps[0], Explode):
+        ending = [face for face in fresh if not step.on.holds(face)]
+        if ending == list(term.faces[:-1]):
+            return _of_exploded_then_kept(term, keeps)
     return _of_any_steps(term, fresh)
 
 
@@ -60,15 +64,33 @@ def _rethrown(value: int, share: Fraction, step: Rethrow, fresh: Totals) -> list
     return [(face, share / len(ends)) for face in ends]
 
 
-def _of_kept(term: DiceTerm, each: Totals, keeps: list[Keep]) -> Totals:
-    places = range(term.count)
+def _of_kept(term: DiceTerm, each: Totals, keeps: list[Keep], top_faces: int = 0) -> Totals:
+    """The term's dice, falling as `each`, with so many more that are known to show the top face."""
+    places = range(term.count + top_faces)
     for keep in keeps:
         places = places[keep.kept(len(places))]
+    thrown = range(term.count)[places.start : places.stop]
+    certain = (len(places) - len(thrown)) * _score(term, term.faces[-1])
     die = chances.weighted(each)
-    if len(places) in (0, term.count):
-        return chances.fractions(len(places) @ die.map(lambda value: _score(term, value)))
-    kept = die.pool(term.count)[places.start : places.stop]
-    return chances.fractions(kept.keep_outcomes(term.successes.holds).size() if term.successes else kept.sum())
+    if len(thrown) in (0, term.count):
+        return chances.fractions(certain + len(thrown) @ die.map(lambda value: _score(term, value)))
+    kept = die.pool(term.count)[thrown.start : thrown.stop]
+    total = kept.keep_outcomes(term.successes.holds).size() if term.successes else kept.sum()
+    return chances.fractions(certain + total)
+
+
+def _of_exploded_then_kept(term: DiceTerm, keeps: list[Keep]) -> Totals:
+    """Each die ends on a face below the top, whatever the number of top faces that came before."""
+    sides = len(term.faces)
+    endings = dict.fromkeys(term.faces[:-1], Fraction(1, sides - 1))
+    deepest = 1
+    while (tops := chances.fractions(chances.extra_throws(term.count, sides, deepest))).pop(deepest, 0) >= NEGLIGIBLE:
+        deepest += 1
+    return _gathered(
+        (total, chance * share)
+        for top_faces, chance in tops.items()
+        for total, share in _of_kept(term, endings, keeps, top_faces).items()
+    )
 
 
 def _of_exploding(term: DiceTerm, first: Totals, step: Explode, fresh: Totals) -> Totals:

@@ -1,0 +1,34 @@
+"""`dicestation resolve --batch`: one JSON case a line in, one JSON reply a line out."""
+
+import json
+import sys
+from typing import Any
+
+from station import games
+from station.textfiles import STANDARD_INPUT, JsonLine, lower_keys, read_json_lines
+
+_encode = json.JSONEncoder(check_circular=False).encode
+
+
+def resolve_batch(path: str) -> bool:
+    """Print one reply for each case, and say whether none was refused."""
+    all_good = True
+    for line in read_json_lines(path):
+        reply = _reply_to(line)
+        all_good &= reply["status"] != "error"
+        sys.stdout.write(_encode(reply) + "\n")
+        if path == STANDARD_INPUT:  # another program may be waiting for this reply before it asks again
+            sys.stdout.flush()
+    return all_good
+
+
+def _reply_to(line: JsonLine) -> dict[str, Any]:
+    if line.error:
+        return {"status": "error", "error": line.error}
+    case = lower_keys(line.value)
+    if missing := [key for key in ("game", "check") if key not in case]:
+        return {"status": "error", "error": f"line {line.number} names no {' and no '.join(missing)}"}
+    try:
+        return games.resolve(case["game"], case["check"], case.get("params"), case.get("answers", ())).to_json()
+    except games.RuleError as error:
+        return {"status": "error", "error": str(error)}

@@ -67,8 +67,8 @@ def _compare(then: Image, image: Image, outline_px: Outline) -> Drift:
     now = _shrunk(image, (then.shape[1], then.shape[0]))
     gains = _channel_gains(then, now)
     brightness = float(np.median(gains)) if len(gains) else 1.0
-    around = mask_of(outline_px, then.shape[:2], then.shape[1] / image.shape[1]).astype(np.uint8)
-    around = cv2.dilate(around, np.ones((2 * RIM_PX + 1,) * 2, np.uint8))
+    inside = mask_of(outline_px, then.shape[:2], then.shape[1] / image.shape[1]).astype(np.uint8)
+    around = cv2.dilate(inside, np.ones((2 * RIM_PX + 1,) * 2, np.uint8))
     if 0.3 < brightness < 2 and _has_moved(then, now, around):  # in the dark or a blaze, edges vanish anyway
         return Drift(moved=True, warnings=(MOVED,))
     if len(gains) and gains.max() > MAX_TINT * gains.min():

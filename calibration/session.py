@@ -11,11 +11,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from calibration.controls import CameraControls, CameraLocker
+from calibration.controls import CameraControls
 from calibration.draft import CalibrateBowl, Draft, ReadDice
-from calibration.drift import check_drift
+from calibration.drift import Drift, check_drift
 from calibration.errors import ProfileError
 from calibration.sheet import SheetMeasure, measure_sheet
+from calibration.tuning import Tuning
 from vision.dice.values import Die
 from vision.pixels import Image, Point
 
@@ -51,15 +52,15 @@ class CalibrationSession:
         self.draft = Draft(folder, calibrate_bowl, only)
         self.step = "sheet"
         self.kept_damaged: Path | None = None
-        self._read_dice, self._camera = read_dice, camera
+        self._read_dice = read_dice
+        self._tuning = Tuning(camera, self.draft.before.camera)
         self._lock = threading.RLock()
         self._image: Image | None = None
         self._jpeg: bytes | None = None
-        self._glimpse: Image | None = None  # of the newest frame
-        self._read_glimpse: Image | None = None  # of the frame last read for dice
-        self._still = False
-        self._old_lock_holds = False
-        self._locker: CameraLocker | None = None
+        self._glimpse: Image = np.zeros(0)  # the newest frame, tiny
+        self._noted_glimpse: Image | None = None
+        self._still = self._skipped = False
+        self._drift = Drift()  # of the first frame, from the old profile
         self._sheet: SheetMeasure | None = None
         self._height_mm: float | None = None
         self._dice: Sequence[Die] = ()
@@ -78,51 +79,40 @@ class CalibrationSession:
             if self.finished:
                 return
             if self._image is None:
-                self._begin(image)
+                self._drift = check_drift(self.draft.before, image)
+                self._tuning.let_go()
             glimpse = cv2.resize(cv2.resize(image, (320, 240)), (80, 60), interpolation=cv2.INTER_AREA)
-            self._still = _alike(glimpse, self._glimpse)
+            self._still = self._image is not None and _alike(glimpse, self._glimpse)
             self._image, self._glimpse, self._jpeg = image, glimpse, None
             self.draft.fit(image)
             if self.step == "sheet":
                 self._watch_sheet(image)
             elif self.step == "mark":
                 self._watch_empty(image)
-            elif self._still and not _alike(glimpse, self._read_glimpse):
-                self._dice, self._read_glimpse = self.draft.test_throw(image, self._read_dice).dice, glimpse
-
-    def _begin(self, image: Image) -> None:
-        before = self.draft.before
-        self._old_lock_holds = bool(before.camera) and not check_drift(before, image).light_changed
-        if self._camera:
-            self._camera.start_automatic()
+            elif self._still and self._is_new_scene():
+                self._dice = self.draft.test_throw(image, self._read_dice).dice
 
     def _watch_sheet(self, image: Image) -> None:
-        view_deg = self._camera.field_of_view_deg if self._camera else None
-        self._sheet = measure_sheet(image, view_deg, self._height_mm)
-        if self._sheet is None or not (self._still or self._locker):
-            return
-        if self._camera:
-            self._locker = self._locker or CameraLocker(self._camera)  # focuses again, now on the card
-            self._advance_lock()
-        if self._camera_is_locked() and self._still:
+        self._sheet = measure_sheet(image, self._tuning.field_of_view_deg, self._height_mm)
+        if self._still:
+            self._tuning.follow_card(self._sheet, scene_changed=self._is_new_scene())
+        self._tuning.advance(float(np.mean(self._glimpse)), self._sheet)
+        if self._sheet and self._still and self._tuning.locked:
+            self.draft.lock_camera(self._tuning.settings)
             self.draft.use_sheet(image, self._sheet)
 
     def _watch_empty(self, image: Image) -> None:
         self._sheet = measure_sheet(image)
-        self._advance_lock()
-        if self._sheet is None and self._camera_is_locked():
+        self._tuning.advance(float(np.mean(self._glimpse)), self._sheet)
+        if self._sheet is None and self._tuning.locked:
             self.draft.judge_empty(image)
 
-    def _advance_lock(self) -> None:
-        if self._camera and self._locker and self._glimpse is not None:
-            self._locker.advance(float(self._glimpse.mean()), self._sheet.paper_rgb if self._sheet else None)
-            if self._locker.locked:
-                self.draft.lock_camera(self._camera.locked_settings())
-
-    def _camera_is_locked(self) -> bool:
-        if self._camera and self._locker is None:
-            return self.step != "sheet" and self._camera.settled()
-        return self._locker is None or self._locker.locked
+    def _is_new_scene(self) -> bool:
+        """True once for each still scene."""
+        is_new = not _alike(self._glimpse, self._noted_glimpse)
+        if is_new:
+            self._noted_glimpse = self._glimpse
+        return is_new
 
     def _waiting_for(self) -> str | None:
         if self.finished:
@@ -133,7 +123,7 @@ class CalibrationSession:
             return "Looking for the card."
         if self.step == "mark" and self._sheet is not None:
             return "Take the card out."
-        if self.step != "test" and not self._camera_is_locked():
+        if self.step != "test" and not self._tuning.locked:
             return "Setting focus, exposure and white balance."
         return None if self._still else "Waiting for everything to lie still."
 
@@ -151,6 +141,8 @@ class CalibrationSession:
             name = action.get("action")
             if name == "mark" and self.step == "mark":
                 self.draft.mark(str(action.get("region")), self._to_pixels(action.get("points")))
+                if self._skipped:
+                    self._lock_without_card()
             elif name == "height" and self.step == "sheet":
                 self._height_mm = _height_mm(action.get("mm"))
             elif name in self._actions():
@@ -163,25 +155,28 @@ class CalibrationSession:
 
     def _next(self) -> None:
         assert self._image is not None
+        self.draft.lock_camera(self._tuning.settings)
         if self.step == "sheet":
             self.step = "mark"
         else:
             self.draft.use_empty(self._image)
-            self.step, self._dice, self._read_glimpse = "test", (), None
+            self.step, self._dice, self._noted_glimpse = "test", (), None
 
     def _skip(self) -> None:
-        self.step = "mark"
-        if self._camera and self._locker is None:
-            if self._old_lock_holds:  # taught dice and spheres were seen with these settings
-                self._camera.lock(self.draft.profile.camera)
-            else:
-                self._locker = CameraLocker(self._camera)
+        self.step, self._skipped = "mark", True
+        self._lock_without_card()
+
+    def _lock_without_card(self) -> None:
+        # The bowl in the tray's place looks like a moved camera, but is no reason to change the settings.
+        moved = self._drift.moved and "tray" in self.draft.regions_in_view()
+        self._tuning.do_without_card(keep_old=not (moved or self._drift.light_changed))
 
     def _back(self) -> None:
         self.step, self._dice = "mark" if self.step == "test" else "sheet", ()
         self.draft.findings.pop("throw", None)
         if self.step == "sheet":
-            self._locker = self._sheet = None  # the light or the height may be about to change
+            self._sheet, self._skipped = None, False
+            self._tuning.let_go()
 
     def _save(self) -> None:
         self.kept_damaged = self.draft.save()
@@ -192,8 +187,8 @@ class CalibrationSession:
         with self._lock:
             if not self.finished:
                 self.step = "cancelled"
-                if self._camera and self._image is not None:
-                    self._camera.lock(self.draft.before.camera)
+                if self._image is not None:
+                    self._tuning.restore()
 
     def live_jpeg(self) -> bytes | None:
         with self._lock:

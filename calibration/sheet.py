@@ -121,7 +121,7 @@ def _find_card(grey: Image) -> Array | None:
     if len(found) < MIN_MARKERS:
         return None
     on_card = np.concatenate([_UNIT_SQUARE * MARKER_MM + MARKER_ORIGINS_MM[marker_id] for marker_id in found])
-    in_image = np.concatenate(list(found.values())).astype(np.float32)
+    in_image: Array = np.concatenate(list(found.values())).astype(np.float32)
     marker_px = float(np.linalg.norm(in_image[1] - in_image[0]))
     reach = max(2, round(marker_px / 10))  # stays inside the black border, which is a sixth of the marker
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 0.01)

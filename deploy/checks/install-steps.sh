@@ -48,11 +48,11 @@ $install --id corner --kiosk player
 say "A broken upgrade leaves the old release"
 old=$(dicestation --version)
 sed -i 's/^version = .*/version = "99.0"/' /src/pyproject.toml
-cp /src/station/cli/run.py /tmp/run.py
-echo "raise RuntimeError('broken on purpose')" >>/src/station/cli/run.py
+cp /src/station/assembly.py /tmp/assembly.py
+echo "raise RuntimeError('broken on purpose')" >>/src/station/assembly.py
 refuses $install upgrade
 [[ $(dicestation --version) == "$old" ]]
-mv /tmp/run.py /src/station/cli/run.py
+mv /tmp/assembly.py /src/station/assembly.py
 
 say "Upgrade"
 $install upgrade

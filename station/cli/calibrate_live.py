@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
+from calibration.draft import Draft
 from calibration.session import CalibrationSession
 from firmware.cameras import LockableCamera, is_camera, open_camera
 from firmware.pins import PinNumbers, open_pins
@@ -25,14 +26,14 @@ def calibrate_live(
     source = settings.source or "picamera"
     if not is_camera(source):
         raise StationError(f"{source} is not a camera; use --source picamera or usb:N, or give a photo of it empty")
+    locked = Draft(settings.profile_folder).before.camera
     with contextlib.ExitStack() as opened:
         pins = opened.enter_context(contextlib.closing(open_pins(PinNumbers(lamp=settings.lamp_pin))))
         pins.lamp.switch(True)
         for fault in pins.faults:
             print(fault, file=sys.stderr)
-        camera = opened.enter_context(contextlib.closing(open_camera(source, mains_hz=settings.mains_hz)))
+        camera = opened.enter_context(contextlib.closing(open_camera(source, locked, settings.mains_hz)))
         session = CalibrationSession(settings.profile_folder, read_dice=read_dice, camera=camera, only=region)
-        camera.lock(session.draft.before.camera)
         print(camera.description)
         guide = _Guide(session, camera)
         if height_mm:

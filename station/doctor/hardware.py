@@ -53,8 +53,8 @@ def _check_source(settings: Settings, profile: Profile) -> tuple[Diagnosis, Imag
     try:
         if not is_camera(source):
             with closing(open_files(Path(source).expanduser(), paced=False)) as film:
-                frame = film.read()
-                return Diagnosis("camera", "ok", f"playing {source} instead"), frame.full if frame else None
+                first = film.read()
+                return Diagnosis("camera", "ok", f"playing {source} instead"), first.full if first else None
         with closing(open_camera(source, profile.camera, settings.mains_hz)) as camera:
             camera.read()
             began_s = time.monotonic()

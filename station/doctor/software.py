@@ -7,11 +7,10 @@ import time
 from pathlib import Path
 from statistics import median
 
-from calibration.taught_dice import TaughtDice
-
 from calibration.bowl import bowl_hints
 from calibration.drift import check_drift
 from calibration.profile import load_profile
+from calibration.taught_dice import TaughtDice
 from station.doctor.diagnosis import Diagnosis
 from station.errors import describe
 from station.settings import Settings

@@ -121,6 +121,25 @@ def test_without_the_card_an_old_lock_stays_until_the_light_changes(tmp_path, wo
     assert calibrate(relit(EMPTY, 0.3, 0.3, 0.3))["red_gain"] == 2.0
 
 
+def test_after_a_move_the_camera_focuses_afresh_but_not_for_a_bowl_in_the_trays_place(tmp_path, world, camera):
+    Person(tmp_path, world, camera).finish(EMPTY, tray=TRAY)
+    world.right_dioptres = 4.4
+    Person(tmp_path, world, camera).finish(Rig(round_tray=True).view(), bowl=[[0.3, 0.5], [0.7, 0.5]])
+    assert load_profile(tmp_path).camera["lens_dioptres"] == 4.0
+    Person(tmp_path, world, camera).finish(Rig(height_mm=210).view(), tray=TRAY)
+    assert load_profile(tmp_path).camera["lens_dioptres"] == 4.4
+
+
+def test_a_lamp_added_during_the_first_step_is_followed(tmp_path, world, camera):
+    person = Person(tmp_path, world, camera)
+    person.wait(CARD)
+    person.show(CARD)
+    world.right_light_us /= 1.5
+    assert person.show(CARD)["busy"] == "Setting focus, exposure and white balance."
+    person.wait(CARD)
+    assert abs(int(camera.read().full[324, 576, 1]) - PAPER_LEVEL) <= 12
+
+
 def test_cancelling_puts_the_camera_back_and_writes_nothing(tmp_path, world, camera):
     Person(tmp_path, world, camera).finish(EMPTY)
     before = load_profile(tmp_path)

@@ -3,16 +3,17 @@
 import cv2
 import numpy as np
 
-from vision.pixels import Array, Image, Point
+from vision.pixels import Array, Image
 
 CLOSEUP_PX = 112
 DIE_PX = 76  # a die's size in its close-up; a size is always the diameter of the smallest circle round the die
 AIM_PX, AIM_SPAN, AIM_STRIDE = 48, 1.25, 4  # the span is in die sizes
-ANGLES, RADII, ANGLE_OVERLAP = 48, 32, 4
+ANGLES, RADII = 48, 32
+_OVERLAP = 9  # the rows that the face reader's first layers use up
 
 _steps = (np.arange(RADII) + 0.5) / RADII
 _radii = 0.54 * (0.55 * _steps + 0.45 * _steps**2)  # finer near the middle, where a d20's small numeral is
-_angles = np.arange(-ANGLE_OVERLAP, ANGLES + ANGLE_OVERLAP) * 2 * np.pi / ANGLES
+_angles = np.arange(ANGLES + _OVERLAP) * 2 * np.pi / ANGLES
 _POLAR = np.dstack([np.outer(np.cos(_angles), _radii), np.outer(np.sin(_angles), _radii)]).astype(np.float32)
 _ROUND = (np.hypot(*np.mgrid[:AIM_PX, :AIM_PX] - (AIM_PX - 1) / 2) <= AIM_PX / 2 + 1).astype(np.uint8)
 
@@ -27,7 +28,7 @@ def aim_axes(size_px: float, angle_rad: float) -> Array:
     return turning(angle_rad) * (size_px * AIM_SPAN / AIM_PX)
 
 
-def aim_crop(closeup: Image, centre: Point, axes: Array) -> Image:
+def aim_crop(closeup: Image, centre: Array, axes: Array) -> Image:
     to_closeup = np.column_stack([axes, centre - axes.sum(axis=1) * (AIM_PX - 1) / 2])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(closeup, to_closeup, (AIM_PX, AIM_PX), flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -42,7 +43,7 @@ def polar_axes(size_px: float, lean: Array, angle_rad: float) -> Array:
     return np.asarray(size_px * squeeze @ turning(angle_rad))
 
 
-def polar_crop(closeup: Image, aim: Point, axes: Array) -> Image:
+def polar_crop(closeup: Image, aim: Array, axes: Array) -> Image:
     """Rows run round the face and columns away from its middle, so that turning the die only shifts the rows."""
     places = cv2.transform(_POLAR, np.column_stack([axes, aim]))
     return cv2.remap(closeup, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload,no-any-return]
@@ -55,3 +56,32 @@ def standardised(crop: Image) -> Array:
     gain = 1 / (float(np.sqrt(np.mean(np.square(spread)))) + 4)
     values = cv2.transform(crop.astype(np.float32), np.column_stack([np.eye(3), -mean]) * gain)
     return values if mask is None else cv2.copyTo(values, mask)
+
+
+def resized(image: Image, scale: float) -> Image:
+    """Nearly as smooth as area averaging, which is several times slower at uneven scales."""
+    size = (max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
+    halvings = int(np.clip(np.floor(np.log2(1.4 / scale)), 0, 3))
+    image = cv2.resize(image, (size[0] << halvings, size[1] << halvings), interpolation=cv2.INTER_LINEAR)
+    for remaining in reversed(range(halvings)):
+        image = cv2.resize(image, (size[0] << remaining, size[1] << remaining), interpolation=cv2.INTER_AREA)
+    return image
+
+
+class Closeup:
+    """The part of a frame round one die, at the scale that the networks were trained on."""
+
+    def __init__(self, frame: Image, centre_px: Array, size_px: float) -> None:
+        limits = np.array(frame.shape[1::-1])
+        low = np.clip(np.floor(centre_px - 0.8 * size_px), 0, limits - 1).astype(int)
+        high = np.clip(np.ceil(centre_px + 0.8 * size_px), low + 1, limits).astype(int)
+        self.image = resized(frame[low[1] : high[1], low[0] : high[0]], DIE_PX / size_px)
+        self._zoom = np.array(self.image.shape[1::-1]) / (high - low)
+        self._corner = low - 0.5 + 0.5 / self._zoom
+
+    def aim_crop(self, centre_px: Array, axes: Array) -> Image:
+        """Places and axes are the frame's."""
+        return aim_crop(self.image, (centre_px - self._corner) * self._zoom, axes * self._zoom[:, None])
+
+    def polar_crop(self, aim_px: Array, axes: Array) -> Image:
+        return polar_crop(self.image, (aim_px - self._corner) * self._zoom, axes * self._zoom[:, None])

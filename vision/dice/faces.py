@@ -7,6 +7,7 @@ SHAPES = (PIPS, *FACES)  # a pipped d6 is a shape of its own; the aimer has one 
 NO_SHAPE = len(SHAPES)
 SHAPE_FACES = tuple((shape, value) for shape in SHAPES for value in FACES.get(shape, FACES["d6"]))
 LOGO, NO_FACE = len(SHAPE_FACES), len(SHAPE_FACES) + 1
+RESULTS = tuple((kind, value) for kind, values in FACES.items() for value in values)  # pips and numerals as one
 
 
 def kind_of(shape: str) -> str:

@@ -100,7 +100,8 @@ class TaughtFace:
 
     kind: str
     value: int
-    features: Array  # what the reader's networks saw; only valid for the models that made it
+    features: Array  # what the face reader saw; only valid for the models that made it
+    rgb: Rgb
 
 
 @dataclass(frozen=True)
@@ -115,3 +116,8 @@ class DiceHints:
     die_size_px: float | None = None  # the edge of a 16 mm cube lying in the tray
     changed: tuple[Box, ...] = ()  # where the tray differs from before the throw; each should hold a die
     taught: tuple[TaughtFace, ...] = ()
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether the camera's place is known, and with it the way that a flat die leans."""
+        return self.nadir_px is not None and self.lens_height_px is not None

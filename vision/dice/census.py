@@ -1,0 +1,87 @@
+"""Counting the dice: which finds are dice, which are the same die twice, and what is left unexplained.
+
+A wrong count is the error that no face's confidence can show, so all three networks vote on it.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.dice.aimer import Aimer, Sighting
+from vision.dice.faces import NO_SHAPE
+from vision.dice.finder import Find
+from vision.pixels import Array, Image
+
+# Evidence for a die is in log odds.
+DIE_EVIDENCE, PLAIN_EVIDENCE, HINT_OF_EVIDENCE = 0.0, 2.0, -2.0
+_WORTH_READING = -4.5
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-4), 1 - 1e-3)
+    return float(np.log(chance / (1 - chance)))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    sighting: Sighting
+    find_score: float
+
+    @property
+    def evidence(self) -> float:
+        """The finder's and the aimer's."""
+        return 1.5 * log_odds(min(self.find_score, 0.9)) + 0.6 * log_odds(1 - self.sighting.shapes[NO_SHAPE])
+
+
+def _apart(sighting: Sighting, centre_px: Array) -> float:
+    return float(np.hypot(*(sighting.centre_px - centre_px))) / sighting.size_px
+
+
+def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
+    return _apart(sighting, centre_px) < 0.3 and 0.6 < size_px / sighting.size_px < 1.7
+
+
+def clash(first: Sighting, second: Sighting) -> bool:
+    """Whether they cannot both be dice, even one on the other."""
+    small, large = sorted((first, second), key=lambda sighting: sighting.size_px)
+    return _apart(large, small.centre_px) < (0.42 if small.size_px < 0.7 * large.size_px else 0.3)
+
+
+def overlap(first: Sighting, second: Sighting) -> bool:
+    """Whether they are closer than two dice lying side by side can be."""
+    return float(np.hypot(*(first.centre_px - second.centre_px))) < 0.25 * (first.size_px + second.size_px)
+
+
+def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
+    """The known candidates, and the finds that the aimer does not rule out."""
+    candidates = list(known)
+    for find in finds:
+        if any(_covers(candidate, find) for candidate in candidates):
+            continue
+        new = Candidate(aimer.sight(frame, find.centre_px, find.size_px), find.score)
+        if new.evidence < _WORTH_READING:
+            continue
+        twins = [old for old in candidates if _same(old.sighting, new.sighting.centre_px, new.sighting.size_px)]
+        if all(new.evidence > twin.evidence for twin in twins):
+            candidates = [old for old in candidates if old not in twins] + [new]
+    return candidates
+
+
+def _covers(candidate: Candidate, find: Find) -> bool:
+    """Whether the find is this die again, or one of its pips or numerals."""
+    sighting = candidate.sighting
+    if candidate.evidence < 2 * PLAIN_EVIDENCE:
+        return _same(sighting, find.centre_px, find.size_px) and find.score <= candidate.find_score
+    inside = find.size_px < sighting.size_px and _apart(sighting, find.centre_px) < 0.36
+    return _same(sighting, find.centre_px, find.size_px) or (inside and find.score < 0.5)
+
+
+def size_penalty(size_px: float, usual_px: float | None) -> float:
+    """Dice in one throw are rarely less than half, or more than twice, the size of the rest."""
+    return 0.0 if usual_px is None else min(5 * max(abs(float(np.log(size_px / usual_px))) - 0.45, 0), 4)
+
+
+def usual_size_px(candidates: Sequence[Candidate]) -> float | None:
+    plain = sorted(c.sighting.size_px for c in candidates if c.evidence > 2 * PLAIN_EVIDENCE)
+    return plain[len(plain) // 2] if plain else None

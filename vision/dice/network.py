@@ -1,0 +1,48 @@
+"""Running one of the shipped ONNX models."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.pixels import Array
+
+SHIPPED_MODELS = Path(__file__).parent.parent / "models"
+
+
+class ModelError(ValueError):
+    """A model file is missing or damaged."""
+
+
+class Network:
+    def __init__(self, path: Path, outputs: tuple[str, ...]) -> None:
+        self._outputs = outputs
+        try:
+            # From bytes, since OpenCV cannot open every path that Python can.
+            self._net = cv2.dnn.readNetFromONNX(np.frombuffer(path.read_bytes(), np.uint8))
+        except (OSError, cv2.error) as error:
+            raise ModelError(f"the model {path} is missing or damaged; install Dice Station again") from error
+
+    def __call__(self, picture: Array) -> list[Array]:
+        """The outputs for one rows x columns x 3 picture of floats."""
+        self._net.setInput(np.ascontiguousarray(picture.transpose(2, 0, 1))[None])
+        return [output[0] for output in self._net.forward(self._outputs)]
+
+
+def sigmoid(logits: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+
+
+def softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max(), dtype=np.float64)
+    return np.asarray(weights / weights.sum())
+
+
+@cache
+def fingerprint() -> str:
+    """Changes whenever the shipped models do, and with them the meaning of stored features."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(SHIPPED_MODELS.glob("*.onnx")))).hexdigest()[
+        :16
+    ]

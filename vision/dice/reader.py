@@ -1,0 +1,85 @@
+"""The dice reader: find each die, aim at its top face, read that face, and say how sure that is."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+
+from vision.dice import census
+from vision.dice.aimer import Aimer
+from vision.dice.census import DIE_EVIDENCE, HINT_OF_EVIDENCE
+from vision.dice.face_reader import FaceReader
+from vision.dice.finder import Finder
+from vision.dice.inspection import Inspection, inspect
+from vision.dice.likeness import Likeness
+from vision.dice.network import SHIPPED_MODELS, sigmoid
+from vision.dice.search import CUBE_SIZES, Search, holds, in_tray
+from vision.dice.values import DiceHints, DiceReading
+from vision.dice.verdict import box_of, verdict
+from vision.pixels import Box, Image
+
+NO_HINTS = DiceHints()
+
+
+def size_of(image: Image) -> tuple[int, int]:
+    return image.shape[1], image.shape[0]
+
+
+class DiceReader:
+    """Loads the models once. Use it from one thread at a time."""
+
+    def __init__(self, models: Path = SHIPPED_MODELS) -> None:
+        self.finder, self.aimer, self.face_reader = Finder(models), Aimer(models), FaceReader(models)
+
+    def read(self, image: Image, hints: DiceHints = NO_HINTS) -> DiceReading:
+        started, frame_size, likeness = time.perf_counter(), size_of(image), Likeness(hints.taught)
+        counted = self.count(image, hints)
+        found = [inspection for inspection, evidence in counted if evidence > DIE_EVIDENCE]
+        dice = [
+            verdict(
+                inspection,
+                frame_size,
+                hints,
+                likeness,
+                presence=float(sigmoid(np.array(1.1 * evidence))),
+                piled=any(
+                    other is not inspection and census.overlap(other.sighting, inspection.sighting) for other in found
+                ),
+            )
+            for inspection, evidence in counted
+            if evidence > DIE_EVIDENCE
+        ]
+        unexplained = [box_of(inspection, frame_size) for inspection, evidence in counted if evidence <= DIE_EVIDENCE]
+        unexplained += _empty_changes([inspection for inspection, _ in counted], hints)
+        dice.sort(key=lambda die: die.centre)
+        return DiceReading(tuple(dice), tuple(unexplained), 1000 * (time.perf_counter() - started))
+
+    def count(self, image: Image, hints: DiceHints) -> list[tuple[Inspection, float]]:
+        """Everything that may be a die, with the log odds that it is, likeliest first."""
+        candidates = Search(self.finder, self.aimer, image, hints).run()
+        usual_px = census.usual_size_px(candidates)
+        weighed = [
+            (inspection, inspection.evidence - census.size_penalty(inspection.sighting.size_px, usual_px))
+            for inspection in inspect(self.aimer, self.face_reader, candidates, size_of(image), hints)
+        ]
+        counted: list[tuple[Inspection, float]] = []
+        for inspection, evidence in sorted(weighed, key=lambda pair: -pair[1]):
+            # Something faint that overlaps a die is part of it, or its shadow.
+            conflict = census.clash if evidence > census.PLAIN_EVIDENCE else census.overlap
+            if evidence > HINT_OF_EVIDENCE and not any(
+                conflict(inspection.sighting, kept.sighting) for kept, _ in counted
+            ):
+                counted.append((inspection, evidence))
+        return counted
+
+
+def _empty_changes(inspections: list[Inspection], hints: DiceHints) -> list[Box]:
+    """The changes in the tray that are large enough to be a die, and where none was found."""
+    sizes_px = [inspection.sighting.size_px for inspection in inspections] or [CUBE_SIZES * (hints.die_size_px or 0)]
+    return [
+        box
+        for box in hints.changed
+        if min(box[2:]) > 0.45 * min(sizes_px)
+        and in_tray(np.array(box[:2]) + np.array(box[2:]) / 2, hints)
+        and not any(holds(box, inspection.candidate) for inspection in inspections)
+    ]

@@ -1,0 +1,74 @@
+"""From an inspection to a die: its likeliest value, how likely that is, and any reason to doubt it."""
+
+import numpy as np
+
+from vision.dice.colour import colour_word, ink_is_darker
+from vision.dice.faces import LOGO, NO_SHAPE, RESULTS, SHAPE_FACES, SHAPES, kind_of
+from vision.dice.inspection import Inspection, PossibleTop
+from vision.dice.likeness import Likeness
+from vision.dice.network import softmax
+from vision.dice.values import DiceHints, Die, Doubt, Guess
+from vision.pixels import Array, Box
+
+SURE_CONFIDENCE = 0.9
+_RESULT_OF = np.array([RESULTS.index((kind_of(shape), value)) for shape, value in SHAPE_FACES] + [len(RESULTS)])
+_SHAPE_OF = np.array([SHAPES.index(shape) for shape, _ in SHAPE_FACES])
+_UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to settle a doubt, never to force a fit
+_COCKED_DEG = {True: 9.5, False: 20.0}  # by whether the camera is calibrated
+_OVERHANG = 0.1  # of its size, beyond the frame
+
+
+def result_logits(inspection: Inspection, top: PossibleTop) -> Array:
+    """The networks' log chances of each result, and last of a logo, if this face is the top one."""
+    shapes = np.log(inspection.sighting.shapes[:NO_SHAPE] + 1e-4)
+    faces = softmax(top.reading.logits[: LOGO + 1] + 0.5 * np.append(shapes[_SHAPE_OF], shapes.max()))
+    return np.asarray(np.log(np.bincount(_RESULT_OF, faces) + 1e-12))
+
+
+def _chances(inspection: Inspection, hints: DiceHints, likeness: Likeness) -> Array:
+    awaited = np.array([0 if not hints.kinds or kind in hints.kinds else _UNAWAITED for kind, _ in RESULTS] + [0])
+    chances = np.zeros(len(awaited))
+    for top in inspection.tops:
+        logits = result_logits(inspection, top) + awaited
+        chances += top.chance * likeness.revised(softmax(logits), top.reading.features, inspection.rgb)
+    return chances
+
+
+def box_of(inspection: Inspection, frame_size: tuple[int, int]) -> Box:
+    left, top, right, bottom = np.clip(np.round(inspection.sighting.corners_px), 0, frame_size * 2).astype(int).tolist()
+    return left, top, max(right - left, 1), max(bottom - top, 1)
+
+
+def verdict(
+    inspection: Inspection,
+    frame_size: tuple[int, int],
+    hints: DiceHints,
+    likeness: Likeness,
+    *,
+    presence: float,
+    piled: bool,
+) -> Die:
+    """`presence` is the chance that it is a die at all, and `piled` says that another die overlaps it."""
+    sighting, chances = inspection.sighting, _chances(inspection, hints, likeness) * presence
+    guesses = tuple(Guess(*RESULTS[index], float(chances[index])) for index in np.argsort(-chances[:-1])[:4])
+    best, corners = guesses[0], sighting.corners_px
+    overhang_px = max(*-corners[:2], *(corners[2:] - frame_size))
+    doubts = {
+        Doubt.AT_EDGE: overhang_px > _OVERHANG * sighting.size_px,
+        Doubt.STACKED: piled or sighting.stacked > 0.6,
+        Doubt.BLURRED: sighting.blurred > 0.6,
+        Doubt.COCKED: inspection.tilt_deg > _COCKED_DEG[hints.calibrated],
+        Doubt.LOGO: chances[-1] > max(best.confidence, 0.3),
+        Doubt.UNCLEAR: best.confidence < SURE_CONFIDENCE,
+        Doubt.OTHER_KIND: bool(hints.kinds) and best.kind not in hints.kinds,
+    }
+    return Die(
+        best.kind,
+        best.value,
+        colour_word(inspection.rgb, ink_is_darker(sighting, inspection.tops[0].face, inspection.rgb)),
+        box_of(inspection, frame_size),
+        best.confidence,
+        next((doubt for doubt, holds in doubts.items() if holds), None),
+        guesses,
+        inspection.rgb,
+    )

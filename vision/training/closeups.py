@@ -1,0 +1,141 @@
+"""Close-ups of one die, or of something that could be taken for one: the aimer's and the face reader's lessons."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from vision.dice.crops import CLOSEUP_PX, DIE_PX, turning
+from vision.dice.faces import LOGO, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
+from vision.pixels import Array, Image
+from vision.scenes.camera import photographed, smeared
+from vision.scenes.clutter import SIDE_PX, random_hand
+from vision.scenes.layers import over
+from vision.scenes.textures import log_uniform
+from vision.training.props import DieProp, Props, with_shadows
+
+MOST_RESULTS, OUTLINE_POINTS = 20, 24
+CLOSEUP = np.dtype(
+    [
+        ("image", np.uint8, (CLOSEUP_PX, CLOSEUP_PX, 3)),
+        ("shape", np.int64),
+        ("top", np.int64),
+        ("faces", np.int64, MOST_RESULTS),
+        ("aims", np.float32, (MOST_RESULTS, 2)),
+        ("leans", np.float32, (MOST_RESULTS, 3)),
+        ("outline", np.float32, (OUTLINE_POINTS, 2)),
+        ("stacked", np.bool_),
+        ("blurred", np.bool_),
+    ]
+)
+MIDDLE = np.full(2, (CLOSEUP_PX - 1) / 2)
+_SIZE = (CLOSEUP_PX, CLOSEUP_PX)
+_COMPASS = np.array([turning(angle)[0] for angle in np.linspace(0, 2 * np.pi, OUTLINE_POINTS, endpoint=False)])
+
+
+def _layer(rng: Generator, die: DieProp, centre: Array, size_px: float) -> Array:
+    return cv2.warpAffine(die.sprite.bgra, die.placing(centre, size_px, rng.uniform(0, 7)), _SIZE)
+
+
+def _clutter_layer(rng: Generator, props: Props, centre: Array, size_px: float) -> Array:
+    axes = turning(rng.uniform(0, 7)) * (size_px / (0.92 * SIDE_PX)) * np.array([[1], [rng.uniform(0.75, 1)]])
+    return cv2.warpAffine(props.clutter(), np.column_stack([axes, centre - axes.sum(axis=1) * SIDE_PX / 2]), _SIZE)
+
+
+def _aside(rng: Generator, least: float, most: float) -> Array:
+    return np.asarray(MIDDLE + turning(rng.uniform(0, 7))[0] * DIE_PX * rng.uniform(least, most))
+
+
+def _overlap(layer: Array, other: Array) -> float:
+    mine = layer[::2, ::2, 3] > 127
+    return float(np.count_nonzero(mine & (other[::2, ::2, 3] > 127)) / max(np.count_nonzero(mine), 1))
+
+
+def _with_neighbours(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:
+    alone = layer
+    for _ in range(rng.choice(5, p=[0.52, 0.24, 0.12, 0.07, 0.05])):
+        centre, size = _aside(rng, 0.66, 1.1), DIE_PX * rng.uniform(0.8, 1.25)
+        if rng.random() < 0.12:
+            other = _clutter_layer(rng, props, centre, size)
+        else:
+            other = _layer(rng, die if rng.random() < 0.4 else props.old_die(), centre, size)
+        # Seen from the side, dice that only touch hide a little of each other.
+        if _overlap(alone, other) < 0.015 + 0.16 * np.hypot(*die.sprite.leans[die.sprite.top, :2]):
+            layer = over(other, layer) if rng.random() < 0.55 else over(layer, other)
+    return layer
+
+
+def _stacked(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:
+    on_top = rng.random() < 0.7
+    partner = die if rng.random() < 0.25 else props.old_die()
+    while True:
+        centre = _aside(rng, 0.14, 0.5) if on_top else _aside(rng, 0.3, 0.55)
+        other = _layer(rng, partner, centre, DIE_PX * rng.uniform(0.85, 1.1))
+        if _overlap(layer, other) > 0.27 or rng.random() < 0.1:
+            lower, upper = (other, layer) if on_top else (layer, other)
+            colours = with_shadows(rng, np.ascontiguousarray(lower[..., :3]), upper, DIE_PX / 3)
+            return over(np.dstack([colours, lower[..., 3]]), upper)
+
+
+def _finished(rng: Generator, props: Props, layer: Array, fewest_px: float) -> Image:
+    floor = with_shadows(rng, props.floor(CLOSEUP_PX, log_uniform(rng, 0.7, 3.5)), layer, DIE_PX)
+    if rng.random() < 0.1:  # the floor shows through, or the die is the floor's own colour
+        layer = cv2.convertScaleAbs(layer, alpha=rng.uniform(0.7, 0.92))
+    image = over(floor, layer)
+    if rng.random() < 0.06:  # the frame ends here
+        cut = int(rng.integers(12, 28))
+        image[:cut] = image[cut]
+        if rng.random() < 0.4:
+            image[-20:], image[:, :20], image[:, -20:] = image[-21], image[:, 20:21], image[:, -21:-20]
+    shrink = min(log_uniform(rng, max(fewest_px, 14), 130) / DIE_PX, 1)
+    softest = 1.9 if fewest_px < 30 else 1.45
+    if rng.random() < 0.08:
+        image = smeared(image, rng.uniform(3, 6), rng.uniform(0, 180))
+    return photographed(rng, image, shrink, log_uniform(rng, 0.3, softest))
+
+
+def draw_closeup(rng: Generator, props: Props, record: np.void) -> None:
+    """Fill `record` with a new die."""
+    die = props.new_die()
+    sprite, angle = die.sprite, rng.uniform(0, 7)
+    place = die.placing(MIDDLE, DIE_PX, angle)
+    layer = cv2.warpAffine(sprite.bgra, place, _SIZE, flags=cv2.INTER_CUBIC)
+    record["stacked"], record["blurred"] = rng.random() < 0.05, rng.random() < 0.03
+    layer = _stacked(rng, props, die, layer) if record["stacked"] else _with_neighbours(rng, props, die, layer)
+    image = _finished(rng, props, layer, {PIPS: 18, "d6": 28, "d20": 44, "d4": 44, "d%": 42}.get(die.shape, 36))
+    if record["blurred"] and rng.random() < 0.5:
+        image = photographed(rng, image, 1, rng.uniform(3.4, 6.5))
+    elif record["blurred"]:
+        image = photographed(rng, smeared(image, rng.uniform(15, 34), rng.uniform(0, 180)), 1, 0)
+    count = len(sprite.values)
+    outline = sprite.outline_px @ place[:, :2].T + place[:, 2]
+    record["image"], record["shape"], record["top"] = image, SHAPES.index(die.shape), sprite.top
+    record["faces"][:count] = [
+        LOGO if v == die.logo_value else SHAPE_FACES.index((die.shape, v)) for v in sprite.values
+    ]
+    record["aims"][:count] = sprite.aims_px @ place[:, :2].T + place[:, 2]
+    record["leans"][:count] = np.column_stack([sprite.leans[:, :2] @ turning(angle).T, sprite.leans[:, 2]])
+    record["outline"] = outline[np.argmax(outline @ _COMPASS.T, axis=0)]
+
+
+def draw_decoy(rng: Generator, props: Props, record: np.void) -> None:
+    """Fill `record` with something that is not one whole die in the middle."""
+    layer, pick = np.zeros((*_SIZE, 4), np.uint8), rng.random()
+    if pick < 0.3:
+        layer = _clutter_layer(rng, props, _aside(rng, 0, 0.12), DIE_PX * rng.uniform(0.8, 1.25))
+    elif pick < 0.36:
+        layer = random_hand(rng, CLOSEUP_PX, rng.uniform(1.5, 4))
+    elif pick < 0.52:  # a pip, a numeral or a corner of a much larger die
+        size = log_uniform(rng, 2.1, 6)
+        layer = _layer(rng, props.old_die(), _aside(rng, 0, 0.42 * size), DIE_PX * size)
+    elif pick < 0.64:  # a group of smaller dice
+        die, size = props.old_die(), rng.uniform(0.15, 0.52)
+        for _ in range(rng.integers(2, 9)):
+            other = _layer(
+                rng, die if rng.random() < 0.6 else props.old_die(), _aside(rng, 0.1, 0.55 - size / 2), DIE_PX * size
+            )
+            layer = over(layer, other) if _overlap(other, layer) < 0.1 else layer
+    if 0.64 <= pick < 0.78 or rng.random() < 0.12:  # the gap between dice, or a die's shadow
+        for _ in range(rng.integers(1, 5)):
+            other = _layer(rng, props.old_die(), _aside(rng, 0.52, 0.95), DIE_PX * rng.uniform(0.8, 1.2))
+            layer = over(other, layer) if _overlap(other, layer) < 0.1 else layer
+    record["image"], record["shape"] = _finished(rng, props, layer, 16), NO_SHAPE

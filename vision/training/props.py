@@ -1,0 +1,107 @@
+"""A stock of drawn dice, floors and clutter, from which training pictures are put together."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from vision.dice.crops import turning
+from vision.dice.faces import PIPS, SHAPES, kind_of
+from vision.dice.values import FACES
+from vision.pixels import Array, Image
+from vision.scenes.clutter import random_clutter
+from vision.scenes.floors import random_floor
+from vision.scenes.glyphs import Sheet, engraved_sheet, font_sheet
+from vision.scenes.layers import shadowed
+from vision.scenes.shading import random_light
+from vision.scenes.solids import solid_of
+from vision.scenes.sprite import Pose, Sprite, View, draw_die
+from vision.scenes.styles import random_style
+from vision.scenes.textures import log_uniform
+
+SHAPE_SHARES = (0.25, 0.14, 0.07, 0.07, 0.12, 0.07, 0.09, 0.19)  # in the order of SHAPES
+_SPRITE_PX, _FLOOR_PX = 96, 288
+
+
+@dataclass(frozen=True, eq=False)
+class DieProp:
+    shape: str
+    logo_value: int | None
+    sprite: Sprite
+    centre_px: Array
+    size_px: float
+
+    def placing(self, centre_px: Array, size_px: float, angle_rad: float) -> Array:
+        """The 2 x 3 matrix that puts the die there."""
+        axes = turning(angle_rad) * (size_px / self.size_px)
+        return np.column_stack([axes, centre_px - axes @ self.centre_px])
+
+
+def _view(rng: Generator, reach: float) -> View:
+    """From up to 55° off the vertical, by a lens aimed at the die, aimed straight down, or in between."""
+    slant = np.radians(rng.uniform(*((0, 22), (18, 40), (38, 55))[rng.choice(3, p=[0.52, 0.39, 0.09])]))
+    distance = reach * log_uniform(rng, 5.5, 40)
+    ahead = np.array([np.sin(slant), 0, np.cos(slant)])
+    lens_slant = slant - min(slant * rng.choice([0, 1, rng.random()]), np.radians(38))
+    right = np.array([np.cos(lens_slant), 0, -np.sin(lens_slant)])
+    half = 1.04 * reach / np.sqrt(distance**2 - reach**2) / np.cos(slant - lens_slant)
+    steps = np.column_stack([right, (0, rng.uniform(1, 1.1), 0)]) * (2 * half / _SPRITE_PX)
+    return View(-distance * ahead, np.column_stack([steps, ahead - steps.sum(axis=1) * _SPRITE_PX / 2]), _SPRITE_PX)
+
+
+class Props:
+    def __init__(self, rng: Generator, fonts: Sequence[Path]) -> None:
+        self._rng = rng
+        chosen = [fonts[index] for index in rng.permutation(len(fonts))[:24]]
+        self._sheets: list[Sheet] = [font_sheet(path, rng) for path in chosen]
+        self._sheets += [engraved_sheet(int(seed)) for seed in rng.integers(100, 2**31, 16)]
+        self._floors = deque((random_floor(rng, _FLOOR_PX) for _ in range(20)), maxlen=60)
+        self._clutter = deque((random_clutter(rng) for _ in range(20)), maxlen=60)
+        self._dice: deque[DieProp] = deque(maxlen=300)
+        for _ in range(20):
+            self.new_die()
+
+    def new_die(self) -> DieProp:
+        rng = self._rng
+        shape = SHAPES[rng.choice(len(SHAPES), p=SHAPE_SHARES)]
+        kind = kind_of(shape)
+        style = random_style(rng, kind, self._sheets[rng.integers(len(self._sheets))], pipped=shape == PIPS)
+        value = int(rng.choice(FACES[kind]))
+        pick = rng.random() if kind != "d4" else 1
+        logo_value = value if pick < 0.025 else int(rng.choice(FACES[kind])) if pick < 0.08 else None
+        reach = min(solid_of(kind, style.build, style.variant).reach, style.corner_cut)
+        pose = Pose(value, rng.uniform(0, 360), logo_value=logo_value)
+        sprite = draw_die(style, pose, _view(rng, reach), random_light(rng))
+        centre, radius = cv2.minEnclosingCircle(sprite.outline_px)
+        self._dice.append(DieProp(shape, logo_value, sprite, np.array(centre), 2 * radius + 1))
+        return self._dice[-1]
+
+    def old_die(self) -> DieProp:
+        return self._dice[self._rng.integers(len(self._dice))]
+
+    def clutter(self) -> Array:
+        if self._rng.random() < 0.35:
+            self._clutter.append(random_clutter(self._rng))
+        return self._clutter[self._rng.integers(len(self._clutter))]
+
+    def floor(self, side_px: int, zoom: float) -> Image:
+        rng = self._rng
+        if rng.random() < 0.35 * (side_px / _FLOOR_PX) ** 1.5:
+            self._floors.append(random_floor(rng, _FLOOR_PX))
+        axes = turning(rng.uniform(0, 7)) * zoom
+        place = np.column_stack([axes, side_px / 2 - axes @ rng.uniform(60, _FLOOR_PX - 60, 2)])
+        floor = self._floors[rng.integers(len(self._floors))]
+        part = cv2.warpAffine(floor, place, (side_px, side_px), borderMode=cv2.BORDER_REFLECT)
+        return cv2.transform(part, np.eye(3)[rng.permutation(3)]) if rng.random() < 0.3 else part
+
+
+def with_shadows(rng: Generator, floor: Image, layer: Array, size_px: float) -> Image:
+    for _ in range(rng.choice(3, p=[0.1, 0.65, 0.25])):
+        shift = turning(rng.uniform(0, 7))[0] * size_px * log_uniform(rng, 0.04, 0.9)
+        softness = max(size_px * log_uniform(rng, 0.015, 0.16), 0.6)
+        floor = shadowed(floor, layer, (shift[0], shift[1]), softness, rng.uniform(0.15, 0.88))
+    return floor

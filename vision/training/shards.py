@@ -1,0 +1,54 @@
+"""The training set on disk, in numbered shards. Each depends only on the seed, its number and the fonts."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from vision.pixels import Array
+from vision.training.closeups import CLOSEUP, draw_closeup, draw_decoy
+from vision.training.props import Props
+from vision.training.spreads import SPREAD, draw_spread
+
+DICE_A_SHARD = 4000
+# Upright text faces from Debian's font packages. They are only trained on, never shipped.
+FONT_FAMILIES = (
+    *("andika", "averia", "b612", "c059", "cabin", "caladea", "cantarell", "carlito", "comfortaa", "comicneue"),
+    *("dejavu", "dosis", "free", "gillius", "jura", "lato", "leaguespartan", "liberation", "linbiolinum"),
+    *("linlibertine_r", "nimbus", "oldstandard", "opensans", "oxygen", "p052", "play", "quattrocento", "quicksand"),
+    *("roboto", "routed-gothic", "universalis", "urwbookman", "urwgothic"),
+)
+_UNLIKE_DICE = ("ital", "obli", "thin", "hair", "light", "black", "heavy", "extra", "math", "_k", "_ri", "bi.", "zi.")
+
+
+def find_fonts(folder: Path) -> list[Path]:
+    files = (path for path in folder.rglob("*") if path.suffix in (".ttf", ".otf"))
+    return sorted(
+        path
+        for path in files
+        if path.name.lower().startswith(FONT_FAMILIES) and not any(word in path.name.lower() for word in _UNLIKE_DICE)
+    )
+
+
+def draw_shard(folder: Path, seed: int, number: int, fonts: list[Path], dice: int = DICE_A_SHARD) -> None:
+    """Does nothing if the shard is already there, which is what lets drawing resume."""
+    if (folder / f"closeups-{number:03}.npy").exists():
+        return
+    rng = np.random.default_rng([seed, number])
+    props = Props(rng, fonts)
+    closeups, spreads = np.zeros(dice + dice // 4, CLOSEUP), np.zeros(dice // 4, SPREAD)
+    for index in range(len(spreads)):
+        for record in closeups[5 * index : 5 * index + 4]:
+            draw_closeup(rng, props, record)
+        draw_decoy(rng, props, closeups[5 * index + 4])
+        draw_spread(rng, props, spreads[index])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, records in (("spreads", spreads), ("closeups", closeups)):
+        unfinished = folder / f"unfinished-{number}.npy"
+        np.save(unfinished, records)
+        unfinished.replace(folder / f"{name}-{number:03}.npy")
+
+
+def open_shards(folder: Path, name: str) -> list[Array]:
+    paths: Iterable[Path] = sorted(folder.glob(f"{name}-*.npy"))
+    return [np.asarray(np.load(path, mmap_mode="r")) for path in paths]

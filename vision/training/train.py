@@ -1,0 +1,102 @@
+"""The training loop, with checkpoints, and the export to ONNX."""
+
+import copy
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from vision.training.batches import Batch
+from vision.training.courses import COURSES, Truth
+from vision.training.shards import open_shards
+
+CHECKPOINT_STEPS = 500
+PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 200, 0.45
+Report = Callable[[int, dict[str, float]], None]
+
+
+def _tensors(batch: Batch, device: str) -> Truth:
+    truth = {
+        name: torch.from_numpy(values if values.dtype == np.int64 else values.astype(np.float32, copy=False)).to(device)
+        for name, values in batch.items()
+    }
+    return truth | {"input": truth["input"].permute(0, 3, 1, 2)}
+
+
+def _rate(step: int, steps: int) -> float:
+    return PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (DECAY_SHARE * steps))
+
+
+def _follow(average: nn.Module, network: nn.Module, share: float) -> None:
+    """The shipped weights are a running average, which is steadier than the last step's."""
+    for kept, new in zip(average.state_dict().values(), network.state_dict().values(), strict=True):
+        if kept.is_floating_point():
+            kept.lerp_(new, share)
+
+
+def train(
+    name: str, folder: Path, seed: int, steps: int, report: Report, *, half: bool, until: int | None = None
+) -> None:
+    """Go on from the checkpoint in `folder`, if there is one. A batch depends only on the seed and the step."""
+    course, device = COURSES[name], "cuda" if torch.cuda.is_available() else "cpu"
+    torch.manual_seed(seed)
+    network = course.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    average = copy.deepcopy(network)
+    groups = [
+        {"params": [weights for weights in network.parameters() if weights.ndim > 1], "weight_decay": 0.06},
+        {"params": [weights for weights in network.parameters() if weights.ndim <= 1], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+    checkpoint, first = folder / f"{name}.pt", 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, map_location=device)
+        network.load_state_dict(saved["network"])
+        average.load_state_dict(saved["average"])
+        optimiser.load_state_dict(saved["optimiser"])
+        first = saved["step"]
+    last = min(until or steps, steps)
+    for start in range(first, last, CHECKPOINT_STEPS):
+        shards, end = open_shards(folder / "shards", course.shards), min(start + CHECKPOINT_STEPS, last)
+        means: dict[str, float] = {}
+        for step in range(start, end):
+            truth = _tensors(course.batch(np.random.default_rng([seed, step]), shards), device)
+            with torch.autocast(device, torch.bfloat16, enabled=half):
+                output = network(truth["input"])
+            losses = course.losses(output, truth)
+            optimiser.zero_grad()
+            torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
+            for group in optimiser.param_groups:
+                group["lr"] = _rate(step, steps)
+            optimiser.step()
+            if step % 10 == 9:
+                _follow(average, network, max(0.03, 40 / (step + 31)))
+            means = {part: means.get(part, 0) + loss.item() / (end - start) for part, loss in losses.items()}
+        state = {"network": network.state_dict(), "average": average.state_dict(), "optimiser": optimiser.state_dict()}
+        torch.save(state | {"step": end}, checkpoint.with_suffix(".unfinished"))
+        checkpoint.with_suffix(".unfinished").replace(checkpoint)
+        report(end, means)
+
+
+def export(name: str, folder: Path, models: Path) -> None:
+    """One self-contained file at opset 13, which both OpenCV 4 and 5 load."""
+    course = COURSES[name]
+    network = course.network()
+    network.load_state_dict(torch.load(folder / f"{name}.pt", map_location="cpu")["average"])
+    example = course.batch(np.random.default_rng(0), open_shards(folder / "shards", course.shards))
+    unfinished = models / f"{name}.unfinished"
+    models.mkdir(parents=True, exist_ok=True)
+    with warnings.catch_warnings(action="ignore"):  # the older exporter is the one that writes opset 13
+        torch.onnx.export(
+            network.eval(),
+            (_tensors(example, "cpu")["input"][:1].contiguous(),),
+            unfinished,
+            input_names=["input"],
+            output_names=list(course.outputs),
+            dynamic_axes={"input": {2: "rows", 3: "columns"}} if name == "finder" else None,
+            opset_version=13,
+            dynamo=False,
+        )
+    unfinished.replace(models / f"{name}.onnx")

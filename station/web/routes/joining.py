@@ -43,7 +43,7 @@ def qr_code(here: Here, request: Request) -> Response:
     if url is None:
         raise HTTPException(404, "phones cannot reach this station; start it with --host 0.0.0.0")
     drawing = io.BytesIO()
-    segno.make_qr(url, error="l").save(drawing, kind="svg", scale=8, border=4, dark="#000", light="#fff")
+    segno.make_qr(url, error="l").save(drawing, kind="svg", scale=8, border=4, dark="#000", light="#e9e6de")
     return Response(drawing.getvalue(), media_type="image/svg+xml", headers=PRIVATE)
 
 

@@ -55,8 +55,8 @@ export function contactPointer([x, y], { centre, radius }) {
   return svg(
     "g.pointer",
     { transform: `translate(${x} ${y}) rotate(${angle}) scale(${radius / 100})` },
-    svg("path", { d: "M0 -34A34 34 0 0 0 0 34" }),
-    svg("polygon", { points: "-40,0 -56,-11 -56,-4 -76,-4 -76,4 -56,4 -56,11" }),
+    svg("path", { d: "M-3 -26A26 26 0 0 0 -3 26" }),
+    svg("polygon", { points: "-34,0 -50,-11 -50,-4 -70,-4 -70,4 -50,4 -50,11" }),
   );
 }
 

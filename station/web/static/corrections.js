@@ -8,7 +8,7 @@ import { photos, zoom } from "./photo.js";
 import { pickCheck } from "./picker.js";
 import { resultView } from "./result.js";
 import { mayChange, playerNames } from "./station.js";
-import { capital, clock, day, named } from "./words.js";
+import { capital, moment, named } from "./words.js";
 
 const photoNamed = (roll, name) => roll.photos?.find((photo) => photo.name === name);
 
@@ -43,7 +43,7 @@ function correctContact(roll, index, end, after) {
       after?.();
     };
     const option = (paint) =>
-      button([paintDot(paint), capital(paint)], () => choose(paint), "", { "aria-pressed": String(paint === contact[`${end}_colour`]) });
+      button([paintDot(paint), capital(paint)], () => choose(paint), "paints", { "aria-pressed": String(paint === contact[`${end}_colour`]) });
     return [
       photo && contactZoom(photo, own, other),
       h("p.muted", `${sphereName(roll, contact[end])}, where it touches ${sphereName(roll, contact[otherEnd(end)])}`),
@@ -74,7 +74,7 @@ export function openRoll(id) {
       const taps = roll.status === "void" ? null : corrections(load);
       fill(
         content,
-        h("p.muted.fine", `${day(roll.evening)}, ${clock(roll.time)}`),
+        h("p.muted.fine", moment(roll.time)),
         resultView(roll, taps),
         taps && changes(roll, load, close),
         photos([roll], taps?.die),

@@ -18,7 +18,7 @@ export const FACES = {
 const KITE = "50,6 94,44 94,60 50,94 6,60 6,44";
 const OUTLINES = {
   d4: "50,6 95,88 5,88",
-  d6: "13,13 87,13 87,87 13,87",
+  d6: "13,17 14,14 17,13 83,13 86,14 87,17 87,83 86,86 83,87 17,87 14,86 13,83",
   d8: "50,5 95,50 50,95 5,50",
   d10: KITE,
   "d%": KITE,
@@ -50,15 +50,16 @@ export function dieShape(die, text = die.doubt ? "?" : face(die)) {
     { viewBox: "0 0 100 100", "aria-hidden": "true" },
     svg("polygon.edge", { points: OUTLINES[die.kind] ?? OUTLINES.d6 }),
     svg("polygon.body", { points: OUTLINES[die.kind] ?? OUTLINES.d6 }),
+    die.counted === false && svg("path.strike", { d: "M16 84 84 16" }),
     svg("text", { x: 50, y: die.kind === "d4" ? 77 : 67, "font-size": text.length > 1 ? 44 : 50 }, text),
-    die.counted === false && svg("path.strike", { d: "M6 94 94 6" }),
   );
 }
 
 /** One die. With `onclick` it is a button. */
 export function dieChip(die, onclick) {
   const classes = `die.${die.counted === false ? "dropped" : ""}.${die.doubt ? "unsure" : ""}`;
-  const content = [dieShape(die), h("small", die.doubt ?? origin(die) ?? die.kind)];
+  const caption = die.doubt ?? origin(die) ?? (die.kind !== "d6" && die.kind);
+  const content = [dieShape(die), caption && h("small", caption)];
   return onclick
     ? h(`button.${classes}`, { type: "button", onclick, "aria-label": `Correct the ${describeDie(die)}` }, content)
     : h(`span.${classes}`, { role: "img", "aria-label": describeDie(die) }, content);

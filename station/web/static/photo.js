@@ -4,27 +4,36 @@ import { bowlMarks } from "./bowl.js";
 import { face, tabs } from "./dice.js";
 import { fill, h, svg } from "./dom.js";
 
-const SHAPE = 4 / 3;
-
-/** The part of the photo around some boxes, as a viewBox: `margin` times their extent, and at least `least` wide. */
-function around(photo, boxes, margin, least) {
+/** The box around some boxes, `margin` times as large and at least `least` wide, cut off at the photo's edges. */
+function around(photo, boxes, margin, least = 0) {
   if (!boxes.length) return [0, 0, photo.width, photo.height];
-  const extent = (axis) => [
-    Math.min(...boxes.map((box) => box[axis])),
-    Math.max(...boxes.map((box) => box[axis] + box[axis + 2])),
-  ];
-  const [[left, right], [top, bottom]] = [extent(0), extent(1)];
-  const wanted = Math.max(margin * (right - left), margin * (bottom - top) * SHAPE, least);
-  const [width, height] = [Math.min(wanted, photo.width), Math.min(wanted / SHAPE, photo.height)];
-  const place = (middle, size, whole) => Math.max(0, Math.min(middle - size / 2, whole - size));
-  return [place((left + right) / 2, width, photo.width), place((top + bottom) / 2, height, photo.height), width, height];
+  const along = (axis, whole, shortest) => {
+    const [from, to] = [Math.min(...boxes.map((box) => box[axis])), Math.max(...boxes.map((box) => box[axis] + box[axis + 2]))];
+    const size = Math.max(to - from + (margin - 1) * Math.max(boxes[0][2], boxes[0][3]), shortest);
+    return [Math.max(0, (from + to - size) / 2), Math.min(whole, (from + to + size) / 2)];
+  };
+  const [[left, right], [top, bottom]] = [along(0, photo.width, least), along(1, photo.height, 0.6 * least)];
+  return [left, top, right - left, bottom - top];
 }
 
-function frame(photo, viewBox, label, marks) {
+/** Widen a box to a frame's shape, sliding it so that as much as possible of the frame is photo. */
+function fitted(photo, [left, top, width, height], shape) {
+  const across = Math.max(width, height * shape);
+  const place = (middle, size, whole) => (size > whole ? (whole - size) / 2 : Math.max(0, Math.min(middle - size / 2, whole - size)));
+  return [place(left + width / 2, across, photo.width), place(top + height / 2, across / shape, photo.height), across, across / shape];
+}
+
+function frame(photo, box, label, marks) {
   const gone = () => fill(holder, h("p.empty", "This photo is no longer kept."));
   const href = `/api/photos/${encodeURIComponent(photo.name)}.jpg`;
   const image = svg("image", { href, width: photo.width, height: photo.height, onerror: gone });
-  const holder = h("div.photo", svg("svg", { viewBox: viewBox.join(" "), role: "img", "aria-label": label }, image, marks));
+  const picture = svg("svg", { viewBox: box.join(" "), role: "img", "aria-label": label }, image, marks);
+  const holder = h("div.photo", picture);
+  const observer = new ResizeObserver(([{ contentRect }]) => {
+    if (!holder.isConnected) observer.disconnect();
+    else if (contentRect.height) picture.setAttribute("viewBox", fitted(photo, box, contentRect.width / contentRect.height).join(" "));
+  });
+  observer.observe(holder);
   return holder;
 }
 
@@ -40,7 +49,6 @@ function dieMark(die, unit, onclick) {
     svg("rect", outline),
     svg("circle", { cx: x, cy: y, r: radius }),
     svg("text", { x, y: y + 0.42 * radius, "font-size": 1.2 * radius }, die.doubt ? "?" : face(die)),
-    kind === "dropped" && svg("path", { d: `M${x - radius} ${y + radius}l${2 * radius} ${-2 * radius}` }),
   );
 }
 
@@ -54,27 +62,30 @@ function marked(photo, rolls, onDie) {
     ...dice.map(({ die }) => die.box),
     ...spheres.map(({ centre: [x, y], radius }) => [x - radius, y - radius, 2 * radius, 2 * radius]),
   ];
-  const viewBox = around(photo, boxes, withBowl ? 1.25 : 1.35, 6 * (withBowl ? 0 : (boxes[0]?.[2] ?? 0)));
-  const marks = dice.map(({ roll, die, index }) => dieMark(die, viewBox[2] / 110, onDie && (() => onDie(roll, index))));
+  const view = withBowl ? around(photo, boxes, 1.6) : around(photo, boxes, 2.6, 6 * (boxes[0]?.[2] ?? 0));
+  const unit = Math.max(view[2], 1.4 * view[3]) / 110;
+  const marks = dice.map(({ roll, die, index }) => dieMark(die, unit, onDie && (() => onDie(roll, index))));
   const label = withBowl ? "The bowl, with each contact marked" : "The tray, with each die marked";
-  return frame(photo, viewBox, label, [marks, spheres.length > 0 && bowlMarks(withBowl)]);
+  return frame(photo, view, label, [marks, spheres.length > 0 && bowlMarks(withBowl)]);
 }
 
-/** The photos of rolls that landed together, showing the newest, or null if they were typed. */
+/** The photos of rolls that landed together, or null if they were typed. A finished roll opens on its fullest. */
 export function photos(rolls, onDie) {
   const all = rolls[0].photos ?? [];
   if (!all.length) return null;
   const holder = h("div.photos");
   const choices = all.map((_, index) => [index, `Throw ${index + 1}`]).slice(-6);
   const show = (index) => fill(holder, marked(all[index], rolls, onDie), all.length > 1 && tabs("Photos", choices, index, show));
-  show(all.length - 1);
+  const diceIn = (photo) => (rolls[0].dice ?? []).filter((die) => die.photo === photo.name).length;
+  const counts = all.map(diceIn);
+  show(rolls.length === 1 && rolls[0].status ? counts.lastIndexOf(Math.max(...counts)) : all.length - 1);
   return holder;
 }
 
 /** One place in a photo, enlarged. */
 export function zoom(photo, box, label, marks) {
-  const viewBox = around(photo, box ? [box] : [], marks ? 1 : 1.6, 0);
+  const view = around(photo, box ? [box] : [], marks ? 1 : 1.6);
   const [x, y, width, height] = box ?? [];
   const outline = box && svg("g.mark.unsure", svg("rect", { x: x - width / 10, y: y - height / 10, width: 1.2 * width, height: 1.2 * height, rx: width / 6 }));
-  return frame(photo, viewBox, label, marks ?? outline);
+  return frame(photo, view, label, marks ?? outline);
 }

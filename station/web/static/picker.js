@@ -58,7 +58,7 @@ function picker(catalogue, player, roll, close) {
     const kept = roll && values === roll.params ? {} : without(carried(), (name) => !carries(name));
     inputs = controls(check().params, { ...values, ...kept });
     opponentField.hidden = Boolean(roll) || !check().params.some(({ name }) => name.startsWith("against"));
-    fill(about, `${check().about} `, game().name !== "dice" && `Game by ${game().author}.`);
+    fill(about, `${check().about.replaceAll("`", '"')} `, game().name !== "dice" && `Game by ${game().author}.`);
     fill(fields, inputs.element);
     showPresets();
     askPreview();
@@ -107,15 +107,17 @@ function picker(catalogue, player, roll, close) {
   const presetName = h("input", { required: true, maxlength: 100, autocomplete: "off" });
   fill(saving, h("summary", "Save as a preset"), form("row", savePreset, field("Preset name", presetName), h("button", "Save")));
   const main = form(
-    "stack",
+    "stack.picker",
     submit,
-    presets,
-    playerNames().length > 0 && h("div.fields", field("Player", playerList), opponentField),
-    h("div.fields", field("Game", gameList), field("Check", checkList)),
-    about,
-    fields,
-    preview,
-    h("button.primary.submit", roll ? "Apply" : "Start"),
+    h(
+      "div.stack",
+      presets,
+      playerNames().length > 0 && h("div.fields", field("Player", playerList), opponentField),
+      h("div.fields", field("Game", gameList), field("Check", checkList)),
+      about,
+      fields,
+    ),
+    h("div.stack.outlook", preview, h("button.primary.submit", roll ? "Apply" : "Start")),
   );
   main.addEventListener("input", () => {
     clearTimeout(timer);

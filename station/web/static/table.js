@@ -15,7 +15,8 @@ import { typeDice } from "./typing.js";
 import { named, spoken } from "./words.js";
 
 const ROLLS_KEPT = 12;
-const SHOWN_TOGETHER = 4;
+const SHOWN_TOGETHER = 6;
+const FITS = [1, 0.9, 0.8, 0.7, 0.6];
 
 const ledger = new Ledger(ROLLS_KEPT);
 let boot = null;
@@ -27,6 +28,8 @@ let drawing = false;
 /** `me()` names this browser's player, if it has one. `handlers` are passed on to `follow`. */
 export function showTable(me, handlers, options) {
   soundSwitch(byId("sound"));
+  addEventListener("resize", fitResult);
+  document.fonts.addEventListener("loadingdone", fitResult);
   byId("pick").onclick = () => pickCheck({ player: me() });
   byId("type").onclick = () => typeDice(me());
   byId("undo").onclick = () => send({ type: "undo" });
@@ -77,7 +80,7 @@ function draw(state, me) {
   const latest = latestThrow(rolls);
   const mineFirst = (a, b) => (b.player === me) - (a.player === me);
   const questions = me ? [...state.questions].sort(mineFirst) : state.questions;
-  const progress = state.awaiting.find((waiting) => waiting.dice.length > 0 || waiting.photos.length > 0);
+  const progress = state.awaiting.find((waiting) => waiting.begun);
   chooseStage(latest, progress);
 
   const may = mayChange();
@@ -85,7 +88,7 @@ function draw(state, me) {
   const offers = stage.showsProgress ? [] : state.offers;
   byId("result").classList.toggle("several", staged.length > 1);
   update(byId("result"), [staged, offers, may], () => (stage.showsProgress ? progressView(progress) : results(latest, offers)));
-  const pictured = staged.map(({ dice, photos, bowl, id }) => ({ dice, photos, bowl, id }));
+  const pictured = staged.map(({ id, status, dice, photos, bowl }) => ({ id, status, dice, photos, bowl }));
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
   update(byId("question"), questions, () => questions.length > 0 && questionView(questions));
@@ -94,7 +97,17 @@ function draw(state, me) {
   byId("cancel").hidden = !(state.awaiting.length || questions.length || state.claiming);
   byId("undo").disabled = !(latest.length || progress || questions.length);
   byId("demo-throw").hidden = !state.demo;
+  fitResult();
   announce(state, questions);
+}
+
+/** Nobody scrolls the table's screen, so a long working is shrunk until it fits. */
+function fitResult() {
+  const result = byId("result");
+  for (const scale of FITS) {
+    result.style.setProperty("--fit", scale);
+    if (result.scrollHeight <= result.clientHeight + 1) return;
+  }
 }
 
 /** The newest standing roll, with any others that landed in the same photo. */
@@ -108,7 +121,7 @@ function latestThrow(rolls) {
 /** A roll in progress and the last result share the stage: whichever changed last has it. */
 function chooseStage(latest, waiting) {
   const result = latest.map(({ id, revision }) => `${id}.${revision}`).join();
-  const progress = waiting ? JSON.stringify([waiting.player, waiting.dice, waiting.photos]) : null;
+  const progress = waiting ? JSON.stringify([waiting.player, waiting.dice, waiting.photos, waiting.prompt]) : null;
   let { showsProgress } = stage;
   if (result !== stage.result) showsProgress = false;
   if (progress !== stage.progress || latest.at(-1)?.status !== "resolved") showsProgress = true;

@@ -11,7 +11,8 @@ export function percent(chance) {
   return `${+(100 * chance).toFixed(chance < 0.1 || chance > 0.99 ? 1 : 0)}%`;
 }
 
-export const clock = (time) => new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+export const moment = (time) =>
+  new Date(time).toLocaleString([], { day: "numeric", month: "short", hour: "numeric", minute: "2-digit" });
 
 export const day = (date) =>
   new Date(`${date}T12:00`).toLocaleDateString([], { weekday: "short", day: "numeric", month: "short", year: "numeric" });

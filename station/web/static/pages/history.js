@@ -6,7 +6,7 @@ import { byline, changeTag, pieces, summaryLine } from "../result.js";
 import { reloader } from "../reloader.js";
 import { loadChoices, onSelection, selection } from "../selection.js";
 import { follow, mayChange } from "../station.js";
-import { clock, day } from "../words.js";
+import { moment } from "../words.js";
 
 const PAGE = 20;
 
@@ -27,7 +27,6 @@ const reload = reloader(async () => {
 }, complain);
 
 function row(roll) {
-  const last = { ...roll, photos: roll.photos.slice(-1) };
   return h(
     `li.card.${roll.status}`,
     { "data-roll": roll.id },
@@ -36,13 +35,9 @@ function row(roll) {
       byline(roll, changeTag(roll)),
       summaryLine(roll, "outcome"),
       pieces(roll, corrections()),
-      h(
-        "div.row.foot",
-        h("span.muted.fine", `Roll ${roll.id} · ${day(roll.evening)}, ${clock(roll.time)}`),
-        button("Details", () => openRoll(roll.id), "small.quiet", { "aria-label": `Details of roll ${roll.id}` }),
-      ),
+      button(`Roll ${roll.id} · ${moment(roll.time)} ›`, () => openRoll(roll.id), "small.quiet.foot", { title: "Details" }),
     ),
-    photos([last]),
+    photos([roll]),
   );
 }
 

@@ -34,9 +34,10 @@ function showMe(now) {
     const list = select(playerOptions("Who are you?"), player?.name ?? "", { "aria-label": "Who are you?", onchange: () => become(list.value) });
     const claim = player && !player.colours.length && state.claiming !== player.name;
     return [
-      h("div.row.nowrap", list, !player && button("New player", addPlayer, "primary"), claim && button("Claim my dice", () => send({ type: "claim", player: player.name }))),
-      player?.presets.length > 0 &&
-        h("div.row.tight", { role: "group", "aria-label": "Your presets" }, player.presets.map((preset) => button(preset.name, () => startPreset(player.name, preset), "small"))),
+      list,
+      !player && button("New player", addPlayer, "primary"),
+      claim && button("Claim my dice", () => send({ type: "claim", player: player.name })),
+      player?.presets.map((preset) => button(preset.name, () => startPreset(player.name, preset), "", { "aria-label": `Start ${preset.name}` })),
     ];
   });
 }

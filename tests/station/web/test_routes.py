@@ -1,0 +1,171 @@
+import csv
+import io
+import json
+
+import jsonschema
+import pytest
+
+from station.web.export import as_text
+from tests.support.events import EventStream
+from tests.support.mosquitto import Subscriber, wait_until
+from tests.support.sites import serving
+from vision.images import decode_image
+
+ACTION = {"game": "fivefold", "check": "action", "params": {"dice": 3, "difficulty": 1}}
+
+
+def test_resolving_gives_an_outcome_a_need_or_an_error_and_leaves_the_table_alone(site):
+    def resolve(answers):
+        reply = site.http.post("/api/resolve", json=ACTION | {"answers": answers})
+        return reply.status_code, reply.json()
+
+    status, resolved = resolve([[6, 5, 2], [3]])
+    assert (status, resolved["status"], resolved["outcome"]["successes"]) == (200, "resolved", 2)
+    assert resolve([[6, 5, 2]])[1]["needs"].items() >= {"type": "throw", "side": "a", "count": 1, "kind": "d6"}.items()
+    assert resolve([[7, 5, 2]]) == (400, {"status": "error", "error": "a d6 cannot show 7"})
+    assert site.rolls() == []
+
+
+def test_bad_requests_get_one_line_and_never_a_server_error(site):
+    bodies = [
+        b"",
+        b"\xff",
+        b"[]",
+        b"{}",
+        b"1" * 5000,
+        b'{"game": "\\ud800", "check": []}',
+        b'{"game": {}, "check": NaN}',
+    ]
+    bodies += [json.dumps(ACTION | {key: 5}).encode() for key in ("params", "check")]
+    replies = [
+        site.http.post(f"/api/{path}", content=body) for path in ("commands", "resolve", "odds") for body in bodies
+    ]
+    paths = ["rolls?limit=1001", "rolls?limit=0", "rolls?limit=x", f"rolls?before={10**30}", "rolls?evening=today"]
+    paths += ["rolls/7", f"rolls/{10**30}", "photos/7.jpg", "photos/a.b.jpg", "lessons/x.jpg", "export.pdf", "nothing"]
+    replies += [site.http.get(f"/api/{path}") for path in paths]
+    for reply in replies:
+        assert 400 <= reply.status_code < 500, reply.request.url
+        assert len(reply.json()["error"].splitlines()) == 1
+
+
+def test_a_preview_says_a_notation_back_and_the_odds_are_exact(site):
+    case = {"game": "dice", "check": "roll", "params": {"notation": "2d20kh + 5"}}
+    assert "keeping the highest" in site.http.post("/api/preview", json=case).json()["understood"]
+    chances = site.http.post("/api/odds", json=case).json()["chances"]
+    assert sum(row["chance"] for row in chances if row["value"] >= 15) == pytest.approx(319 / 400)
+
+
+def test_rolls_are_paged_newest_first_and_selected(site):
+    for player in ("Ann", "Bo"):
+        site.send("add-player", player=player)
+    for number in range(6):
+        site.send("answer", answer=[number + 1], player=("Ann", "Bo")[number % 2])
+
+    def page(**query):
+        reply = site.http.get("/api/rolls", params=query).json()
+        return [roll["id"] for roll in reply["rolls"]], reply["next"]
+
+    assert page(limit=3) == ([6, 5, 4], 4)
+    assert page(limit=3, before=4) == ([3, 2, 1], None)
+    assert page(player="Ann", game="dice", evening=site.rolls()[0]["evening"]) == ([5, 3, 1], None)
+    assert page(evening="1999-01-01") == page(game="' OR 1=1 --") == ([], None)
+
+
+def test_a_roll_has_its_photo_and_keeps_its_original(site):
+    site.land(("d6", 4, "red"))
+    site.send("correct-die", roll=1, die=0, value=5)
+    roll = site.http.get("/api/rolls/1").json()
+    assert [each["outcome"]["total"] for each in (roll, *roll["revisions"])] == [5, 4, 5]
+    (photo,) = roll["photos"]
+    image = decode_image(site.http.get(f"/api/photos/{photo['name']}.jpg").content, "photo")
+    assert image.shape[:2] == (photo["height"], photo["width"])
+
+
+def test_exports_hold_every_roll_and_names_stay_text_in_a_spreadsheet(site):
+    name = '=HYPERLINK("x","Zoë"), <b>'
+    site.send("add-player", player=name)
+    site.start("dice", "roll", name, notation="d6-9")
+    site.send("answer", answer=[4], player=name)
+    site.send("cancel")
+    site.land(("d20", 17, "red"))
+
+    lines = site.http.get("/api/export.jsonl").text.splitlines()
+    assert [json.loads(line) for line in lines] == site.rolls()[::-1]
+    rows = list(csv.DictReader(io.StringIO(site.http.get("/api/export.csv").content.decode("utf-8-sig"))))
+    assert [(row["player"], row["total"], row["dice"], row["typed_dice"]) for row in rows[:1]] == [
+        (f"'{name}", "-5", "d6:4", "1")
+    ]
+    assert len(rows) == len(lines)
+    assert len(site.http.get("/api/export.jsonl", params={"game": "fivefold"}).text) == 0
+
+
+@pytest.mark.parametrize("cell", ["=1", "+1", "-1+1", "@A1", "\t=1", "\r=1", "  =1", "＝1"])
+def test_a_cell_cannot_start_a_formula(cell):
+    assert as_text(cell) == f"'{cell}"
+    assert as_text(f"Ann;{cell}") == f"Ann;'{cell}"
+    assert as_text(f"Ann{cell}") == f"Ann{cell}"
+
+
+def test_fairness_counts_only_dice_that_were_read_and_stand(site):
+    site.land(("d6", 1, "red"), ("d6", 2, "red"), ("d6", 2, "blue"), ("d20", 9, "red"))
+    site.send("correct-die", roll=1, die=[die["value"] for die in site.rolls()[0]["dice"]].index(1), value=3)
+    site.send("answer", answer=[6, 6])
+    site.land(("d6", 5, "red"))
+    site.send("undo")
+
+    def counts(**query):
+        dice = site.http.get("/api/fairness", params=query).json()["dice"]
+        assert {die["verdict"] for die in dice} == {"too few"}
+        return [
+            (die["kind"], die["colour"], {f["value"]: f["count"] for f in die["faces"] if f["count"]}) for die in dice
+        ]
+
+    assert counts() == [("d6", None, {2: 2}), ("d20", None, {9: 1})]
+    assert counts(by_colour=True) == [("d6", "blue", {2: 1}), ("d6", "red", {2: 1}), ("d20", "red", {9: 1})]
+
+
+def test_real_requests_and_replies_fit_the_openapi_description(site):
+    api = site.http.get("/openapi.json").json()
+
+    def fits(part, value):
+        schema = part["content"]["application/json"]["schema"] | {"components": api["components"]}
+        return jsonschema.Draft202012Validator(schema).is_valid(value)
+
+    for path, body in (
+        ("/api/commands", {"type": "start", **ACTION}),
+        ("/api/commands", {"type": "answer", "answer": [5, 5, 1]}),
+        ("/api/resolve", ACTION),
+    ):
+        operation = api["paths"][path]["post"]
+        assert fits(operation["requestBody"], body)
+        assert not fits(operation["requestBody"], body | {"type": "dance", "params": {"dice": "many"}})
+        assert fits(operation["responses"]["200"], site.http.post(path, json=body).json())
+    for path in ("/api/state", "/api/rolls"):
+        assert fits(api["paths"][path]["get"]["responses"]["200"], site.http.get(path).json())
+        assert not fits(api["paths"][path]["get"]["responses"]["200"], {})
+
+
+def test_the_stream_is_fed_from_mqtt_and_goes_on_while_the_broker_is_down(tmp_path, broker):
+    def ids():
+        return [roll["id"] for roll in stream.named("roll")]
+
+    with serving(tmp_path, broker.url) as site, EventStream(site.url) as stream:
+        with Subscriber(broker.port) as tool:  # only a subscriber to the broker could hear this one
+            wait_until(lambda: tool.publish("dicestation/table/roll", {"id": 900, "revision": 1}) or ids())
+        site.send("answer", answer=[1])
+        wait_until(lambda: ids() == [900, 1])
+
+        broker.stop()
+        site.send("answer", answer=[2])
+        wait_until(lambda: ids() == [900, 1, 2] and stream.named("state")[-1]["last_id"] == 2)
+
+        broker.start()
+        with Subscriber(broker.port) as tool:
+            site.send("answer", answer=[3])
+            tool.wait_for(lambda message: message.topic.endswith("/state") and message.json()["last_id"] == 3)
+        site.send("answer", answer=[4])
+        wait_until(lambda: 4 in ids())
+        assert ids() == [900, 1, 2, 3, 4]
+
+        site.server.stop()
+        wait_until(lambda: stream.ended)

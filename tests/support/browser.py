@@ -1,0 +1,60 @@
+"""Headless Chromium, and pages that fail their test on a console error or a request to anywhere else."""
+
+import contextlib
+import os
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+PHONE = {"width": 390, "height": 844}
+SCREEN = {"width": 1920, "height": 1080}
+PATIENCE_MS = 30_000
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@contextlib.contextmanager
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("Chromium is not installed; put it on PATH or name it in CHROMIUM")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One device. `faults` collects console errors, uncaught exceptions and outside requests."""
+
+    def __init__(self, browser, site, size, headers=None, **options):
+        self.site = site
+        self.faults = []
+        self.context = browser.new_context(viewport=size, extra_http_headers=headers or {}, base_url=site, **options)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page = self.context.new_page()
+        self.page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
+        self.page.on("pageerror", lambda error: self.faults.append(f"uncaught: {error}"))
+        self.page.on("request", lambda sent: sent.url.startswith(site) or self.faults.append(f"outside: {sent.url}"))
+
+    def open(self, path):
+        self.page.goto(path)
+        if path != "/docs":
+            expect(self.page.locator("html")).to_have_attribute("data-link", "live")
+        return self.page
+
+    def forgive(self, text):
+        """Chromium logs every refusal and lost connection; this takes back those that a test caused on purpose."""
+        self.faults[:] = [fault for fault in self.faults if text not in fault]
+
+    def audit(self):
+        """No serious axe-core finding, and nothing that sticks out sideways."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(Axe().axe_script)
+        found = self.page.evaluate("axe.run({resultTypes: ['violations']}).then((results) => results.violations)")
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]] == []
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from station.errors import StationError
 from station.feed.broker import Broker
@@ -96,6 +96,14 @@ class Settings(BaseModel):
     @classmethod
     def _split_names(cls, names: Any) -> Any:
         return tuple(names.replace(",", " ").split()) if isinstance(names, str) else names
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_no_flag(cls, value: Any, field: ValidationInfo) -> Any:
+        """Or `lamp_pin = true` would quietly mean GPIO 1."""
+        if isinstance(value, bool) and cls.model_fields[field.field_name or ""].annotation is not bool:
+            raise ValueError("it is not a setting to switch on or off; give it a value, or leave it out")
+        return value
 
     @field_validator("mains_hz", mode="before")
     @classmethod

@@ -16,6 +16,7 @@ from station.errors import StationError, describe
 FILE_NAME = "history.sqlite3"
 FORMAT = 1
 CHECKED_WHOLE_BELOW_BYTES = 16 * 2**20  # a longer history would slow the start; damage in it is caught on use
+LONGEST_GAP = 5000  # of unreadable revisions, after which no more are looked for
 SIGNATURE = b"SQLite format 3\0"
 
 
@@ -120,11 +121,30 @@ def set_aside(path: Path, database: sqlite3.Connection | None) -> Path:
     return kept
 
 
-def readable_rows(damaged: Path, query: str) -> Iterator[Any]:
-    """The rows that a damaged file still gives, up to the first that it cannot."""
-    with (
-        contextlib.suppress(sqlite3.Error),
-        contextlib.closing(sqlite3.connect(f"{damaged.resolve().as_uri()}?mode=ro", uri=True)) as database,
-    ):
-        database.execute("PRAGMA writable_schema = ON")  # reads on when the file is shorter than its header says
-        yield from database.execute(query)
+class Wreck:
+    """What a damaged file still gives. It is only read."""
+
+    def __init__(self, path: Path) -> None:
+        self._database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        self._value("PRAGMA writable_schema = ON")  # reads on when the file is shorter than its header says
+
+    def note(self, name: str) -> Any:
+        return self._value("SELECT value FROM notes WHERE name = ?", name)
+
+    def revisions(self) -> Iterator[tuple[int, str]]:
+        """One at a time, since a scan would end at the first bad page."""
+        sequence = found = 0
+        while (sequence := sequence + 1) <= found + LONGEST_GAP:
+            if text := self._value("SELECT json FROM revisions WHERE sequence = ?", sequence):
+                found = sequence
+                yield sequence, text
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _value(self, query: str, *values: object) -> Any:
+        try:
+            row = self._database.execute(query, values).fetchone()
+        except sqlite3.Error:
+            return None
+        return row[0] if row else None

@@ -95,8 +95,7 @@ class Camera:
         finally:
             self._asked_s = None
         try:
-            self._viewer.begin(frames)
-            freeze = _Freeze()
+            freeze, begun = _Freeze(), False
             while not self._stopping.is_set():
                 self._asked_s = time.monotonic() if source.live else None
                 frame = frames.read()
@@ -106,6 +105,9 @@ class Camera:
                     self._viewer.finish()
                     return
                 moving = not (source.live and source.noisy) or freeze.has_moved(frame)
+                if not begun or (self._status == "stopped" and moving):  # frames were missed
+                    self._viewer.begin(frames)
+                    begun = True
                 if self._status != "watching" and moving:
                     self._report("watching")
                 self._viewer.see(frame)

@@ -25,7 +25,6 @@ from vision.spheres.values import METHODS, PAINTS
 
 OFFER_EVERY_S = 0.25
 ABANDONED_AFTER_S = 600
-RECENT_LESSONS = 200
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +39,6 @@ class Workshop:
         self._lock = RLock()
         self._chores = ThreadPoolExecutor(1, "workshop")
         self._offered_s = self._attended_s = 0.0
-        self._recent: dict[object, str] = {}  # the lesson that each die of a photo gave
 
     def close(self) -> None:
         if self.calibration:
@@ -169,22 +167,14 @@ class Workshop:
                 return
             image = decode_image(photo, f"photo {lesson.photo}")
             with self._rig.reader_lock:
-                # A second correction of the same die says that the first was wrong.
-                earlier = self._recent.pop((lesson.photo, lesson.box), None)
-                if earlier in (each.id for each in taught.lessons()):
-                    taught.forget(earlier)
-                reader = self._rig.dice_reader
-                learned = taught.teach(reader, image, lesson.box, lesson.kind, lesson.value, lesson.source)
-            self._recent[lesson.photo, lesson.box] = learned.id
-            if len(self._recent) > RECENT_LESSONS:
-                del self._recent[next(iter(self._recent))]
+                taught.teach(self._rig.dice_reader, image, lesson.box, lesson.kind, lesson.value, lesson.source)
 
         self._later(teach)
 
     def forget_lesson(self, lesson: str) -> None:
         with self._rig.reader_lock:
             taught = self._rig.taught_dice
-            if taught is None or lesson not in (str(each.id) for each in taught.lessons()):
+            if taught is None or lesson not in (each.id for each in taught.lessons()):
                 raise Refusal(f"there is no lesson {lesson!r}", UNKNOWN)
             taught.forget(lesson)
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from station import games
 from station.games import Dice, RuleError
 from station.table import plays, questions, rolls
-from station.table.records import Box, Photo, Record, Roll, RolledDie
+from station.table.records import Bowl, Box, Photo, Record, Roll, RolledDie
 from station.table.state import Carried, Landed, Play, Player, TableState
 from station.watching.events import Awaited, Place, Wanted
 
@@ -33,6 +33,7 @@ class Waiting(Record):
     prompt: str
     dice: list[RolledDie]
     photos: list[Photo]
+    bowl: Bowl | None
     roll: int | None = Field(description="The roll that was reopened, if it is one.")
     begun: bool
     odds: Json | None
@@ -143,6 +144,7 @@ def _waiting(play: Play, odds: Json | None) -> Waiting:
         prompt=prompt,
         dice=[*play.dice, *_plainly(pending)],
         photos=play.photos,
+        bowl=play.bowl,
         roll=play.roll,
         begun=play.begun,
         odds=odds,

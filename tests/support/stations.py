@@ -9,6 +9,7 @@ import numpy as np
 
 from station.assembly import Parts, assemble
 from station.settings import Settings
+from tests.support.mosquitto import wait_until
 from tests.support.tables import as_throw
 from vision.scenes.tray import Tray
 
@@ -37,3 +38,12 @@ def land(station, dice, **more):
     drawn = _tray().scatter(np.random.default_rng(next(_seeds)), [(die[0], die[2]) for die in dice])
     scene = _tray().draw([replace(each, value=die[1]) for each, die in zip(drawn, dice, strict=True)])
     station.lookout.handle(as_throw(dice, image=scene.image, boxes=[die.box for die in scene.dice], **more))
+
+
+def warning(station, code):
+    return next((each["text"] for each in station.state()["warnings"] if each["code"] == code), None)
+
+
+def watching(station):
+    wait_until(lambda: station.state()["camera"]["status"] == "watching")
+    return station

@@ -1,0 +1,68 @@
+"""A camera over a drawn tray, with real ones' faults. Its clock is its frame count, so load is harmless."""
+
+import time
+from collections import deque
+
+import numpy as np
+
+from firmware.frames import Frame, SourceError
+from station.assembly import Parts
+from station.live.camera import Source
+from tests.support.films import TRAY, true_reading
+from tests.support.mosquitto import wait_until
+from vision.scenes.film import Shot, draw_shot
+
+FPS = 30
+
+
+class FaultyCamera:
+    """`fault` is None, "unplugged", "frozen" (the same picture for ever) or "hung" (a read that never returns)."""
+
+    def __init__(self, fault=None):
+        self.fault = fault
+        self.picture = None  # shown in place of the tray
+        self._shots = deque()
+        self._shot, self._scene = Shot(), draw_shot(TRAY, Shot())
+        self._index = 0
+
+    def parts(self, **more):
+        return Parts(source=Source("test camera", self._open), read_dice=self._read_dice, **more)
+
+    def play(self, film):
+        """Returns once the film's new shots have been seen."""
+        self._shots += [*film.shots, *film.shots[-1:] * 2]
+        film.shots.clear()
+        wait_until(lambda: not self._shots)
+
+    def skip(self, film):
+        """The film's new shots happen unseen."""
+        self._show(film.shots[-1])
+        film.shots.clear()
+
+    def read(self, timeout_s=2.0):
+        time.sleep(0.001 if self._shots else 0.02)
+        while self.fault == "hung":
+            time.sleep(0.02)
+        self._open()
+        if self._shots:
+            self._show(self._shots.popleft())
+        self._index += 1
+        image = (self._scene.image if self.picture is None else self.picture).copy()
+        if self.fault != "frozen":
+            image[:4, :] ^= np.random.default_rng(self._index).integers(0, 4, image[:4].shape, np.uint8)
+        return Frame.of(image, self._index, self._index / FPS)
+
+    def close(self):
+        pass
+
+    def _open(self):
+        if self.fault == "unplugged":
+            raise SourceError("Camera stopped. Check its cable.")
+        return self
+
+    def _show(self, shot):
+        if shot != self._shot:
+            self._shot, self._scene = shot, draw_shot(TRAY, shot)
+
+    def _read_dice(self, image, hints):
+        return true_reading(TRAY, self._shot, self._scene)

@@ -74,7 +74,7 @@ class BowlWatch:
         self._looked_s = frame.time_s
         look = change.Glimpse(_close_up(frame.full, self._box))
         if self._first_look is not None:
-            if change.compare(self._first_look, look, EDGE_SLACK).moved is None or self._motion.restless_anywhere:
+            if change.moved_between(self._first_look, look, EDGE_SLACK) is None or self._motion.restless_anywhere:
                 return True
             self._since_s = frame.time_s - FIRST_LOOK_S
         self._first_look = look

@@ -9,6 +9,7 @@ The oldest go first when the folder outgrows its cap. Nothing here is synced to 
 import contextlib
 import dataclasses
 import json
+import os
 import re
 import shutil
 import threading
@@ -152,4 +153,8 @@ def _numbers_in(folder: Path) -> list[int]:
 
 
 def _bytes_in(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    try:
+        with os.scandir(folder) as entries:
+            return sum(_bytes_in(Path(entry)) if entry.is_dir() else entry.stat().st_size for entry in entries)
+    except OSError:
+        return 0

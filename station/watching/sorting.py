@@ -162,7 +162,7 @@ class Sorter:
         def struck(old: Lying) -> bool:
             left = tracks.departure(self._moments, self._motion.rest.grey, self._small(old.die.box))
             on_its_way = any(moment.loose for moment in self._moments[max(1, left.moments - 4) : left.moments])
-            return left.way is Way.TUMBLED and on_its_way and self._motion.loose_s - left.time_s < 2
+            return left.way is Way.TUMBLED and on_its_way and self._motion.loose_s - left.time_s < 1.5
 
         def could_be(index: int, old: Lying) -> bool:
             near = self._distance(index, old) < KNOCK_REACH

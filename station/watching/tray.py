@@ -121,7 +121,7 @@ class TrayWatch:
 
     def _ready_to_read(self) -> bool:
         motion = self._motion
-        if motion.time_s - max(motion.loose_s, self._read_s) < READ_AFTER_S:
+        if motion.time_s - max(motion.loose_s, motion.jolted_s, self._read_s) < READ_AFTER_S:
             return False
         if self._due or motion.loose_s > self._read_s or change.shift_px(motion.camera, motion.now.grey.shape) > 24:
             return self._rest is None or self._due or motion.loose_s > self._read_s
@@ -207,7 +207,9 @@ class TrayWatch:
         suspects = [self._small(box) for box in reading.unexplained] + difference.arrivals(boxes, die_px)
         unexplained = self._unexplained(self._fresh(suspects), hands, die_px, image)
         watched = [*(boxes[index] for index in sorting.thrown), *map(self._small, unexplained)]
-        since_s = frame.time_s if moved else max([motion.rest.time_s, *map(motion.stirred_s, watched)])
+        since_s = (
+            frame.time_s if moved else max([frame.time_s - SETTLED_S + READ_AFTER_S, *map(motion.stirred_s, watched)])
+        )
         if self._rest is not None and not moved:  # its dice have stayed as they were, whatever else has stirred
             same = len(watched) == len(self._rest.boxes)
             since_s = self._rest.since_s if same else max(since_s, self._rest.since_s)

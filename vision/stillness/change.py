@@ -1,6 +1,5 @@
 """Which pixels moved between two small grey pictures, once light and camera shake are allowed for."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -16,8 +15,6 @@ _SQUARE = np.ones((3, 3), np.uint8)
 FAINTEST_TONES = 7  # above the noise and the compression of any usable camera, after smoothing
 CRISP_TONES = 11  # over three pixels; the edge of a hand's shadow is softer, the edge of a thing is not
 EDGE_SLACK = 0.3  # of an edge's contrast: what a tremor of half a pixel changes
-SHAKY_EDGE_SLACK = 0.45  # a moving camera also smears edges
-LONE_OBJECT_SHIFT_PX = 4.0  # on a bare cloth, a larger shift of the only things in view is their own
 NO_MOVE = np.eye(3)
 
 
@@ -26,41 +23,24 @@ class Glimpse:
 
     def __init__(self, grey: Image) -> None:
         self.grey = grey
-        self.scenery: Array | None = None  # where the camera's own movement may be judged, if not everywhere
         self.tone: Array = cv2.LUT(cv2.GaussianBlur(grey, (3, 3), 0), _TONE)
 
     @cached_property
     def contrast(self) -> Array:
         return contrast_of(self.tone)
 
-    @cached_property
-    def corners(self) -> Array:
-        found = cv2.goodFeaturesToTrack(self.tone, 60, 0.01, 10, mask=self.scenery)
-        return np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2)
 
-
-@dataclass(frozen=True, eq=False)
-class Change:
-    moved: Array | None  # 255 where something moved; None if nothing did
-    camera: Array  # 3x3: where the camera's own movement took each point of the earlier picture
-
-
-def compare(before: Glimpse, now: Glimpse, slack: float = EDGE_SLACK) -> Change:
-    if cv2.norm(before.tone, now.tone, cv2.NORM_INF) <= FAINTEST_TONES:
-        return Change(None, NO_MOVE)
-    moved = moved_pixels(before.tone, now.tone, cv2.min(before.contrast, now.contrast), slack)
-    if cv2.countNonZero(moved) < 3:
-        return Change(None, NO_MOVE)
-    guess = _camera_move(before, now) if _most_edges_changed(before, now) else None
-    if guess is not None:
-        camera, widely_seen = guess
+def moved_between(before: Glimpse, now: Glimpse, slack: float = EDGE_SLACK, camera: Array = NO_MOVE) -> Array | None:
+    """255 where something moved, or None if nothing did. `camera` takes points of `before` to `now`."""
+    if camera is not NO_MOVE:
         steadied = warped(before.tone, camera)
-        contrast = cv2.max(contrast_of(steadied), now.contrast)
-        rest = moved_pixels(steadied, now.tone, contrast, SHAKY_EDGE_SLACK * slack / EDGE_SLACK) & seen(moved, camera)
-        unsteadied = cv2.countNonZero(moved_pixels(before.tone, now.tone, contrast, SHAKY_EDGE_SLACK))
-        if (left := cv2.countNonZero(rest)) <= (unsteadied if widely_seen else 2):
-            return Change(rest if left >= 3 else None, camera)
-    return Change(moved, NO_MOVE)
+        contrast = cv2.max(contrast_of(steadied), now.contrast)  # a moving camera also smears edges
+        moved = moved_pixels(steadied, now.tone, contrast, 1.5 * slack) & seen(steadied, camera)
+    elif cv2.norm(before.tone, now.tone, cv2.NORM_INF) > FAINTEST_TONES:
+        moved = moved_pixels(before.tone, now.tone, cv2.min(before.contrast, now.contrast), slack)
+    else:
+        return None
+    return moved if cv2.countNonZero(moved) >= 3 else None
 
 
 def moved_pixels(before: Array, now: Array, contrast: Array, slack: float) -> Array:
@@ -126,33 +106,9 @@ def shift_px(camera: Array, shape: tuple[int, ...]) -> float:
     return float(np.linalg.norm(corners @ (camera - NO_MOVE).T, axis=1).max())
 
 
-def _most_edges_changed(before: Glimpse, now: Glimpse) -> bool:
+def many_edges_changed(before: Glimpse, now: Glimpse) -> bool:
     """A cheap sign that the camera moved, which saves tracking corners on a steady rig."""
     edges = cv2.threshold(before.contrast, 2 * FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
-    if before.scenery is not None:
-        edges &= before.scenery
     residue = distance_from_median(signed_difference(before.tone, now.tone))
     changed = cv2.compare(residue, before.contrast // 6 + 2, cv2.CMP_GT) & edges
     return cv2.countNonZero(changed) > 0.2 * cv2.countNonZero(edges)
-
-
-def _camera_move(before: Glimpse, now: Glimpse) -> tuple[Array, bool] | None:
-    """The move that most corners made, and whether they are spread too widely to be those of one thing."""
-    if len(before.corners) < 2:
-        return None
-    relit = cv2.convertScaleAbs(now.tone, beta=128 - median(signed_difference(before.tone, now.tone)))
-    starts = before.corners
-    ends, found, _ = cv2.calcOpticalFlowPyrLK(before.tone, relit, starts, starts.copy(), winSize=(15, 15), maxLevel=3)
-    starts, ends = starts[found.ravel() > 0], ends.reshape(-1, 2)[found.ravel() > 0]
-    if len(starts) < 2:
-        return None
-    fitted, inliers = cv2.estimateAffinePartial2D(starts, ends, ransacReprojThreshold=0.7, maxIters=200)
-    if fitted is None or inliers.sum() < max(2, 0.4 * len(starts)):
-        return None
-    agreeing = inliers.ravel() > 0
-    camera = np.vstack([fitted, [0, 0, 1]])
-    if np.ptp(starts[agreeing], axis=0).max() < 0.3 * max(before.tone.shape):
-        camera = NO_MOVE.copy()
-        camera[:2, 2] = np.median(ends[agreeing] - starts[agreeing], axis=0)
-        return (camera, False) if np.hypot(*camera[:2, 2]) <= LONE_OBJECT_SHIFT_PX else None
-    return (camera, True) if np.abs(camera[:2, :2] - NO_MOVE[:2, :2]).max() < 0.08 else None

@@ -14,6 +14,7 @@ import numpy as np
 
 from vision.pixels import Array, Box, Image, Point
 from vision.stillness import change
+from vision.stillness.bearings import Bearings
 from vision.stillness.change import NO_MOVE, Glimpse
 from vision.stillness.hands import WHOLE_VIEW, blobs, disc, find_hands, share_within, within
 
@@ -21,6 +22,8 @@ MOMENTS_KEPT = 120  # four seconds of movement, about 14 MB
 HAND_TONES = 13  # a hand differs from the tray by at least this much
 DIE_TONES = 24  # the outline or the marks of a die have this contrast, and the edge of a shadow has less
 BLINDING_TONES = 45  # the light has more than halved or doubled
+STEADY_PX = 0.25
+TREMOR_PX = 6.0  # between two frames
 FINGERTIP_S = 0.3  # a speck at the picture's edge has this long to turn out to be a hand
 RESTLESS_S = 4.0  # a place that never keeps still for this long is a screen or a curtain
 
@@ -32,6 +35,8 @@ class Moment:
     camera: Array  # from the last rest's picture to this one
     hand: Array | None = None  # hands and their shadows; all of the picture if the camera was blinded
     loose: bool = False  # something moved that is no hand
+    jolted: bool = False  # the camera was swinging
+    adrift: bool = False  # it may have been, for all that the scenery showed
 
     @property
     def blind(self) -> bool:
@@ -45,13 +50,15 @@ class Motion:
         self.now = self._anchor = self._backdrop = Glimpse(grey)
         self.time_s = self.moved_s = time_s
         self.loose_s = time_s  # when something last moved that is no hand, and is well in view
-        self._edge_s = -math.inf
+        self._edge_s = self.jolted_s = -math.inf
+        self._adrift = False
         self.die_px: float | None = None
         self.hand: Array | None = None
         self.camera = self._anchor_camera = NO_MOVE
         self.moments = deque([Moment(time_s, grey, NO_MOVE)], maxlen=MOMENTS_KEPT)
         self.rest = self.moments[0]
         self._slack = slack
+        self._bearings: Bearings | None = None
         self._specks: list[tuple[float, Box]] = []
         self._stirred_s = np.full(grey.shape, -math.inf)
         self._unrest: Array | None = None
@@ -89,9 +96,13 @@ class Motion:
 
     def see(self, grey: Image, time_s: float) -> None:
         elapsed_s, self.time_s, self.now = time_s - self.time_s, time_s, Glimpse(grey)
-        seen = change.compare(self._anchor, self.now, self._slack)
-        self.camera = seen.camera @ self._anchor_camera
-        moved = seen.moved
+        moved = change.moved_between(self._anchor, self.now, self._slack)
+        step, self._adrift = NO_MOVE, False
+        if moved is not None and change.many_edges_changed(self._anchor, self.now):
+            step, moved = self._allow_for_camera(moved)
+        self.camera = self._anchor_camera if step is NO_MOVE else step @ self._anchor_camera
+        if change.shift_px(step, grey.shape) > TREMOR_PX:
+            self.jolted_s = time_s
         if moved is not None and self.region is not None:
             moved = moved & self.region
         moved = self._without_restless(moved, elapsed_s)
@@ -99,12 +110,12 @@ class Motion:
             self.hand = self._find_hands()
             self.moved_s = self._stirred_s[moved > 0] = time_s
             self._keep(loose=self._note_loose(moved))
-        elif change.shift_px(seen.camera, grey.shape) > 2:
+        elif change.shift_px(step, grey.shape) > 2:
             self._keep(loose=False)
 
     def settle(self, grey: Image | None = None) -> None:
         """Take the present picture, or an earlier one that it has just disturbed, as the rest to compare with."""
-        self._anchor = self.now
+        self._anchor, self._bearings = self.now, None
         self._backdrop = self.now if grey is None else Glimpse(grey)
         self.camera = self._anchor_camera = NO_MOVE
         self.moments.clear()
@@ -115,11 +126,30 @@ class Motion:
         else:
             self._keep(loose=False)
 
+    def _allow_for_camera(self, moved: Array) -> tuple[Array, Array | None]:
+        """The camera's step since the anchor, and what has moved besides.
+
+        Bearings come from the last rest, which has no hand in it: on a plain cloth, a hand has most of the corners.
+        """
+        self._bearings = self._bearings or Bearings(self._backdrop.tone)
+        fix = self._bearings.fix(self.now.tone, self.camera)
+        if fix is not None and fix.wide:
+            step = fix.camera @ np.linalg.inv(self._anchor_camera)
+            if change.shift_px(step, moved.shape) < STEADY_PX:
+                return NO_MOVE, moved
+            return step, change.moved_between(self._anchor, self.now, self._slack, step)
+        self._adrift = True
+        # A bare cloth gives no bearings. A small shift of all that lies on it is then taken for the camera's.
+        fix = Bearings(self._anchor.tone).fix(self.now.tone) if self.hand is None else None
+        small = fix is not None and change.shift_px(fix.camera, moved.shape) <= TREMOR_PX
+        if fix is not None and small and change.moved_between(self._anchor, self.now, self._slack, fix.camera) is None:
+            return fix.camera, None
+        return NO_MOVE, moved
+
     def _keep(self, loose: bool) -> None:
         self._anchor, self._anchor_camera = self.now, self.camera
-        if self.hand is not None and not self.hand.all():  # on a plain cloth, a hand has most of the corners
-            self.now.scenery = ~cv2.dilate(self.hand, np.ones((15, 15), np.uint8))
-        self.moments.append(Moment(self.time_s, self.now.grey, self.camera, self.hand, loose))
+        jolted = self.jolted_s == self.time_s
+        self.moments.append(Moment(self.time_s, self.now.grey, self.camera, self.hand, loose, jolted, self._adrift))
 
     def _find_hands(self) -> Array | None:
         backdrop = change.warped(self._backdrop.tone, self.camera)
@@ -131,6 +161,9 @@ class Motion:
         if blinded or cv2.countNonZero(changed) > WHOLE_VIEW * changed.size:
             return np.full_like(changed, 255)
         changed = change.without_unseen(cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3)), self.camera)
+        # A hand as grey as the cloth still has an outline.
+        new_edges = cv2.addWeighted(self.now.contrast, 1, cv2.dilate(contrast, disc(5)), -1.5, 0)
+        changed |= cv2.threshold(new_edges, change.FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
         changed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, disc(5))
         return find_hands(changed, contrast, self.now.contrast, self.die_px, self.hand)
 

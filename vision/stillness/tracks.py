@@ -20,6 +20,7 @@ UNMOVED = 0.9
 ABSENT = 0.55  # and below which the die is not there, however blurred the picture
 TURNS_DEG = (0, -12, 12, -24, 24)  # between two frames of a slide
 FASTEST_SLIDE = 0.7  # die sizes a frame
+GLITCH_MOMENTS = 4  # for which a face may be lost to a blur, or to a die flying over it
 FACE_SHARE = 0.8  # of the die's box: leaves out most of the outline, which every face has in common
 
 
@@ -52,7 +53,7 @@ def departure(moments: Sequence[Moment], grey: Image, box: Box) -> Track:
     if there[-1]:
         return Track(Way.SLID, moments[-1].time_s, places[-1], len(moments))
     left = max((index + 1 for index, seen in enumerate(there) if seen), default=0)
-    handled = left == 0 or _hand_beside(moments[left], places[left], size)
+    handled = left == 0 or any(_hand_beside(m, places[left], size, margin=1) for m in moments[left : left + 2])
     return Track(Way.HANDLED if handled else Way.TUMBLED, moments[left].time_s, places[left], left)
 
 
@@ -62,11 +63,12 @@ def was_vacant(moments: Sequence[Moment], grey: Image, box: Box) -> bool:
     at_rest = _carried(centre, np.linalg.inv(moments[-1].camera))
     softened = [grey, *(cv2.GaussianBlur(grey, (0, 0), share * size) for share in (0.1, 0.3))]
     looks = [_cut(picture, centre, 1.3 * size) for picture in softened]
-    vacant = 0
+    vacant, handled = 0, any(moment.hand is not None and not moment.blind for moment in moments)
     for moment in moments:
         place = _carried(at_rest, moment.camera)
-        if not _hand_beside(moment, place, size, margin=0):
-            vacant += all(_search(moment.grey, look, place, 0.5 * size)[0] < ABSENT for look in looks)
+        if not moment.jolted and (handled or not moment.adrift) and not _hand_beside(moment, place, size, margin=0):
+            plain = _cut(moment.grey, place, size).std() < 0.6 * _cut(grey, centre, size).std()  # not another die
+            vacant += plain and all(_search(moment.grey, look, place, 0.5 * size)[0] < ABSENT for look in looks)
     return vacant >= 2
 
 
@@ -89,39 +91,54 @@ def vanished(before: Image, now: Image, box: Box, others: Sequence[Box]) -> bool
 
 def _follow(moments: list[Moment], grey: Image, box: Box) -> Track:
     place, size, turned = _centre(box), max(box[2:]), 0.0
-    origin, camera = place, moments[0].camera
+    source, origin, camera = grey, place, moments[0].camera
     faces: dict[float, Array] = {}
-    unsteady_px = 0.0
+    pushed_px = unsteady_px = 0.0
     for count, moment in enumerate(moments):
         place, camera = _carried(place, moment.camera @ np.linalg.inv(camera)), moment.camera
         best = (-1.0, place, turned)
         for angle in (turned + turn for turn in TURNS_DEG):
             if angle not in faces:
-                faces[angle] = _cut(grey, origin, FACE_SHARE * size, angle)
+                faces[angle] = _cut(source, origin, FACE_SHARE * size, angle)
             best = max(best, (*_search(moment.grey, faces[angle], place, FASTEST_SLIDE * size), angle))
             if best[0] > 0.97:
                 break
         later = moments[max(0, count - 1)]
         if best[0] < FOLLOWED:
-            hidden = _hand_beside(moment, place, size) or later.blind or moment.grey.mean() < 0.35 * grey.mean()
+            earlier = moments[count + 1 : count + 1 + GLITCH_MOMENTS]
+            if any(_search(each.grey, faces[turned], place, FASTEST_SLIDE * size)[0] >= 0.95 for each in earlier):
+                continue
+            unseen = later.blind or later.jolted or moment.jolted or moment.grey.mean() < 0.35 * grey.mean()
+            hidden = unseen or _hand_beside(moment, place, size)
             if count == len(moments) - 1 and not hidden:
                 way = Way.HANDLED if _hand_beside(later, place, size) else Way.APPEARED
             else:
-                way = Way.HANDLED if hidden else Way.TUMBLED
+                way = Way.HANDLED if hidden or not _rolling(moments, count) else Way.TUMBLED
             return Track(way, moment.time_s, place, count)
         # A small die looks much the same on every face, but only a sliding one looks exactly the same.
-        if best[0] < UNMOVED and not _hand_beside(moment, best[1], size):
-            unsteady_px += math.dist(place, best[1])
-            if unsteady_px > size:
-                return Track(Way.TUMBLED, moment.time_s, place, count)
+        step_px, exact = math.dist(place, best[1]), best[0] >= UNMOVED
+        if _hand_beside(moment, best[1], size):
+            pushed_px += step_px if exact else 0
+        else:
+            unsteady_px += 0 if exact else step_px
+        if max(pushed_px, unsteady_px) > size:
+            tumbled = unsteady_px > size and _rolling(moments, count)
+            return Track(Way.TUMBLED if tumbled else Way.HANDLED, moment.time_s, place, count)
         _, place, turned = best
+        if exact and math.dist(place, origin) > 0.5 * size:  # the lens sees a die differently from place to place
+            source, origin, turned, faces = moment.grey, place, 0.0, {}
     return Track(Way.SLID, moments[-1].time_s, _carried(place, np.linalg.inv(camera)), len(moments))
 
 
-def _hand_beside(moment: Moment, place: Point, size: float, margin: float = 0.4) -> bool:
+def _rolling(moments: Sequence[Moment], index: int) -> bool:
+    """Whether something loose was on the move around a moment. A die that a sleeve uncovers stirs only once."""
+    return sum(moment.loose for moment in moments[max(0, index - 2) : index + 2]) >= 2
+
+
+def _hand_beside(moment: Moment, place: Point, size: float, margin: float = 0.6) -> bool:
     half = (0.5 + margin) * size
     around = round(place[0] - half), round(place[1] - half), round(2 * half), round(2 * half)
-    return share_within(moment.hand, around) > 0.05
+    return share_within(moment.hand, around) > 0.02
 
 
 def _search(grey: Image, face: Array, near: Point, reach_px: float) -> tuple[float, Point]:

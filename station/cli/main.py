@@ -18,6 +18,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "run": ("station.cli.run:run", "Watch the tray, apply the rules, and show and publish each roll."),
     "read": ("station.cli.read:read", "Read the dice, or the bowl, in photos."),
     "replay": ("station.cli.replay:replay", "Find and read the throws in a video or a folder of frames."),
+    "keep": ("station.cli.keep:keep", "Turn a stored throw into a test case."),
     "resolve": ("station.cli.resolve:resolve", "Apply a game's rules to dice that you type."),
     "odds": ("station.cli.odds:odds", "Show the exact odds of a check."),
     "games": ("station.cli.games:games", "List the games, their checks and their parameters."),

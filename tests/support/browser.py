@@ -28,10 +28,9 @@ def chromium():
 
 
 class Visitor:
-    """One device. `faults` collects console errors, uncaught exceptions and outside requests."""
+    """One device. Use in a `with`, which fails on console errors, uncaught exceptions and outside requests."""
 
     def __init__(self, browser, site, size, headers=None, **options):
-        self.site = site
         self.faults = []
         self.context = browser.new_context(viewport=size, extra_http_headers=headers or {}, base_url=site, **options)
         self.context.set_default_timeout(PATIENCE_MS)
@@ -39,6 +38,14 @@ class Visitor:
         self.page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
         self.page.on("pageerror", lambda error: self.faults.append(f"uncaught: {error}"))
         self.page.on("request", lambda sent: sent.url.startswith(site) or self.faults.append(f"outside: {sent.url}"))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        faults = list(self.faults)
+        self.context.close()
+        assert faults == []
 
     def open(self, path):
         self.page.goto(path)
@@ -58,3 +65,9 @@ class Visitor:
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
         assert [(each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]] == []
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
+
+
+def tap(visitor, *buttons):
+    """Press buttons by their names, in the open dialog if there is one that has them."""
+    for name in buttons:
+        visitor.page.get_by_role("button", name=name, exact=True).last.click()

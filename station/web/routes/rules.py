@@ -5,7 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from station.games import RuleError, Throw, catalogue, find_check, resolve
+from station.games import RuleError, catalogue, find_check, resolve
 from station.table.commands import MAX_DEPTH
 from station.table.refusal import Refusal
 from station.web.replies import JsonReply, refusal
@@ -32,14 +32,13 @@ def resolve_case(body: RawBody) -> JsonReply:
 
 @router.post("/preview", summary="What a check would ask for first")
 def preview(body: RawBody) -> JsonReply:
-    """For a form being filled in, so a refusal has status 200. `understood` says a dice notation back in words."""
+    """For a form being filled in, so a refusal has status 200. The prompt says a dice notation back in words."""
     try:
         case = _case(body)
         run = resolve(case["game"], case["check"], case.get("params"))
     except RuleError as error:
         return JsonReply({"status": "error", "error": str(error)})
-    understood = run.needs.purpose if run.check.game == "dice" and isinstance(run.needs, Throw) else None
-    return JsonReply(run.to_json() | {"understood": understood or None})
+    return JsonReply(run.to_json())
 
 
 @router.post("/odds", summary="The odds of a check")

@@ -5,7 +5,7 @@ import { button, dialog, field, fill, form, h, remembered, select } from "./dom.
 import { controls } from "./forms.js";
 import { oddsChart } from "./odds.js";
 import { playerNamed, playerNames, playerOptions, station } from "./station.js";
-import { asking, capital, meaning, named } from "./words.js";
+import { capital, named } from "./words.js";
 
 const TYPING_PAUSE_MS = 200;
 
@@ -81,7 +81,7 @@ function picker(catalogue, player, roll, close) {
     const reply = await post("/api/preview", request).catch(() => null);
     if (!reply) return show();
     if (reply.status === "error") return show(h("p.refusal", capital(reply.error)));
-    const words = [meaning(reply.understood), reply.needs ? asking(reply.needs.prompt, reply) : reply.summary].map((line) => line && h("p", named(line, sides())));
+    const words = h("p", named(reply.needs?.prompt ?? reply.summary, sides()));
     show(words);
     if (reply.status !== "waiting" || mine !== asked) return;
     show(words, oddsChart(await post("/api/odds", request).catch(() => null), sides()));

@@ -53,7 +53,7 @@ export function figure(roll) {
 
 /** What a roll in progress asks for, less the reading of its notation, which is shown on a line of its own. */
 export const asking = (prompt, waiting = {}) => named(waiting.understood ? prompt.replace(` ${waiting.understood}`, "") : prompt, waiting);
-export const meaning = (understood) => understood && capital(understood.replace(/^for /, ""));
+export const meaning = (understood) => understood && understood.replace(/^for |^\((.*)\)$/, "$1");
 
 /** {text, tone, sign} if the roll was won or lost. */
 export function verdict(roll) {

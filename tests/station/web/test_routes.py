@@ -50,7 +50,7 @@ def test_bad_requests_get_one_line_and_never_a_server_error(site):
 
 def test_a_preview_says_a_notation_back_and_the_odds_are_exact(site):
     case = {"game": "dice", "check": "roll", "params": {"notation": "2d20kh + 5"}}
-    assert "keeping the highest" in site.http.post("/api/preview", json=case).json()["understood"]
+    assert "keeping the highest" in site.http.post("/api/preview", json=case).json()["needs"]["prompt"]
     chances = site.http.post("/api/odds", json=case).json()["chances"]
     assert sum(row["chance"] for row in chances if row["value"] >= 15) == pytest.approx(319 / 400)
 

@@ -24,6 +24,7 @@ from station.live.signals import Signals
 from station.settings import Settings
 from station.table.refusal import Refusal
 from station.watching.demo import DemoCamera
+from station.watching.recordings import Recordings
 from station.watching.tray import ReadDice
 from vision.images import load_image
 
@@ -53,11 +54,12 @@ def assemble(
     watchdog = parts.watchdog or Watchdog()
     film = parts.source or _film(settings)
     with contextlib.ExitStack() as stack:
-        keeper = Keeper(settings.id, settings.data, settings.demo, parts.clock)
+        recordings = Recordings(settings.data / "recordings", settings.recordings_mb * 10**6, settings.profile_folder)
+        keeper = Keeper(settings, recordings.make_room, parts.clock)
         stack.callback(keeper.history.close)
         demo = DemoCamera(pause_s=settings.demo_pause_s) if settings.demo else None
         rig = Rig(settings.profile_folder, keeper, demo, parts.read_dice, parts.read_bowl)
-        station = Station(settings, keeper, rig, demo)
+        station = Station(settings, keeper, rig, recordings, demo)
         stack.callback(station.close)
 
         station.broker = settings.broker()

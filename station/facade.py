@@ -28,17 +28,19 @@ Json = dict[str, Any]
 class Station:
     """Made by `station.assembly.assemble`."""
 
-    def __init__(self, settings: Settings, keeper: Keeper, rig: Rig, demo: DemoCamera | None) -> None:
+    def __init__(
+        self, settings: Settings, keeper: Keeper, rig: Rig, recordings: Recordings, demo: DemoCamera | None
+    ) -> None:
         self.id, self.settings, self.history = settings.id, settings, keeper.history
         self.broker: Broker | None = None  # the one that it publishes to, built in or not
         self._keeper, self._rig, self._demo = keeper, rig, demo
-        self._recordings = Recordings(settings.data / "recordings", settings.recordings_mb * 10**6, rig.folder)
+        self._recordings = recordings
         self._workshop = Workshop(rig, keeper, self._recordings)
         self._chances = Chances(keeper, rig)
         self.lookout = Lookout(keeper, rig, self._workshop, self._recordings, demo)
         self._rig_lock = threading.Lock()
         self._rig_command_ids: deque[str] = deque(maxlen=RIG_COMMAND_IDS_KEPT)
-        keeper.odds, keeper.make_room = self._chances.peek, self._recordings.make_room
+        keeper.odds = self._chances.peek
         keeper.refresh()
 
     def close(self) -> None:

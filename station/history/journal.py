@@ -67,7 +67,11 @@ class Journal:
             self._highest_id = max([self._highest_id, *(roll.id for roll in rolls)])
             self._reserve_ids()
 
-        self._guarded(write)
+        try:
+            self._guarded(write)
+        except db.DiskFullError:  # folding the write-ahead log into the file frees most of the log's room
+            self._guarded(lambda: self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
+            self._guarded(write)
 
     def mark_published(self, sequence: int) -> None:
         with self._lock, contextlib.suppress(db.HistoryError):  # at worst they are sent again after a restart

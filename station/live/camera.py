@@ -34,6 +34,9 @@ class Source:
 
 
 class Viewer(Protocol):
+    @property
+    def idle(self) -> bool: ...
+
     def begin(self, source: FrameSource) -> None: ...
 
     def see(self, frame: Frame) -> None: ...
@@ -95,7 +98,7 @@ class Camera:
         finally:
             self._asked_s = None
         try:
-            freeze, begun = _Freeze(), False
+            freeze = _Freeze()
             while not self._stopping.is_set():
                 self._asked_s = time.monotonic() if source.live else None
                 frame = frames.read()
@@ -104,11 +107,10 @@ class Camera:
                 if frame is None:
                     self._viewer.finish()
                     return
-                moving = not (source.live and source.noisy) or freeze.has_moved(frame)
-                if not begun or (self._status == "stopped" and moving):  # frames were missed
+                if source.live and source.noisy and not freeze.is_fresh(frame, self._viewer.idle):
+                    continue
+                if self._status != "watching":  # frames were missed
                     self._viewer.begin(frames)
-                    begun = True
-                if self._status != "watching" and moving:
                     self._report("watching")
                 self._viewer.see(frame)
         finally:
@@ -128,22 +130,23 @@ class Camera:
 
 
 class _Freeze:
-    """Some cameras, once stuck, go on handing over their last picture."""
+    """Some cameras, once stuck, go on handing over their last picture. In mid-tumble it would pass for a rest."""
 
     def __init__(self) -> None:
         self._grey: Pixels | None = None
         self._compared_s = self._changed_s = time.monotonic()
-        self._moved = False
+        self._fresh = False
 
-    def has_moved(self, frame: Frame) -> bool:
-        """Whether the picture has changed since the camera was opened. Raises SourceError once it has frozen."""
+    def is_fresh(self, frame: Frame, idle: bool) -> bool:
+        """False for the first picture and for a repeat. Raises SourceError once the repeats have lasted."""
         now_s = time.monotonic()
-        if self._moved and now_s - self._compared_s < COMPARE_EVERY_S:
+        if self._fresh and idle and now_s - self._compared_s < COMPARE_EVERY_S:
             return True
-        self._compared_s = now_s
         blank = frame.grey.min() == frame.grey.max()  # darkness has no noise left, and is the light's fault
-        if self._grey is None or blank or not np.array_equal(frame.grey, self._grey):
-            self._moved, self._grey, self._changed_s = blank or self._grey is not None, frame.grey, now_s
+        self._fresh = bool(blank) or (self._grey is not None and not np.array_equal(frame.grey, self._grey))
+        self._grey, self._compared_s = frame.grey, now_s
+        if self._fresh:
+            self._changed_s = now_s
         elif now_s - self._changed_s >= FROZEN_S:
             raise SourceError("The camera's picture has frozen. Check its cable. Dice can be typed meanwhile.")
-        return self._moved
+        return self._fresh

@@ -6,11 +6,12 @@ import uuid
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from station.history.database import DiskFullError, HistoryError
 from station.history.store import History
 from station.live.state import Alert, RigView
+from station.settings import Settings
 from station.table import table, view
 from station.table.refusal import NOT_STORED, Refusal
 from station.table.state import Play, TableState
@@ -21,6 +22,7 @@ ROOM_TO_MAKE_BYTES = 8 * 2**20
 ATTEMPTS_TO_STORE = 6
 
 Json = dict[str, Any]
+Result = TypeVar("Result")
 Listener = Callable[[str, Json], None]
 
 log = logging.getLogger(__name__)
@@ -31,17 +33,15 @@ def local_time() -> datetime:
 
 
 class Keeper:
-    """`odds` and `make_room` are filled in by the assembly, since what provides them also needs the keeper."""
-
-    def __init__(self, station_id: str, folder: Path, demo: bool, clock: Callable[[], datetime] = local_time) -> None:
-        self.odds: Callable[[Play], Json | None] = lambda play: None
-        self.make_room: Callable[[int], bool] = lambda size_bytes: False
-        self._clock = clock
+    def __init__(self, settings: Settings, make_room: Callable[[int], bool], clock: Callable[[], datetime]) -> None:
+        """`make_room` deletes so many bytes of photos, and says whether there were any."""
+        self.odds: Callable[[Play], Json | None] = lambda play: None  # until there is a rig to know the spheres
+        self._make_room, self._clock = make_room, clock
         self._lock = threading.RLock()
         self._listeners: list[Listener] = []
-        self._rig = RigView(station=station_id, boot=uuid.uuid4().hex[:12], demo=demo)
+        self._rig = RigView(station=settings.id, boot=uuid.uuid4().hex[:12], demo=settings.demo)
         self._warnings: dict[str, str] = {}
-        self.history = History(folder, on_damage=self._damaged)
+        self.history = self._with_room(lambda: History(settings.data, on_damage=self._damaged))
         try:
             self.table = table.reopen(self.history.table_json())  # replaced, never changed, so anyone may read it
             self._last = self.history.latest()
@@ -122,17 +122,19 @@ class Keeper:
         synced = (TIME_SYNC / "synchronized").exists() if TIME_SYNC.is_dir() else None
         turn = Turn(state, self.history, Moment(self._rig.station, self._clock(), synced), self.odds)
         act(turn)
+        self._with_room(lambda: self.history.commit(turn.rolls, state.model_dump_json(), command_id))
+        return turn
+
+    def _with_room(self, write: Callable[[], Result]) -> Result:
+        """Photos give way before rolls do."""
         for _ in range(ATTEMPTS_TO_STORE - 1):
             try:
-                self.history.commit(turn.rolls, state.model_dump_json(), command_id)
+                return write()
             except DiskFullError:
-                if not self.make_room(ROOM_TO_MAKE_BYTES):  # photos give way before rolls do
+                if not self._make_room(ROOM_TO_MAKE_BYTES):
                     raise
                 self._warnings["photos"] = "The disk is nearly full, so the oldest photos are being deleted."
-            else:
-                return turn
-        self.history.commit(turn.rolls, state.model_dump_json(), command_id)
-        return turn
+        return write()
 
     def _damaged(self, text: str) -> None:
         """Called with the history's lock held, so it must not take ours; the next state shows the warning."""

@@ -19,7 +19,7 @@ from station.table.records import Photo
 from station.table.refusal import NOT_STORED, Refusal
 from station.table.turn import Turn
 from station.watching.demo import DemoCamera
-from station.watching.events import Awaited, BowlRest, Event, Notice, Place, Throw
+from station.watching.events import Awaited, BowlRest, Event, Notice, Place, Throw, Wanted
 from station.watching.marking import jpeg, marked
 from station.watching.recordings import Recordings
 from station.watching.watcher import Watcher
@@ -42,7 +42,6 @@ class Lookout:
         self._keeper, self._rig, self._workshop, self._recordings, self._demo = keeper, rig, workshop, recordings, demo
         self._glimpse: Image | None = None
         self._glimpsed_s = self._wanted_s = -math.inf
-        self._drift_due_s: float | None = None
         keeper.listen(self._expect)
         self._expect("state", keeper.state())
 
@@ -56,12 +55,15 @@ class Lookout:
         fresh = glimpse is not None and self._wanted_s - self._glimpsed_s < LIVE_VIEW_KEPT_UP_S
         return jpeg(glimpse, LIVE_VIEW_PX) if fresh and glimpse is not None else None
 
+    @property
+    def idle(self) -> bool:
+        return self.watcher.idle
+
     def begin(self, source: FrameSource) -> None:
         self._workshop.camera = source if isinstance(source, LockableCamera) else None
         if self._workshop.calibration and self._workshop.camera:
             self._workshop.abandon()  # its locked settings were those of the camera that was lost
         self.watcher.interrupt()
-        self._drift_due_s = time.monotonic() + 1  # once the exposure has settled
 
     def see(self, frame: Frame) -> None:
         now_s = time.monotonic()
@@ -72,11 +74,9 @@ class Lookout:
         if self._workshop.see(frame):
             self.watcher.interrupt()
             return
-        if self._drift_due_s is not None and now_s >= self._drift_due_s:
-            self._rig.check_drift(frame.full)
-            self._plan_drift_check()
         for event in self.watcher.see(frame):
             self.handle(event)
+        self._rig.watch_for_drift(frame)
 
     def finish(self) -> None:
         for event in self.watcher.finish():
@@ -87,17 +87,10 @@ class Lookout:
             self._keeper.warn(event.code, event.text)
         elif isinstance(event, Throw):
             self._land(event)
-            self._rig.check_drift(event.image)
-            self._plan_drift_check()
         elif isinstance(event, BowlRest) and self._workshop.teaching:
             self._workshop.show_sphere(event.image)
         elif isinstance(event, BowlRest):
             self._rest(event)
-
-    def _plan_drift_check(self) -> None:
-        """A tray that has moved out of its outline gives no throws to check by; one put back must be noticed too."""
-        warned = any(warning["code"] == "drift" for warning in self._keeper.state()["warnings"])
-        self._drift_due_s = None if not self._rig.profile.frame_size_px else time.monotonic() + (2 if warned else 10)
 
     def _land(self, throw: Throw) -> None:
         throw = self._second_opinion(throw)
@@ -165,10 +158,13 @@ class Lookout:
         """The demo throws a player's own colour, and can only throw dice of a colour that exists."""
         front = state["awaiting"][0] if state["awaiting"] else {"needs": {}}
         name = front.get("opponent" if front["needs"].get("side") == "b" else "player")
-        player = self._keeper.table.player(name)
+        table = self._keeper.table
+        anyone = None if name or table.claiming else next((each for each in table.players if each.colours), None)
+        player = table.player(name) or anyone
         own = next((each.colour for each in player.colours if each.colour != "other"), None) if player else None
+        wanted = awaited.dice or ((Wanted("d6", 3),) if own and awaited.place is Place.TRAY else ())
         dice = [
             replace(each, colour=None if each.colour and each.colour.startswith("not ") else each.colour or own)
-            for each in awaited.dice
+            for each in wanted
         ]
         return replace(awaited, dice=tuple(dice))

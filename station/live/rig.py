@@ -1,6 +1,7 @@
 """What is known of this rig, and the readers that use it. A damaged part of the profile is reported and left out."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -8,9 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from calibration.bowl import bowl_hints
-from calibration.drift import check_drift
+from calibration.drift import Drift, check_drift
 from calibration.profile import Profile, Size, load_profile
 from calibration.taught_dice import TaughtDice
+from firmware.frames import Frame
 from station.errors import describe
 from station.live.keeper import Keeper
 from station.watching.demo import DemoCamera
@@ -20,6 +22,8 @@ from vision.dice.values import DiceHints, DiceReading
 from vision.pixels import Image, Point
 from vision.spheres.reader import BowlReader
 from vision.spheres.values import METHODS, PAINTS, BowlHints, BowlReading, TaughtSphere
+
+DRIFT_EVERY_S, SUSPICIOUS_EVERY_S = 5.0, 2.0
 
 Part = TypeVar("Part")
 ReadBowl = Callable[[Image, BowlHints], BowlReading]
@@ -38,14 +42,14 @@ class Rig:
         self.reader_lock = threading.RLock()  # the dice reader serves one thread at a time
         self._keeper, self._demo = keeper, demo
         self._read_dice, self._read_bowl = read_dice, read_bowl or BowlReader().read
-        self._moved = False
         self.reload()
 
     def reload(self) -> None:
         self.profile = self._load("profile", load_profile) or Profile()
         self.taught_dice = self._load("taught dice", TaughtDice)
         self._bowl = self._load("taught spheres", bowl_hints) or BowlHints()
-        self._moved = False
+        self._moved = self._suspicious = False
+        self._drift_due_s = 0.0
         self._keeper.warn("drift", None)
         self._keeper.show(spheres=[_listed(sphere) for sphere in self._bowl.taught])
 
@@ -76,11 +80,16 @@ class Rig:
         found = empty.outline_px if empty and empty.frame_size == size_px and not self._moved else ()
         return found or self._trusted().sized(size_px).bowl_px
 
-    def check_drift(self, image: Image) -> None:
-        if self._demo is None:
-            drift = check_drift(self.profile, image)
-            self._moved = drift.moved
-            self._keeper.warn("drift", " ".join(drift.warnings) or None)
+    def watch_for_drift(self, frame: Frame) -> None:
+        """Now and then, since a tray that has moved out of its outline gives no throws to check by."""
+        if self._demo or not self.profile.frame_size_px or time.monotonic() < self._drift_due_s:
+            return
+        drift = check_drift(self.profile, frame.full)
+        # It must be seen twice running: once may be a sleeve over the lens, or an exposure that has yet to settle.
+        shown = drift if self._suspicious else Drift()
+        self._suspicious, self._moved = bool(drift.warnings), shown.moved
+        self._keeper.warn("drift", " ".join(shown.warnings) or None)
+        self._drift_due_s = time.monotonic() + (SUSPICIOUS_EVERY_S if self._suspicious else DRIFT_EVERY_S)
 
     def _trusted(self) -> Profile:
         """Once the camera has moved, the old outline of the tray might hide a die."""

@@ -175,7 +175,7 @@ def apply(turn: Turn, command: commands.Apply) -> None:
 
 def _modified(check: games.Check, params: dict[str, Any], modifier: int, roll: Roll) -> dict[str, Any]:
     if check.game == "dice":
-        notation = _spelled_out(roll) if params.get("notation") == games.ANY_DICE else params.get("notation", "")
+        notation = _spelled_out(roll) if params == plays.ANY else params.get("notation", "")
         return params | {"notation": f"{notation}{modifier:+}"}
     for name in ("modifier", "bonus"):
         if isinstance(check.parameters.get(name), games.Number):

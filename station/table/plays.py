@@ -7,9 +7,11 @@ from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_che
 from station.table.records import Photo, Roll
 from station.table.state import Armed, Landed, Play, TableState
 
+ANY = {"notation": ANY_DICE}
+
 
 def plain_play(player: str | None) -> Play:
-    return Play(game="dice", check="roll", params={"notation": ANY_DICE}, player=player, plain=True)
+    return Play(game="dice", check="roll", params=ANY, player=player, plain=True)
 
 
 def new_play(

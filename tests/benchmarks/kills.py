@@ -4,18 +4,45 @@ Each roll takes two commands, so a kill may find one half done. One kill in five
 """
 
 import argparse
+import contextlib
+import io
+import multiprocessing
 import random
 import sqlite3
 import tempfile
 import threading
 import time
-from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
 
+from station.cli.main import main as dicestation
 from tests.support.mosquitto import Mosquitto, Subscriber, wait_until
 from tests.support.processes import StationProcess
+
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["__main__", "station.assembly", "station.cli.run", "station.web.server", "typer"])
+
+
+class Fork(FORKS.Process):
+    """Starts without the seconds of imports, and answers to the names that a Popen has."""
+
+    def poll(self):
+        return self.exitcode
+
+    def wait(self, timeout=None):
+        self.join(timeout)
+
+
+def run_quietly(arguments):
+    with contextlib.redirect_stdout(io.StringIO()):
+        dicestation(arguments)
+
+
+class ForkedStation(StationProcess):
+    def launch(self):
+        self.process = Fork(target=run_quietly, args=(self.arguments,))
+        self.process.start()
 
 
 def answer(step):
@@ -27,7 +54,7 @@ def play_until_killed(station, step, after_s):
     """Returns the first step that was not acknowledged. The next life sends it again, with the same id."""
     killer = threading.Timer(after_s, station.kill)
     killer.start()
-    with suppress(httpx.TransportError):
+    with contextlib.suppress(httpx.TransportError):
         while True:
             station.send("answer", answer=answer(step), id=step).raise_for_status()
             step += 1
@@ -36,7 +63,7 @@ def play_until_killed(station, step, after_s):
 
 
 def check_database(station, acknowledged):
-    with closing(sqlite3.connect(f"file:{station.data}/history.sqlite3?mode=ro", uri=True)) as database:
+    with contextlib.closing(sqlite3.connect(f"file:{station.data}/history.sqlite3?mode=ro", uri=True)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         count, newest = database.execute("SELECT COUNT(*), MAX(id) FROM rolls").fetchone()
     assert acknowledged // 2 <= count == (newest or 0) <= (acknowledged + 1) // 2, (acknowledged, count, newest)
@@ -50,7 +77,7 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         Mosquitto(folder) as broker,
         Subscriber(broker.port, "dicestation/table/roll") as heard,
-        StationProcess(Path(folder), "--mqtt", broker.url) as station,
+        ForkedStation(Path(folder), "--mqtt", broker.url) as station,
     ):
         station.send("start", game="dice", check="roll", params={"notation": "d6!"}).raise_for_status()
         step = half_done = 0
@@ -58,7 +85,7 @@ def main():
         for kill in range(kills):
             if kill % 5 == 4:
                 station.launch()
-                time.sleep(rng.uniform(0.5, 1) * start_up_s)
+                time.sleep(rng.uniform(0, start_up_s))
                 station.kill()
             else:
                 if kill:

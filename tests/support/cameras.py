@@ -21,6 +21,7 @@ class FaultyCamera:
     def __init__(self, fault=None):
         self.fault = fault
         self.picture = None  # shown in place of the tray
+        self.freeze_on = None  # a shot at which the picture freezes
         self._shots = deque()
         self._shot, self._scene = Shot(), draw_shot(TRAY, Shot())
         self._index = 0
@@ -48,7 +49,7 @@ class FaultyCamera:
             self._show(self._shots.popleft())
         self._index += 1
         image = (self._scene.image if self.picture is None else self.picture).copy()
-        if self.fault != "frozen":
+        if self.fault != "frozen" and self._shot != self.freeze_on:
             image[:4, :] ^= np.random.default_rng(self._index).integers(0, 4, image[:4].shape, np.uint8)
         return Frame.of(image, self._index, self._index / FPS)
 

@@ -49,6 +49,18 @@ def test_a_camera_that_stops_is_reported_and_comes_back_without_counting_old_dic
         assert (totals(station), warning(station, "camera")) == ([2, 1, 4], None)
 
 
+def test_a_picture_that_freezes_in_mid_tumble_is_no_rest(tmp_path):
+    camera, film = FaultyCamera(), Film(TRAY)
+    with running_station(tmp_path, parts=camera.parts()) as station:
+        watching(station)
+        film.rest().throw(d6(2, -40))
+        camera.freeze_on = film.shots[-3]
+        del film.shots[-2:]
+        camera.play(film)
+        assert "frozen" in wait_until(lambda: warning(station, "camera"))
+        assert (totals(station), station.state()["questions"]) == ([], [])
+
+
 def test_with_no_camera_at_the_start_the_watchdog_is_fed_and_a_camera_is_found_later(tmp_path_factory):
     folder, camera = tmp_path_factory.mktemp("w"), FaultyCamera("unplugged")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:

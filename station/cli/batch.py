@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from station import games
+from station.errors import StationError
 from station.textfiles import STANDARD_INPUT, JsonLine, lower_keys, read_json_lines
 
 _encode = json.JSONEncoder(check_circular=False).encode
@@ -12,14 +13,16 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 def resolve_batch(path: str) -> bool:
     """Print one reply for each case, and say whether none was refused."""
-    all_good = True
+    statuses = set()
     for line in read_json_lines(path):
         reply = _reply_to(line)
-        all_good &= reply["status"] != "error"
+        statuses.add(reply["status"])
         sys.stdout.write(_encode(reply) + "\n")
         if path == STANDARD_INPUT:  # another program may be waiting for this reply before it asks again
             sys.stdout.flush()
-    return all_good
+    if not statuses and path != STANDARD_INPUT:
+        raise StationError(f"{path} holds no cases; write one JSON object on each line")
+    return "error" not in statuses
 
 
 def _reply_to(line: JsonLine) -> dict[str, Any]:

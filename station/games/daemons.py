@@ -68,7 +68,7 @@ def judge(thrown: Sequence[Die], ability: int, name: str = "") -> Result:
     faces = values(thrown)
     matching = max(map(faces.count, set(faces)), default=0)
     total, steps = sum(faces), steps_of(matching, len(faces))
-    line = f"{words.added(faces)}, {'within' if total <= ability else 'over'} {name}{ability}"
+    line = f"{words.added(faces) if faces else 'No dice'}, {'within' if total <= ability else 'over'} {name}{ability}"
     if steps > 1:
         line += f"; {'all the' if steps == 3 else words.number(matching)} dice match, so it is {DEGREES[steps]}"
     return Result(total, total <= ability, steps, line)

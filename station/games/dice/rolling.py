@@ -36,8 +36,7 @@ TermPlay = Generator[Wanted, list[Face], list[Face]]
 def roll_expression(expression: Expression) -> Play:
     dice_terms = list(terms.dice_terms(expression))
     meaning = terms.in_words(expression)
-    plain = isinstance(expression, DiceTerm) and not expression.steps and not expression.successes
-    results = yield from _in_rounds(expression, dice_terms, "" if plain else f"for {meaning}")
+    results = yield from _in_rounds(expression, dice_terms, _first_purpose(dice_terms, meaning))
 
     working, totals, counted = [words.sentence(meaning)], [], []
     for term, faces in zip(dice_terms, results, strict=True):
@@ -52,6 +51,16 @@ def roll_expression(expression: Expression) -> Play:
     counts = isinstance(expression, DiceTerm) and expression.successes
     summary = words.sentence(words.successes(total)) if counts else f"Total {total}"
     return Outcome({"total": total}, summary, working, counted)
+
+
+def _first_purpose(dice_terms: list[DiceTerm], meaning: str) -> str:
+    """The meaning, worded to follow "Throw two d20" without naming the dice twice."""
+    if len(dice_terms) == 1 and dice_terms[0].real_dice == (dice_terms[0].kind,):
+        dice = Dice(dice_terms[0].count, dice_terms[0].kind).describe()
+        if meaning.startswith(dice):
+            rest = meaning.removeprefix(dice).lstrip(", ")
+            return f"({rest})" if rest else ""
+    return f"for {meaning}"
 
 
 def _play_term(term: DiceTerm) -> TermPlay:

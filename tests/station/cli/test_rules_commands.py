@@ -48,6 +48,7 @@ def test_resolve(run, line, first_line):
         ("resolve --bach x", "--bach"),
         ("resolve --batch", "--batch"),
         ("resolve --batch no-such-file", "cannot read no-such-file"),
+        ("resolve --batch /dev/null", "holds no cases"),
         ("resolve dice roll 2d6", "not NAME=VALUE"),
         ("resolve dice roll notation=d6 --dice 7", "a d6 cannot show 7"),
         ("resolve dice roll notation=d6 --dice [7", "not whole JSON"),

@@ -101,7 +101,9 @@ def test_refusal_offers_the_remedy(notation, complaint):
 
 
 def test_it_says_back_what_it_understood_and_marks_the_dropped_die():
-    assert roll("2d20kh+5").needs.prompt() == "Throw two d20 for two d20, keeping the highest, plus 5"
+    assert roll("2d20kh+5").needs.prompt() == "Throw two d20 (keeping the highest, plus 5)"
+    assert roll("4dF").needs.prompt() == "Throw four d6 for four Fate dice (d6)"
+    assert roll("3d6").needs.prompt() == "Throw three d6"
     reply = roll("2d20kh+5", [7, 16]).to_json()
     assert reply["working"] == ["Two d20, keeping the highest, plus 5", "2d20: 7 (dropped), 16 → 16", "16 + 5 = 21"]
     assert [die["counted"] for die in reply["dice"]] == [False, True]

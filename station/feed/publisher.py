@@ -1,11 +1,12 @@
 """The feed's thread: the history's outbox, the state and the photo go out, and commands come in."""
 
+import contextlib
 import json
 import logging
+import queue
 import threading
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 from station.feed import home_assistant
 from station.feed.connection import Broker, Connection, Message
@@ -13,11 +14,12 @@ from station.feed.topics import OFFLINE, ONLINE, Topics
 from station.history.database import HistoryError
 from station.live.keeper import Keeper
 from station.live.state import BrokerView
-from station.table.commands import id_of
+from station.table.commands import MAX_COMMAND_BYTES, id_of
 from station.table.refusal import Refusal
 
 ROLLS_AT_ONCE = 50
 REFUSALS_KEPT = 50
+COMMANDS_WAITING = 1000  # beyond which the broker is made to wait
 FAREWELL_S = 1.0
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ class Feed:
         self._retained: dict[str, str] = {}  # as the broker has them
         self._photos: deque[Callable[[], bytes]] = deque(maxlen=1)
         self._refusals: deque[str] = deque(maxlen=REFUSALS_KEPT)
+        self._commands: queue.Queue[bytes] = queue.Queue(COMMANDS_WAITING)
         self._connection = Connection(
             broker,
             [self._topics["command"], *([f"{discovery_prefix}/status"] if discovery_prefix else [])],
@@ -46,15 +49,20 @@ class Feed:
             client_id=f"dicestation-{keeper.history.identity[:11]}",
         )
         self._thread = threading.Thread(target=self._run, name="feed", daemon=True)
+        self._obeying = threading.Thread(target=self._obey, name="feed-commands", daemon=True)
 
     def start(self) -> None:
         self._stop_listening = self._keeper.listen(lambda kind, payload: self._wake.set() if kind == "state" else None)
         self._thread.start()
+        self._obeying.start()
         self._connection.start()
 
     def stop(self) -> None:
         self._stop_listening()
         self._stopping = True
+        with contextlib.suppress(queue.Full):
+            self._commands.put_nowait(b"")
+        self._obeying.join(FAREWELL_S)
         self._wake.set()
         self._thread.join(FAREWELL_S)
         self._connection.deliver([(self._topics["status"], OFFLINE, True)], FAREWELL_S)  # a clean exit sends no will
@@ -136,14 +144,20 @@ class Feed:
         self._keeper.show(broker=BrokerView(connected=connected))
         self._wake.set()
 
-    def _heard(self, topic: str, payload: bytes, retained: bool) -> None:
-        if topic == self._topics["command"] and payload and not retained:
+    def _obey(self) -> None:
+        """On a thread of its own: a burst on a slow card must not keep the connection from answering the broker."""
+        while (payload := self._commands.get()) and not self._stopping:
             try:
                 self._submit(payload)
             except Refusal as refusal:
-                reply: dict[str, Any] = {"id": id_of(payload), "error": str(refusal)}
-                self._refusals.append(json.dumps(reply))
+                self._refusals.append(json.dumps({"id": id_of(payload), "error": str(refusal)}))
                 self._wake.set()
+            except Exception:
+                log.exception("a command failed")
+
+    def _heard(self, topic: str, payload: bytes, retained: bool) -> None:
+        if topic == self._topics["command"] and payload and not retained:
+            self._commands.put(payload[: MAX_COMMAND_BYTES + 1])
         elif topic == f"{self._prefix}/status" and payload == ONLINE.encode() and not retained:
             self._greet.set()  # Home Assistant has restarted
             self._wake.set()

@@ -74,4 +74,4 @@ class Chances:
         for side in ("a", "b"):
             if own := [sphere.shares for sphere in taught if side_of[sphere.owner] == side]:
                 shares[side] = {paint: round(fmean(each[at] for each in own), 4) for at, paint in enumerate(PAINTS)}
-        return shares if len(shares) == 2 else None
+        return shares or None

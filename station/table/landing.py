@@ -28,8 +28,8 @@ def route(turn: Turn, dice: Sequence[Landed], photos: Sequence[Photo]) -> None:
             _oppose(turn, front, need, playing, photos)
 
     # One who is awaited and has claimed no colour is taken to be throwing the dice that nobody has claimed.
-    awaited = state.player(front.player) if state.insists(front) and not front.plain else None
-    unclaimed_is_theirs = awaited is not None and not awaited.colours
+    awaited = front.player if state.insists(front) and not front.plain else None
+    unclaimed_is_theirs = awaited is not None and not owners.has_colours(state, awaited)
     shares: dict[str | None, list[Landed]] = {}
     for owner, group in groups.items():
         if owner.known or (unclaimed_is_theirs and not owners.is_claimed(state, group)):
@@ -51,9 +51,12 @@ def _takes_all(turn: Turn, front: Play, need: Throw, groups: sides.Groups) -> bo
 
 
 def _oppose(turn: Turn, play: Play, need: Throw, groups: sides.Groups, photos: Sequence[Photo]) -> None:
+    dice = [die for group in groups.values() for die in group]
     splits = sides.possible_splits(turn.state, play, need, groups)
-    if len(splits) > 1:
-        hold(turn, "sides", [die for group in groups.values() for die in group], photos)
+    if need.side == "b" and list(groups) == [Owner(play.player)] and owners.has_colours(turn.state, play.opponent):
+        hold(turn, "misfit", dice, photos, player=play.player, problem=f"it is {play.opponent}'s turn")
+    elif len(splits) > 1:
+        hold(turn, "sides", dice, photos)
     else:
         give_sides(turn, play, groups, splits[0], photos)
 
@@ -73,7 +76,12 @@ def give_sides(turn: Turn, play: Play, groups: sides.Groups, split: sides.Split,
 
 
 def give_to(turn: Turn, player: str | None, dice: Sequence[Landed], photos: Sequence[Photo]) -> None:
-    give(turn, plays.play_for(turn.state, player), dice, photos)
+    play = plays.play_for(turn.state, player)
+    need = plays.awaited_throw(play)
+    if player and need and sides.is_opposed(play, need):
+        _oppose(turn, play, need, {Owner(player): list(dice)}, photos)
+    else:
+        give(turn, play, dice, photos)
 
 
 def give(turn: Turn, play: Play, dice: Sequence[Landed], photos: Sequence[Photo]) -> None:

@@ -87,5 +87,10 @@ def claim(turn: Turn, player: Player, dice: Sequence[Landed]) -> None:
                     )
 
 
+def has_colours(state: TableState, name: str | None) -> bool:
+    player = state.player(name)
+    return bool(player and player.colours)
+
+
 def is_claimed(state: TableState, dice: Sequence[Landed]) -> bool:
     return any(_nearest(player.colours, die) is not None for player in state.players for die in dice)

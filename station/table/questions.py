@@ -214,7 +214,7 @@ def _misfit(state: TableState, held: Held) -> Asked:
         landing.proceed(turn, play)
 
     if need and need.dice and plays.lacking(need, held.dice) == ():
-        options.append(Option("Use these instead of the dice so far", "instead", partial(use, {})))
+        options.append(Option("Use these instead" if play.gathered else "Use these", "instead", partial(use, {})))
     elif need and need.by_colour:
         for stand_ins in _stand_ins(need, held.dice):
             label = ", ".join(f"{seen} is {meant}" for seen, meant in stand_ins.items())

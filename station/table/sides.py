@@ -5,7 +5,7 @@ from itertools import product
 
 from station.games import Throw
 from station.table import plays
-from station.table.owners import Owner
+from station.table.owners import Owner, has_colours
 from station.table.records import Side
 from station.table.state import Landed, Play, TableState
 
@@ -20,7 +20,9 @@ def is_opposed(play: Play, need: Throw) -> bool:
 
 
 def takes_part(state: TableState, play: Play, owner: Owner) -> bool:
-    """False for a player who is rolling something of their own meanwhile."""
+    """False for a player who is rolling something of their own meanwhile, and for dice that are neither side's."""
+    if not owner.known and has_colours(state, play.player) and has_colours(state, play.opponent):
+        return False
     if owner.player is None or owner.player in (play.player, play.opponent):
         return True
     if play.player and (play.opponent or not state.insists(play)):
@@ -62,8 +64,7 @@ def _named_side(state: TableState, play: Play, owner: Owner) -> Side | None:
         return "a"
     if owner.player and (owner.player == play.opponent or play.player):
         return "b"
-    player = state.player(play.player)
-    return "b" if not owner.known and player and player.colours else None
+    return "b" if not owner.known and has_colours(state, play.player) else None
 
 
 def _left_over(play: Play, need: Throw, groups: Groups, split: Split) -> int | None:

@@ -103,7 +103,7 @@ def _give_up_plain_doubts(turn: Turn, throw: Throw) -> None:
     """With no check to say how many dice there are, a throw ends an unsure one unless it replaces its unsure dice."""
     thrown_by = {owner.player for owner in owners.by_owner(turn.state, [_colour_of(die) for die in throw.dice])}
     for play in list(turn.state.plays):
-        if play.params == plays.ANY and play.gathered and (play.player is None or play.player in thrown_by):
+        if play.params == plays.ANY and play.gathered and (play.player is None or thrown_by & {play.player, None}):
             good = plays.sure(play.gathered)
             doubtful = [die for die in play.gathered if die.question is not None]
             picked_up = not all(_still_lies(die, throw) for die in doubtful)

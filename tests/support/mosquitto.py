@@ -1,8 +1,10 @@
 """A real Mosquitto on a free loopback port, and a subscriber that keeps what it hears."""
 
+import contextlib
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import threading
@@ -74,6 +76,15 @@ class Mosquitto:
             self._process.terminate()
             self._process.wait(PATIENCE_S)
             self._process = None
+
+    @contextlib.contextmanager
+    def paused(self):
+        """It keeps its connections, and answers none."""
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
 
     def __enter__(self):
         self.start()

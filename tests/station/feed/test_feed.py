@@ -109,21 +109,21 @@ def test_rolls_made_while_the_broker_is_down_all_arrive_in_order(tmp_path, broke
             assert marks(heard) == [*((number, 1) for number in range(1, 1001)), (7, 2)]
 
 
-def test_junk_commands_and_a_stalled_subscriber_change_nothing(tmp_path, broker):
-    junk = [b"", b"\xff\xfe\x00", b"[]", b"null", b"{", b"[" * 50_000, b" " * 200_000, b'{"type": ["undo"]}']
-    junk += [
-        b'{"type": "answer", "answer": [NaN]}',
-        b'{"type": "correct", "roll": 1e999}',
-        b'{"id": {}, "type": "undo"}',
-    ]
+@pytest.mark.parametrize("built_in", [False, True])
+def test_junk_commands_and_a_stalled_subscriber_change_nothing(tmp_path, broker, built_in):
+    junk = [b"", b"\xff\xfe\x00", b"[]", b"null", b"{", b"[" * 50_000, b'{"type": ["undo"]}']
+    junk += [b'{"type": "answer", "answer": [NaN]}', b'{"type": "correct", "roll": 1e999}', b'{"id": {}}']
+    junk.append(b" " * 2_000_000)  # six of these are more than the stalled subscriber's socket holds
+    connect, subscribe_to_all = b"\x10\x0d\x00\x04MQTT\x04\x02\x00\x00\x00\x01s", b"\x82\x06\x00\x01\x00\x01#\x00"
     with (
-        running_station(tmp_path, broker.url) as station,
-        Subscriber(broker.port, "dicestation/table/roll") as heard,
-        socket.create_connection(("127.0.0.1", broker.port)) as stalled,
+        running_station(tmp_path, None if built_in else broker.url) as station,
+        Subscriber(station.broker.port, "dicestation/table/roll") as heard,
+        socket.create_connection(("127.0.0.1", station.broker.port), PATIENCE_S) as stalled,
     ):
-        stalled.sendall(
-            b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00" + b"\x82\x06\x00\x01\x00\x01#\x01"
-        )  # never reads
+        stalled.sendall(connect)
+        assert stalled.recv(4) == b"\x20\x02\x00\x00"
+        stalled.sendall(subscribe_to_all)
+        assert stalled.recv(1)  # and it never reads again
         connected(station).submit({"type": "start", "game": "dice", "check": "roll", "params": {"notation": "d6+1"}})
         for value in range(1, 7):
             for payload in junk:
@@ -131,6 +131,27 @@ def test_junk_commands_and_a_stalled_subscriber_change_nothing(tmp_path, broker)
             heard.publish(COMMAND, {"type": "answer", "answer": [value]})
         wait_until(lambda: len(heard.rolls()) == 6)
         assert [roll["outcome"]["total"] for roll in heard.rolls()] == [2, 3, 4, 5, 6, 7]
+
+
+def test_play_goes_on_while_the_broker_hangs(tmp_path, broker):
+    with Subscriber(broker.port) as heard, running_station(tmp_path, broker.url) as station:
+        connected(station)
+        with broker.paused():
+            for _ in range(60):
+                station.submit({"type": "answer", "answer": [1]})
+            assert (station.state()["last_id"], heard.rolls()) == (60, [])
+        wait_until(lambda: len(marks(heard)) == 60)
+        assert marks(heard) == [(number, 1) for number in range(1, 61)]
+
+
+def test_a_burst_of_500_commands_is_obeyed_in_order(tmp_path, broker):
+    burst = "".join(json.dumps({"type": "answer", "answer": [n % 6 + 1]}) + "\n" for n in range(500))
+    with running_station(tmp_path, broker.url, home_assistant=False) as station:
+        connected(station)
+        sender = [program("mosquitto_pub"), "-h", "127.0.0.1", "-p", str(broker.port), "-q", "1", "-t", COMMAND, "-l"]
+        subprocess.run(sender, input=burst.encode(), check=True, timeout=4 * PATIENCE_S)
+        wait_until(lambda: station.state()["last_id"] == 500, 4 * PATIENCE_S)
+        assert [roll["answers"] for roll in station.history.each_roll()] == [[[n % 6 + 1]] for n in range(500)]
 
 
 def test_two_stations_run_on_their_built_in_brokers_at_once(tmp_path):

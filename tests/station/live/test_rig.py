@@ -5,18 +5,23 @@ from dataclasses import replace
 import pytest
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
+from calibration.bowl import save_sphere
 from calibration.profile import load_profile
 from firmware import gpio
 from firmware.pins import Pins, Status, Tune
+from station.assembly import Parts
 from station.live.signals import Signals
 from station.table.refusal import Refusal
-from station.watching.events import BowlRest
+from station.watching.events import BowlRest, Notice
 from tests.support.cameras import FaultyCamera
 from tests.support.drawn_rig import Rig
 from tests.support.films import TRAY, d6
 from tests.support.mosquitto import wait_until
 from tests.support.stations import land, running_station, warning, watching
+from tests.support.tables import as_die, as_throw
+from vision.dice.values import DiceHints, DiceReading
 from vision.scenes.bowl import Bowl
+from vision.scenes.bowl_demo import taught_as_drawn
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.scenes.film import Film
 
@@ -128,6 +133,43 @@ def test_the_odds_are_shown_before_the_throw_and_kept_with_the_roll(tmp_path):
         assert {row["value"]: row["fraction"] for row in odds["chances"]} == {True: "1/3", False: "2/3"}
         land(station, [("d6", 2, "red")])
         assert station.history.roll(1)["odds"] == odds
+
+
+def test_the_bowls_odds_come_from_each_sides_taught_shares(tmp_path):
+    spheres = {
+        side: taught_as_drawn(PaintedSphere(owner, seed))
+        for side, owner, seed in (("a", "yellow", 1), ("b", "blue", 2))
+    }
+    for sphere in spheres.values():
+        save_sphere(tmp_path / "data" / "profile", replace(sphere, radius_px=40.0))
+    (neutral, red, black), theirs = spheres["a"].shares, spheres["b"].shares
+    with running_station(tmp_path) as station:
+        odds = station.odds("precious-fluid", "conflict", {"skill": 1, "against": 1}, "Yellow")
+    expected = red * theirs[0] + black * theirs[1] + neutral * theirs[2]
+    assert next(row["chance"] for row in odds["chances"] if row["value"] == "a") == pytest.approx(expected, abs=0.005)
+
+
+def test_a_check_left_armed_does_not_make_another_kind_of_die_unsure(tmp_path):
+    def read_dice(image, hints):
+        return DiceReading((as_die("d6", 5, doubt="another kind" if hints.kinds else None),))
+
+    stray = as_throw([("d6", 5, "white", "another kind")], hints=DiceHints(kinds=frozenset({"d20"})))
+    with running_station(tmp_path, parts=Parts(read_dice=read_dice)) as station:
+        start(station, "dice", "roll", notation="d20")
+        station.lookout.handle(stray)
+        assert [question["reason"] for question in station.state()["questions"]] == ["another kind"]
+        land(station, [("d20", 17, "red")])
+        station.lookout.handle(stray)
+        assert [roll["outcome"]["total"] for roll in station.history.each_roll()] == [17, 5]
+
+
+def test_a_warning_about_the_light_stands_until_it_is_withdrawn(tmp_path):
+    with running_station(tmp_path) as station:
+        station.lookout.handle(Notice("light", "The light has turned red."))
+        land(station, [("d6", 2, "red")])
+        assert warning(station, "light") == "The light has turned red."
+        station.lookout.handle(Notice("light", None))
+        assert warning(station, "light") is None
 
 
 def test_corrections_teach_and_can_be_forgotten(tmp_path):

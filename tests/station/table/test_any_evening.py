@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from station.errors import StationError
 from station.games import resolve
 from station.table import view
 from station.table.commands import TYPES, RigCommand, parse_command
@@ -93,6 +94,17 @@ def test_every_roll_is_its_own_rerun(seed):
         ]
         assert not any(die.doubt for die in roll.dice)
     assert list(seen) == list(range(1, len(seen) + 1))
+
+
+def test_a_restart_drops_a_check_that_is_gone_and_refuses_a_newer_format():
+    table = Table()
+    table.start("fivefold", "action", "Ann", dice=2, difficulty=1)
+    table.throw(6, 1)
+    state = reopen(table.stored.replace("fivefold", "uninstalled"))
+    assert (state.armed, state.plays, state.players[0].name) == ([], [], "Ann")
+    assert "uninstalled" in state.notices[0]
+    with pytest.raises(StationError, match="newer release"):
+        reopen('{"format": 2}')
 
 
 WORDS = st.sampled_from(["dice", "roll", "notation", "value", "kind", "colour", "d6", "a", "Ann", "", "\0", "\ud800"])

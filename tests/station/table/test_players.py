@@ -145,6 +145,17 @@ def test_a_third_player_rolls_beside_an_opposed_check(table):
     assert (sums([opposed]), results([plain])) == (("Ann", 3, "Bo", 11), {"Cy": 4})
 
 
+def test_dice_of_neither_side_and_a_side_out_of_turn_are_asked_about(table):
+    table.claim(Ann="red", Bo="blue")
+    table.start("supercity", "opposed", "Ann", "Bo", dice=2, against=2)
+    table.throw(*d6("green", 5))
+    assert table.tap("Bo") == []
+    table.throw(*ANN)
+    assert table.throw(*d6("red", 1)) == []
+    assert "it is Bo's turn" in table.question.text
+    assert sums(table.throw(*d6("blue", 6))) == ("Ann", 3, "Bo", 11)
+
+
 def test_a_remote_opponent_types_before_the_other_side_throws(table):
     table.start("supercity", "opposed", "Ann", "Bo", dice=2, against=2)
     assert table.answer([5, 6], player="bo") == []

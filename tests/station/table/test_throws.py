@@ -144,7 +144,7 @@ def test_a_whole_new_throw_can_replace_a_part(table):
     table.roll("3d6")
     table.throw(1, 2)
     table.throw(4, 5, 6)
-    assert totals(table.tap("Use these instead of the dice so far")) == [15]
+    assert totals(table.tap("Use these instead")) == [15]
 
 
 def test_dice_that_do_not_fit_can_be_added_up_instead(table):

@@ -94,7 +94,7 @@ class Aimer:
             closeup = Closeup(frame, centre_px, size_px)
             glance = self._glance(closeup, centre_px, size_px, 0)
             miss = np.hypot(*(glance.centre_px - centre_px)) / size_px + 0.5 * abs(np.log(glance.size_px / size_px))
-            if miss < 0.14 or softmax(glance.shape_logits)[NO_SHAPE] > 0.97:
+            if miss < 0.16 or softmax(glance.shape_logits)[NO_SHAPE] > 0.9:
                 break
             centre_px, size_px = glance.centre_px, glance.size_px
         return Sighting(closeup, (glance,))

@@ -3,10 +3,10 @@
 A wrong count is the error that no face's confidence can show, so all three networks vote on it.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from vision.dice.aimer import Aimer, Sighting
 from vision.dice.faces import NO_SHAPE
@@ -15,12 +15,12 @@ from vision.pixels import Array, Image
 
 # Evidence for a die is in log odds.
 DIE_EVIDENCE, PLAIN_EVIDENCE, HINT_OF_EVIDENCE = 0.0, 2.0, -2.0
-_WORTH_READING = -4.5
+_WORTH_READING = -2.5
 
 
 def log_odds(chance: float) -> float:
     chance = min(max(chance, 1e-4), 1 - 1e-3)
-    return float(np.log(chance / (1 - chance)))
+    return math.log(chance / (1 - chance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +28,14 @@ class Candidate:
     sighting: Sighting
     find_score: float
 
-    @property
+    @cached_property
     def evidence(self) -> float:
         """The finder's and the aimer's."""
         return 1.5 * log_odds(min(self.find_score, 0.9)) + 0.6 * log_odds(1 - self.sighting.shapes[NO_SHAPE])
 
 
 def _apart(sighting: Sighting, centre_px: Array) -> float:
-    return float(np.hypot(*(sighting.centre_px - centre_px))) / sighting.size_px
+    return math.dist(sighting.centre_px.tolist(), centre_px.tolist()) / sighting.size_px
 
 
 def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
@@ -50,7 +50,7 @@ def clash(first: Sighting, second: Sighting) -> bool:
 
 def overlap(first: Sighting, second: Sighting) -> bool:
     """Whether they are closer than two dice lying side by side can be."""
-    return float(np.hypot(*(first.centre_px - second.centre_px))) < 0.25 * (first.size_px + second.size_px)
+    return _apart(first, second.centre_px) * first.size_px < 0.25 * (first.size_px + second.size_px)
 
 
 def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
@@ -79,7 +79,7 @@ def _covers(candidate: Candidate, find: Find) -> bool:
 
 def size_penalty(size_px: float, usual_px: float | None) -> float:
     """Dice in one throw are rarely less than half, or more than twice, the size of the rest."""
-    return 0.0 if usual_px is None else min(5 * max(abs(float(np.log(size_px / usual_px))) - 0.45, 0), 4)
+    return 0.0 if usual_px is None else min(5 * max(abs(math.log(size_px / usual_px)) - 0.45, 0), 4)
 
 
 def usual_size_px(candidates: Sequence[Candidate]) -> float | None:

@@ -1,5 +1,7 @@
 """The pictures that the aimer and the face reader are shown. Training cuts them with the same code."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -53,15 +55,17 @@ def standardised(crop: Image) -> Array:
     """The crop as floats without its mean colour and contrast; a square one also loses its corners."""
     mask = _ROUND if crop.shape[:2] == _ROUND.shape else None
     mean, spread = cv2.meanStdDev(crop, mask=mask)
-    gain = 1 / (float(np.sqrt(np.mean(np.square(spread)))) + 4)
-    values = cv2.transform(crop.astype(np.float32), np.column_stack([np.eye(3), -mean]) * gain)
+    gain = 1 / (math.hypot(*spread.ravel()) / 3**0.5 + 4)
+    blue, green, red = (-gain * mean.ravel()).tolist()
+    shift = np.array([[gain, 0, 0, blue], [0, gain, 0, green], [0, 0, gain, red]])
+    values = cv2.transform(crop.astype(np.float32), shift)
     return values if mask is None else cv2.copyTo(values, mask)
 
 
 def resized(image: Image, scale: float) -> Image:
     """Nearly as smooth as area averaging, which is several times slower at uneven scales."""
     size = (max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
-    halvings = int(np.clip(np.floor(np.log2(1.4 / scale)), 0, 3))
+    halvings = min(max(math.floor(math.log2(1.4 / scale)), 0), 3)
     image = cv2.resize(image, (size[0] << halvings, size[1] << halvings), interpolation=cv2.INTER_LINEAR)
     for remaining in reversed(range(halvings)):
         image = cv2.resize(image, (size[0] << remaining, size[1] << remaining), interpolation=cv2.INTER_AREA)

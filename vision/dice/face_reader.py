@@ -12,7 +12,7 @@ from vision.pixels import Array
 
 # Further looks, for a face that the first left in doubt: a turn, a zoom, and a shift in die sizes.
 _LOOKS = ((0.0, 1.0, (0, 0)), (1.3, 0.93, (0.012, 0.008)), (2.75, 1.07, (-0.012, 0.008)), (4.1, 1.0, (0, -0.014)))
-_PLAIN = 0.997
+_PLAIN = 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class FaceReader:
             axes = polar_axes(sighting.size_px * zoom, face.lean, turn_rad)
             crop = sighting.closeup.polar_crop(face.aim_px + np.array(shift) * sighting.size_px, axes)
             looks.append(self._network(standardised(crop)))
-            logits, features = (np.mean(outputs, axis=0) for outputs in zip(*looks, strict=True))
+            logits, features = (sum(outputs) / len(looks) for outputs in zip(*looks, strict=True))
             if not thorough and softmax(logits).max() > _PLAIN:
                 break
         return FaceReading(logits, features / (np.linalg.norm(features) + 1e-9))

@@ -32,7 +32,7 @@ class Network:
 
 
 def sigmoid(logits: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
 
 
 def softmax(logits: Array) -> Array:

@@ -10,7 +10,7 @@ from vision.dice.values import DiceHints
 from vision.pixels import Array, Box, Image
 
 CUBE_SIZES = 1.5  # a die's usual size, in edges of a 16 mm cube
-_SMALL_PX = 19  # at the finder's finest level, dice smaller than this are easily missed when they touch
+_SMALL_PX = 16  # at the finder's finest level, dice smaller than this are easily missed when they touch
 
 
 def in_tray(point_px: Array, hints: DiceHints) -> bool:

@@ -27,7 +27,7 @@ class Top:
 
 @cache
 def _slants() -> tuple[Array, Array]:
-    """The leans that a die in the middle of a photo may have, and how common each is."""
+    """The tangents of the leans that a die in the middle of a photo may have, and how common each is."""
     grid = np.mgrid[-0.8:0.81:0.1, -0.8:0.81:0.1].reshape(2, -1).T
     grid = grid[np.hypot(*grid.T) < 0.82]
     x, y = grid.T
@@ -35,7 +35,8 @@ def _slants() -> tuple[Array, Array]:
     from_in_front = np.exp(-(x**2) / (2 * 0.13**2) - (y + 0.36) ** 2 / (2 * 0.22**2))  # tops lean up the picture
     from_aside = np.exp(-(x**2 + y**2) / (2 * 0.25**2))
     parts = ((0.55, from_above), (0.37, from_in_front), (0.08, from_aside))
-    return grid, np.asarray(sum(share * part / part.sum() for share, part in parts))
+    priors = np.asarray(sum(share * part / part.sum() for share, part in parts))
+    return (grid / _lifted(grid)[:, 2:]).T.astype(np.float32), priors
 
 
 def _lifted(leans: Array) -> Array:
@@ -44,14 +45,15 @@ def _lifted(leans: Array) -> Array:
 
 
 def _expected(centres_px: Array, frame_size: Array, hints: DiceHints) -> tuple[Array, Array]:
-    """The up direction of a flat die at each centre, for each camera (dice x cameras x 3), and the cameras' priors."""
+    """The up direction of a flat die at each centre, for each camera (dice x 3 x cameras), and the cameras' priors."""
     offsets = centres_px - (frame_size / 2 if hints.nadir_px is None else np.array(hints.nadir_px))
-    slants, slant_priors = _slants() if hints.nadir_px is None else (np.zeros((1, 2)), np.ones(1))
+    slants, slant_priors = _slants() if hints.nadir_px is None else (np.zeros((2, 1), np.float32), np.ones(1))
     focals = [(sides * frame_size.max(), prior) for sides, prior in _FOCAL_LENGTHS]
     focals_px, focal_priors = np.array([(hints.lens_height_px, 1.0)] if hints.lens_height_px else focals).T
-    tangents = offsets[:, None, None] / focals_px[:, None, None] + slants / _lifted(slants)[:, 2:]
-    leans = tangents / np.sqrt(1 + np.sum(tangents**2, axis=-1, keepdims=True))
-    return _lifted(leans).reshape(len(offsets), -1, 3), np.outer(focal_priors, slant_priors).ravel()
+    ups = np.ones((len(offsets), 3, len(focals_px), len(slant_priors)), np.float32)
+    ups[:, :2] = (offsets[:, :, None] / focals_px)[..., None].astype(np.float32) + slants[:, None]
+    ups /= np.sqrt(ups[:, :1] ** 2 + ups[:, 1:2] ** 2 + 1)
+    return ups.reshape(len(offsets), 3, -1), np.outer(focal_priors, slant_priors).ravel()
 
 
 def tops(sightings: Sequence[Sighting], frame_size: tuple[int, int], hints: DiceHints) -> list[Top]:
@@ -61,10 +63,10 @@ def tops(sightings: Sequence[Sighting], frame_size: tuple[int, int], hints: Dice
     error = _LEAN_ERROR[hints.calibrated]
     cosines, fits = [], []
     for sighting, ups in zip(sightings, expected, strict=True):
-        cosines.append(_lifted(np.array([face.lean for face in sighting.faces])) @ ups.T)
+        cosines.append(_lifted(np.array([face.lean for face in sighting.faces])) @ ups)
         misses = (1 - cosines[-1]) / error**2
-        clarity = np.minimum(np.array([[face.score] for face in sighting.faces]) / 0.6, 1) ** 3
-        fits.append(clarity * (np.exp(-misses) + _COCKED_WEIGHT * np.exp(-misses / 6)) + 1e-12)
+        clarity = np.minimum(np.array([[face.score] for face in sighting.faces], np.float32) / 0.6, 1) ** 3
+        fits.append(clarity * (np.exp(-np.minimum(misses, 40)) + _COCKED_WEIGHT * np.exp(-misses / 6)) + 1e-12)
     evidence = np.log([fit.sum(axis=0) for fit in fits])
     found = []
     for fit, cosine, own in zip(fits, cosines, evidence, strict=True):

@@ -45,6 +45,47 @@ def _blotches(rng: Generator, side: int) -> Image:
     return _tinted(*_pair(rng), 0.5 + (field - rng.uniform(-1, 1) ** 3 * 2) * log_uniform(rng, 0.15, 3))
 
 
+def _lumps(rng: Generator, side: int) -> Image:
+    """Carpet, knitting, gravel and crumpled cloth: a rough surface lit from one side."""
+    height = noise_field(rng, (side, side), log_uniform(rng, 1, 6), int(rng.integers(3)), log_uniform(rng, 1, 2))
+    height = np.abs(height) if rng.random() < 0.5 else height
+    slope = cv2.Sobel(height, -1, 1, 1 if rng.random() < 0.2 else 0)
+    fibres = noise_field(rng, (side, side), rng.uniform(0.5, 1.5), 0, rng.uniform(1, 6))
+    share = (
+        rng.uniform(0.05, 0.25) * slope / slope.std() + rng.uniform(0, 0.25) * height + rng.uniform(0, 0.12) * fibres
+    )
+    colour = any_colour(rng)
+    return _tinted(colour * rng.uniform(0, 0.4), colour * 1.3, 0.5 + share)
+
+
+def _panels(rng: Generator, side: int) -> Image:
+    """Keys, labels, bar codes and the corners of furniture: oblongs that share their directions."""
+    image, size = _cloth(rng, side), log_uniform(rng, 14, 110)
+    palette = [paint(rng) for _ in range(rng.integers(2, 6))] + [[235.0] * 3, [15.0] * 3]
+    for _ in range(int(log_uniform(rng, 4, 50))):
+        colour, ink = (palette[index] for index in rng.integers(len(palette), size=2))
+        x, y, wide, high = (
+            np.append(rng.uniform(-20, side, 2), size * np.exp(rng.normal(0, 0.6, 2)) + 2).astype(int).tolist()
+        )
+        pick = rng.random()
+        for repeat in range(int(rng.integers(2, 6)) if pick < 0.2 else 1):
+            left = x + repeat * (wide + 1 + wide // 6)
+            cv2.rectangle(image, (left, y), (left + wide, y + high), colour, -1)
+        if 0.2 < pick < 0.4:
+            for bar in np.flatnonzero(rng.random(wide) < 0.3).tolist():
+                cv2.line(image, (x + bar, y + high // 6), (x + bar, y + high * 5 // 6), ink, 1)
+        elif pick > 0.65:
+            for line in range(rng.integers(1, 4)):
+                _write(rng, image, size / rng.uniform(1.5, 4), ink, (x, y + high * (line + 1) // 3))
+    turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.uniform(0, 360), 1) + rng.normal(0, 0.1, (2, 3))
+    return cv2.warpAffine(image, turn, (side, side), borderMode=cv2.BORDER_WRAP)
+
+
+def _write(rng: Generator, image: Array, size_px: float, colour: list[float], at: tuple[int, int]) -> None:
+    word = "".join(rng.choice(list(string.ascii_letters + string.digits * 3), rng.integers(1, 9)))
+    cv2.putText(image, word, at, int(rng.integers(5)), size_px / 40, colour, 1 + int(size_px / 25), cv2.LINE_AA)
+
+
 def scribble(rng: Generator, image: Array, size_px: float, colour: list[float], at: Array) -> None:
     """One small shape, line or word."""
     x, y = int(at[0]), int(at[1])
@@ -62,8 +103,7 @@ def scribble(rng: Generator, image: Array, size_px: float, colour: list[float], 
         path = (at + np.cumsum(rng.normal(rng.normal(0, size_px / 3, 2), size_px / 5, (5, 2)), axis=0)).astype(np.int32)
         cv2.polylines(image, [path], False, colour, max(1, int(size_px / rng.uniform(5, 20))), cv2.LINE_AA)
     else:
-        word = "".join(rng.choice(list(string.ascii_letters + string.digits * 3), rng.integers(1, 7)))
-        cv2.putText(image, word, (x, y), int(rng.integers(5)), size_px / 40, colour, 1 + int(size_px / 25), cv2.LINE_AA)
+        _write(rng, image, size_px, colour, (x, y))
 
 
 def _litter(rng: Generator, side: int) -> Image:
@@ -100,8 +140,16 @@ def _repeated(rng: Generator, side: int) -> Image:
     return cv2.warpAffine(motif, turn, (side, side), borderMode=cv2.BORDER_WRAP)
 
 
-_SURFACES: tuple[Callable[[Generator, int], Image], ...] = (_cloth, _wood, _blotches, _litter, _repeated)
-_SHARES = (0.36, 0.14, 0.15, 0.15, 0.2)
+_SURFACES: tuple[Callable[[Generator, int], Image], ...] = (
+    _cloth,
+    _wood,
+    _blotches,
+    _litter,
+    _repeated,
+    _lumps,
+    _panels,
+)
+_SHARES = (0.28, 0.12, 0.11, 0.12, 0.15, 0.1, 0.12)
 
 
 def random_floor(rng: Generator, side_px: int) -> Image:

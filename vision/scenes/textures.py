@@ -42,8 +42,12 @@ def noise_field(rng: Generator, shape: tuple[int, int], zoom: float, smoothness:
     cos, sin = np.cos(angle) / zoom, np.sin(angle) / zoom
     left, top = rng.uniform(0, NOISE_PX, 2)
     to_tile = np.array([[cos / stretch, sin / stretch, left], [-sin, cos, top]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(_noise_tile(smoothness), to_tile, shape[::-1], flags=flags, borderMode=cv2.BORDER_WRAP)
+    # Repeating the tile first is ten times faster than letting OpenCV wrap round it.
+    corners = to_tile @ np.array([[0, shape[1], 0, shape[1]], [0, 0, shape[0], shape[0]], [1, 1, 1, 1]])
+    first, last = corners.min(axis=1) // NOISE_PX, (corners.max(axis=1) + 1) // NOISE_PX
+    to_tile[:, 2] -= first * NOISE_PX
+    tiles = np.tile(_noise_tile(smoothness), (last - first + 1).astype(int)[::-1])
+    return cv2.warpAffine(tiles, to_tile, shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

@@ -1,1 +1,1 @@
-"""Drawing the training set and training the shipped networks. Needs the `training` extra; the station never imports it."""
+"""Drawing the training set and training the networks. Needs the `training` extra."""

@@ -1,6 +1,5 @@
 """`python -m vision.training`: draw the training set, train the three networks, and export them."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +8,11 @@ import cv2
 import typer
 from rich.progress import Progress, TaskID
 
-from vision.training.shards import DICE_A_SHARD, draw_shard, find_fonts
+from vision.dice.finder import Finder
+from vision.dice.network import SHIPPED_MODELS
+from vision.training.shards import DICE_A_SHARD, draw_shard, find_fonts, mine_shard
 
-SHARDS = 44
+SHARDS, SHARDS_A_MINED_ONE = 24, 8
 
 
 def _show(progress: Progress, task: TaskID, name: str, step: int, losses: dict[str, float]) -> None:
@@ -19,17 +20,28 @@ def _show(progress: Progress, task: TaskID, name: str, step: int, losses: dict[s
     progress.console.print(f"{name}, step {step}: " + ", ".join(f"{part} {loss:.3f}" for part, loss in losses.items()))
 
 
+def _draw(progress: Progress, folder: Path, seed: int, shards: int, fonts: Path) -> None:
+    typefaces = find_fonts(fonts)
+    progress.console.print(f"Numerals come from {len(typefaces)} fonts in {fonts} and from drawn strokes.")
+    for number in progress.track(range(shards), description="Drawing"):
+        draw_shard(folder, seed, number, typefaces)
+    for number in progress.track(range(shards // SHARDS_A_MINED_ONE), description="Collecting mistakes"):
+        mine_shard(folder, seed, number, typefaces, Finder(SHIPPED_MODELS))
+
+
 def main(
-    folder: Annotated[Path, typer.Option(help="Holds the drawn set and the checkpoints. Run again to resume.")] = Path(
-        "training-run"
-    ),
-    models: Annotated[Path | None, typer.Option(help="Where the ONNX files go; FOLDER/models if not given.")] = None,
+    folder: Annotated[
+        Path, typer.Option(help="For the drawn set, checkpoints and models. Run again to resume.")
+    ] = Path("training-run"),
     only: Annotated[str | None, typer.Option(help="One stage: draw, finder, aimer or reader.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 1,
     shards: Annotated[int, typer.Option(min=1, help=f"Each holds {DICE_A_SHARD} dice and takes 270 MB.")] = SHARDS,
     steps: Annotated[int | None, typer.Option(min=1, help="For each network, in place of its usual number.")] = None,
+    afresh: Annotated[bool, typer.Option("--afresh", help="Start from random weights, not the shipped ones.")] = False,
     fonts: Annotated[Path, typer.Option(help="The folder to look for fonts in.")] = Path("/usr/share/fonts"),
-    half: Annotated[bool, typer.Option(help="Compute in bfloat16: faster where the processor has it.")] = False,
+    half: Annotated[
+        bool, typer.Option("--half", help="Compute in bfloat16: faster where the processor has it.")
+    ] = False,
 ) -> None:
     try:
         from vision.training.courses import COURSES
@@ -40,17 +52,13 @@ def main(
         raise SystemExit(f"there is no stage {only!r}: choose draw, {', '.join(COURSES)}")
     cv2.setNumThreads(1)  # the pictures are too small to share out
     with Progress() as progress:
-        typefaces = find_fonts(fonts)
-        progress.console.print(f"Numerals come from {len(typefaces)} fonts in {fonts} and from drawn strokes.")
-        for number in progress.track(range(shards), description="Drawing"):
-            draw_shard(folder / "shards", seed, number, typefaces)
+        _draw(progress, folder / "shards", seed, shards, fonts)
         for name in (name for name in COURSES if only in (None, name)):
             total = steps or COURSES[name].steps
-            report: Callable[[int, dict[str, float]], None] = partial(
-                _show, progress, progress.add_task(name, total=total), name
-            )
-            train(name, folder, seed, total, report, half=half)
-            export(name, folder, models or folder / "models")
+            report = partial(_show, progress, progress.add_task(name, total=total), name)
+            train(name, folder, seed, total, report, half=half, start_from=None if afresh else SHIPPED_MODELS)
+            export(name, folder, folder / "models")
+            progress.console.print(f"Wrote {folder / 'models' / name}.onnx; copy it to vision/models to use it.")
 
 
 if __name__ == "__main__":

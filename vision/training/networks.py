@@ -10,6 +10,16 @@ from vision.dice.faces import NO_FACE, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
 FEATURES = 192
 
 
+class _Spanning(nn.Conv2d):
+    """A kernel as wide as its input. As a plain matrix product it trains several times faster on a processor."""
+
+    def forward(self, rows: Tensor) -> Tensor:
+        if not self.training:
+            return super().forward(rows)
+        windows = rows.permute(0, 2, 3, 1).flatten(2).unfold(1, self.kernel_size[0], 1).transpose(2, 3).flatten(2)
+        return functional.linear(windows, self.weight.permute(0, 2, 3, 1).flatten(1))[:, :, None].permute(0, 3, 1, 2)
+
+
 def block(
     inputs: int,
     outputs: int,
@@ -19,6 +29,10 @@ def block(
 ) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def spanning_block(inputs: int, outputs: int, kernel: tuple[int, int]) -> nn.Sequential:
+    return nn.Sequential(_Spanning(inputs, outputs, kernel, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 def _doubled(cells: Tensor) -> Tensor:
@@ -55,7 +69,7 @@ class Aimer(nn.Module):
         super().__init__()
         self.fine = nn.Sequential(block(3, 32, 2, 4), block(32, 48, 2), block(48, 48))
         self.middle = nn.Sequential(block(48, 96, 2), block(96, 96))
-        self.whole = nn.Sequential(block(96, 96, 2), block(96, 192, kernel=3, padding=0))
+        self.whole = nn.Sequential(block(96, 96, 2), spanning_block(96, 192, (3, 3)))
         self.verdict = nn.Conv2d(192, NO_SHAPE + 1 + 2 + 3 + 4, 1)
         self.unfold = nn.Conv2d(192, 24 * 6 * 6, 1)
         self.mix = block(96 + 24, 64, kernel=1, padding=0)
@@ -97,8 +111,8 @@ class FaceReader(nn.Module):
         self.shrink = block(32, 64, 2, padding=across)
         self.middle = block(64, 64, padding=across)
         self.narrow = block(64, 96, (1, 2), padding=across)
-        self.spoke = block(96, 128, kernel=(3, RADII // 8), padding=0)
-        self.wheel = block(128, FEATURES, kernel=(7, 1), padding=0)
+        self.spoke = spanning_block(96, 128, (3, RADII // 8))
+        self.wheel = spanning_block(128, FEATURES, (7, 1))
         self.register_buffer("sharing", _sharing())
         self.head = nn.Linear(FEATURES, self.sharing.shape[1])
 

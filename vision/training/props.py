@@ -41,7 +41,7 @@ class DieProp:
         return np.column_stack([axes, centre_px - axes @ self.centre_px])
 
 
-def _view(rng: Generator, reach: float) -> View:
+def _view(rng: Generator, reach: float, side_px: int) -> View:
     """From up to 55° off the vertical, by a lens aimed at the die, aimed straight down, or in between."""
     slant = np.radians(rng.uniform(*((0, 22), (18, 40), (38, 55))[rng.choice(3, p=[0.52, 0.39, 0.09])]))
     distance = reach * log_uniform(rng, 5.5, 40)
@@ -49,8 +49,8 @@ def _view(rng: Generator, reach: float) -> View:
     lens_slant = slant - min(slant * rng.choice([0, 1, rng.random()]), np.radians(38))
     right = np.array([np.cos(lens_slant), 0, -np.sin(lens_slant)])
     half = 1.04 * reach / np.sqrt(distance**2 - reach**2) / np.cos(slant - lens_slant)
-    steps = np.column_stack([right, (0, rng.uniform(1, 1.1), 0)]) * (2 * half / _SPRITE_PX)
-    return View(-distance * ahead, np.column_stack([steps, ahead - steps.sum(axis=1) * _SPRITE_PX / 2]), _SPRITE_PX)
+    steps = np.column_stack([right, (0, rng.uniform(1, 1.1), 0)]) * (2 * half / side_px)
+    return View(-distance * ahead, np.column_stack([steps, ahead - steps.sum(axis=1) * side_px / 2]), side_px)
 
 
 class Props:
@@ -65,7 +65,7 @@ class Props:
         for _ in range(20):
             self.new_die()
 
-    def new_die(self) -> DieProp:
+    def new_die(self, side_px: int = _SPRITE_PX) -> DieProp:
         rng = self._rng
         shape = SHAPES[rng.choice(len(SHAPES), p=SHAPE_SHARES)]
         kind = kind_of(shape)
@@ -75,7 +75,7 @@ class Props:
         logo_value = value if pick < 0.025 else int(rng.choice(FACES[kind])) if pick < 0.08 else None
         reach = min(solid_of(kind, style.build, style.variant).reach, style.corner_cut)
         pose = Pose(value, rng.uniform(0, 360), logo_value=logo_value)
-        sprite = draw_die(style, pose, _view(rng, reach), random_light(rng))
+        sprite = draw_die(style, pose, _view(rng, reach, side_px), random_light(rng))
         centre, radius = cv2.minEnclosingCircle(sprite.outline_px)
         self._dice.append(DieProp(shape, logo_value, sprite, np.array(centre), 2 * radius + 1))
         return self._dice[-1]
@@ -90,7 +90,7 @@ class Props:
 
     def floor(self, side_px: int, zoom: float) -> Image:
         rng = self._rng
-        if rng.random() < 0.35 * (side_px / _FLOOR_PX) ** 1.5:
+        if rng.random() < 0.4 * (side_px / _FLOOR_PX) ** 1.5:
             self._floors.append(random_floor(rng, _FLOOR_PX))
         axes = turning(rng.uniform(0, 7)) * zoom
         place = np.column_stack([axes, side_px / 2 - axes @ rng.uniform(60, _FLOOR_PX - 60, 2)])

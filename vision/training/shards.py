@@ -1,12 +1,13 @@
 """The training set on disk, in numbered shards. Each depends only on the seed, its number and the fonts."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from vision.dice.finder import Finder
 from vision.pixels import Array
 from vision.training.closeups import CLOSEUP, draw_closeup, draw_decoy
+from vision.training.mining import mine
 from vision.training.props import Props
 from vision.training.spreads import SPREAD, draw_spread
 
@@ -42,13 +43,23 @@ def draw_shard(folder: Path, seed: int, number: int, fonts: list[Path], dice: in
             draw_closeup(rng, props, record)
         draw_decoy(rng, props, closeups[5 * index + 4])
         draw_spread(rng, props, spreads[index])
+    _save(folder, f"{number:03}", spreads, closeups)
+
+
+def mine_shard(folder: Path, seed: int, number: int, fonts: list[Path], finder: Finder, decoys: int = 3000) -> None:
+    """A shard of this finder's mistakes. It too is skipped if it is there."""
+    if not (folder / f"closeups-mined-{number:03}.npy").exists():
+        rng = np.random.default_rng([seed, number, 1])
+        _save(folder, f"mined-{number:03}", *mine(rng, Props(rng, fonts), finder, decoys))
+
+
+def _save(folder: Path, shard: str, spreads: Array, closeups: Array) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, records in (("spreads", spreads), ("closeups", closeups)):
-        unfinished = folder / f"unfinished-{number}.npy"
+        unfinished = folder / f"unfinished-{shard}.npy"
         np.save(unfinished, records)
-        unfinished.replace(folder / f"{name}-{number:03}.npy")
+        unfinished.replace(folder / f"{name}-{shard}.npy")
 
 
 def open_shards(folder: Path, name: str) -> list[Array]:
-    paths: Iterable[Path] = sorted(folder.glob(f"{name}-*.npy"))
-    return [np.asarray(np.load(path, mmap_mode="r")) for path in paths]
+    return [np.asarray(np.load(path, mmap_mode="r")) for path in sorted(folder.glob(f"{name}-*.npy"))]

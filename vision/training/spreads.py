@@ -16,7 +16,7 @@ SPREAD_PX, MOST_DICE = 160, 32
 SPREAD = np.dtype([("image", np.uint8, (SPREAD_PX, SPREAD_PX, 3)), ("dice", np.float32, (MOST_DICE, 3))])  # x, y, size
 
 
-def _scaled(layer: Array, centre: Array, scale: float, angle_rad: float, to: Array) -> tuple[Array, int, int]:
+def scaled(layer: Array, centre: Array, scale: float, angle_rad: float, to: Array) -> tuple[Array, int, int]:
     """A layer turned and scaled about `centre`, and where its corner goes so that `centre` lands on `to`."""
     side = int(layer.shape[0] * scale * 1.15) + 3
     corner = np.floor(to - side / 2)
@@ -54,10 +54,10 @@ def draw_spread(rng: Generator, props: Props, record: np.void) -> None:
             continue
         if is_die:
             die = die if rng.random() < alike * 0.7 else props.old_die()
-            paste(layer, *_scaled(die.sprite.bgra, die.centre_px, size / die.size_px, rng.uniform(0, 7), centre))
+            paste(layer, *scaled(die.sprite.bgra, die.centre_px, size / die.size_px, rng.uniform(0, 7), centre))
             placed.append((centre[0], centre[1], size))
         else:
-            paste(layer, *_scaled(props.clutter(), np.full(2, SIDE_PX / 2), size / SIDE_PX, rng.uniform(0, 7), centre))
+            paste(layer, *scaled(props.clutter(), np.full(2, SIDE_PX / 2), size / SIDE_PX, rng.uniform(0, 7), centre))
     if rng.random() < 0.06:
         layer = over(random_hand(rng, SPREAD_PX, min(usual, 60) / 22), layer)
     floor = with_shadows(rng, props.floor(SPREAD_PX, log_uniform(rng, 0.55, 1.6)), layer, usual)

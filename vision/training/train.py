@@ -9,12 +9,14 @@ import numpy as np
 import torch
 from torch import nn
 
+from vision.training.adoption import adopt
 from vision.training.batches import Batch
 from vision.training.courses import COURSES, Truth
+from vision.training.optimiser import Optimiser
 from vision.training.shards import open_shards
 
-CHECKPOINT_STEPS = 500
-PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 200, 0.45
+CHECKPOINT_STEPS = 250
+PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 60, 0.6
 Report = Callable[[int, dict[str, float]], None]
 
 
@@ -38,19 +40,29 @@ def _follow(average: nn.Module, network: nn.Module, share: float) -> None:
 
 
 def train(
-    name: str, folder: Path, seed: int, steps: int, report: Report, *, half: bool, until: int | None = None
+    name: str,
+    folder: Path,
+    seed: int,
+    steps: int,
+    report: Report,
+    *,
+    half: bool = False,
+    start_from: Path | None = None,
+    until: int | None = None,
 ) -> None:
-    """Go on from the checkpoint in `folder`, if there is one. A batch depends only on the seed and the step."""
+    """Go on from the checkpoint in `folder`, or else from the models in `start_from`, or else from nothing.
+
+    A batch depends only on the seed and the step.
+    """
     course, device = COURSES[name], "cuda" if torch.cuda.is_available() else "cpu"
     torch.manual_seed(seed)
     network = course.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    average = copy.deepcopy(network)
-    groups = [
-        {"params": [weights for weights in network.parameters() if weights.ndim > 1], "weight_decay": 0.06},
-        {"params": [weights for weights in network.parameters() if weights.ndim <= 1], "weight_decay": 0.0},
-    ]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
     checkpoint, first = folder / f"{name}.pt", 0
+    if start_from and not checkpoint.exists():
+        shards = open_shards(folder / "shards", course.shards)
+        samples = [_tensors(course.batch(np.random.default_rng([seed, n]), shards), device) for n in range(4)]
+        adopt(network, start_from / f"{name}.onnx", torch.cat([sample["input"] for sample in samples]))
+    average, optimiser = copy.deepcopy(network), Optimiser(network)
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device)
         network.load_state_dict(saved["network"])
@@ -66,11 +78,9 @@ def train(
             with torch.autocast(device, torch.bfloat16, enabled=half):
                 output = network(truth["input"])
             losses = course.losses(output, truth)
-            optimiser.zero_grad()
+            network.zero_grad()
             torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
-            for group in optimiser.param_groups:
-                group["lr"] = _rate(step, steps)
-            optimiser.step()
+            optimiser.step(_rate(step, steps))
             if step % 10 == 9:
                 _follow(average, network, max(0.03, 40 / (step + 31)))
             means = {part: means.get(part, 0) + loss.item() / (end - start) for part, loss in losses.items()}

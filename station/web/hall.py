@@ -54,7 +54,7 @@ class Hall:
         blank = {"station": name, "status": "online", "prompt": "", "demo": False, "warning": None, "last": None}
         table = self._tables.get(name) or _Table(blank)
         change = self._read(table, kind, payload, retained)
-        if change is not None:
+        if change is not None and (name not in self._tables or table.card | change != table.card):
             table.card = table.card | change
             self._tables[name] = table
             self._hub.retain("table", table.card, key=name)

@@ -6,8 +6,8 @@ const TIMEOUT_MS = 15000;
 const TOAST_MS = 7000;
 const UNREACHABLE = "The station did not answer. Check the connection and try again.";
 
-async function request(path, options = {}) {
-  const response = await fetch(path, { signal: AbortSignal.timeout?.(TIMEOUT_MS), ...options }).catch(() => null);
+async function request(path, options = {}, timeoutMs = TIMEOUT_MS) {
+  const response = await fetch(path, { signal: AbortSignal.timeout?.(timeoutMs), ...options }).catch(() => null);
   const reply = await response?.json().catch(() => null);
   if (!reply) throw new Error(UNREACHABLE);
   if (!response.ok) throw new Error(reply.error);
@@ -15,8 +15,8 @@ async function request(path, options = {}) {
 }
 
 export const get = (path) => request(path);
-export const post = (path, body = {}) =>
-  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+export const post = (path, body = {}, timeoutMs = TIMEOUT_MS) =>
+  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }, timeoutMs);
 
 let toastTimer;
 
@@ -32,13 +32,13 @@ export function complain(error) {
 const inFlight = new Set();
 
 /** Send a command, and resolve to the reply, or to null if it was refused. A double tap sends it once. */
-export async function send(command) {
+export async function send(command, timeoutMs = TIMEOUT_MS) {
   const key = JSON.stringify(command);
   if (inFlight.has(key)) return null;
   inFlight.add(key);
   // The id makes a second try harmless when it was only the reply that got lost.
   const once = { ...command, id: crypto.getRandomValues(new Uint32Array(3)).join("-") };
-  const attempt = () => post("/api/commands", once);
+  const attempt = () => post("/api/commands", once, timeoutMs);
   try {
     const reply = await attempt().catch((error) => (error.message === UNREACHABLE ? attempt() : Promise.reject(error)));
     fill(byId("toast"));

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import re
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -169,3 +171,12 @@ def test_the_stream_is_fed_from_mqtt_and_goes_on_while_the_broker_is_down(tmp_pa
 
         site.server.stop()
         wait_until(lambda: stream.ended)
+
+
+def test_the_manual_names_every_route_and_its_example_rolls_21(site):
+    manual = (Path(__file__).parents[3] / "docs" / "http.md").read_text(encoding="utf-8")
+    for path in site.http.get("/openapi.json").json()["paths"]:
+        assert re.search(re.sub(r"\{\w+\}", r"\\w+", path) + "`", manual), path
+    for body in re.findall(r"curl -d '(.*)'", manual):
+        site.http.post("/api/commands", content=body, headers={"Content-Type": "application/x-www-form-urlencoded"})
+    assert site.rolls()[0]["outcome"]["total"] == 21

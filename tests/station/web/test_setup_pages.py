@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from calibration.bowl_teaching import SphereTeaching
 from calibration.profile import load_profile
 from station.assembly import Parts
 from station.watching.events import BowlRest
@@ -15,6 +16,8 @@ from tests.support.sites import Easel, serving
 from vision.scenes.bowl import Bowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.spheres.values import certainly
+
+STITCHING_MS = 120_000
 
 
 def test_a_conflict_in_the_bowl_is_given_sides_asked_about_marked_corrected_and_typed(tmp_path, visit):
@@ -75,7 +78,9 @@ def test_the_wizard_calibrates_from_the_live_view(tmp_path, visit):
         assert site.rolls() == []
 
 
-def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit):
+def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
+    teaching = SphereTeaching(tmp_path / "data" / "profile", "Ann")
+    monkeypatch.setattr("station.live.workshop.SphereTeaching", lambda *_: teaching)
     bowl, sphere = Bowl(0, (960, 540), px_per_mm=5), PaintedSphere("yellow", seed=1)
     camera = Easel(bowl.draw(), fps=4)
     with serving(tmp_path, parts=Parts(source=camera.source)) as site, visit(site.url, PHONE) as phone:
@@ -83,17 +88,20 @@ def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit):
         page.get_by_label("Whose sphere?").fill("Ann")
         tap(phone, "Start")
         expect(page.locator("#progress")).to_contain_text("0 rolls")
-        for rolls in range(1, 25):
-            site.station.lookout.handle(BowlRest(0, 0.0, bowl.draw(bowl.roll([sphere], seed=rolls))))
-            expect(page.locator("#progress")).to_contain_text(f"{rolls} roll")
-            if site.station.state()["teaching"]["enough"]:
-                break
-        expect(page.locator("#progress")).to_contain_text("That is enough")
+        first, *between, last = (bowl.draw(bowl.roll([sphere], seed=seed)) for seed in range(14))
+        site.station.lookout.handle(BowlRest(0, 0.0, first))
+        expect(page.locator("#progress")).to_contain_text("1 roll")
+        first_map = site.http.get("/api/sphere-map.jpg").content
+        for image in between:  # without the stitching after each, which is slow
+            teaching.collect(image)
+        site.station.lookout.handle(BowlRest(0, 0.0, last))
+        expect(page.locator("#progress")).to_contain_text("That is enough", timeout=STITCHING_MS)
+        assert site.http.get("/api/sphere-map.jpg").content != first_map
         expect(page.locator("#map")).to_be_visible()
         phone.audit()
         tap(phone, "Save")
         shown = page.locator("#taught .bar > :last-child")
-        expect(shown).to_have_count(3)
+        expect(shown).to_have_count(3, timeout=STITCHING_MS)
         assert [float(text.rstrip("%")) / 100 for text in shown.all_inner_texts()] == pytest.approx(
             sphere.shares, abs=0.06
         )

@@ -7,9 +7,17 @@ import { bar, meter } from "../odds.js";
 import { follow, mayChange, playerNames, station } from "../station.js";
 import { counted, percent } from "../words.js";
 
+const STITCHING_MS = 180000;
 const METHODS = { force: "Force (neutral)", focus: "Focus (red)", finesse: "Finesse (black)" };
 
 const teach = (action, more) => send({ type: "teach-sphere", action, ...more });
+
+async function save({ currentTarget }) {
+  Object.assign(currentTarget, { textContent: "Saving…", disabled: true });
+  await send({ type: "teach-sphere", action: "save" }, STITCHING_MS);
+  Object.assign(currentTarget, { textContent: "Save", disabled: false });
+}
+
 const shareBars = (shares) => h("div.odds", Object.entries(METHODS).map(([method, label]) => bar({ label, chance: shares[method] })));
 
 function show({ teaching, spheres, notices }) {
@@ -33,7 +41,7 @@ const progress = ({ owner, rolls, placed, coverage, enough, message, warnings, s
   h("p.muted", `${counted(rolls, "roll")}. `, message),
   warnings.map((warning) => h("p.banner", warning)),
   placed > 0 && shares && shareBars(shares),
-  h("div.row.changes", button("Save", () => teach("save"), enough ? "primary" : "", { disabled: !placed }), button("Cancel", () => teach("cancel"))),
+  h("div.row.changes", button("Save", save, enough ? "primary" : "", { disabled: !placed }), button("Cancel", () => teach("cancel"))),
 ];
 
 function card({ name, owner, rgb, shares }) {

@@ -42,6 +42,7 @@ class Lookout:
         self._keeper, self._rig, self._workshop, self._recordings, self._demo = keeper, rig, workshop, recordings, demo
         self._glimpse: Image | None = None
         self._glimpsed_s = self._wanted_s = -math.inf
+        self._rolled_early = False  # the bowl changed while a choice was awaited
         keeper.listen(self._expect)
         self._expect("state", keeper.state())
 
@@ -112,13 +113,17 @@ class Lookout:
         return replace(throw, dice=tuple(map(again, throw.dice)), hints=hints)
 
     def _rest(self, rest: BowlRest) -> None:
-        found = bowl.awaiting(self._keeper.table)
+        table = self._keeper.table
+        found = bowl.awaiting(table)
         if found is None:
+            self._rolled_early |= not rest.again
             return
-        reading = self._rig.read_bowl(rest.image, found[1].spheres_a + found[1].spheres_b)
+        roll = bowl.counted(table, self._keeper.history.latest()) if rest.again else None
+        count = len(roll.bowl.spheres) if roll and roll.bowl else found[1].spheres_a + found[1].spheres_b
+        reading = self._rig.read_bowl(rest.image, count)
         playable = reading.playable and bool(reading.spheres)
         photo = self._record(rest, reading.to_json()) if playable else None
-        self._take_turn(partial(bowl.rest, reading=reading, photo=photo))
+        self._take_turn(partial(bowl.rest, reading=reading, photo=photo, again=rest.again))
         if playable:
             self.send_photo(lambda: jpeg(mark_bowl(rest.image, reading)))
 
@@ -149,6 +154,10 @@ class Lookout:
             return
         awaited = Awaited(Place.BOWL, spheres=(1, 0)) if state["teaching"] else view.awaited(self._keeper.table)
         self.watcher.expect(awaited)
+        if self._rolled_early and (awaited.spheres or awaited.place is Place.TRAY):
+            self._rolled_early = False
+            if awaited.spheres and state["awaiting"] and state["awaiting"][0]["bowl"]:
+                self.watcher.read_again()  # the raised sphere was rolled in before both sides had chosen
         if self._demo:
             choosing = bool(state["awaiting"] and state["awaiting"][0]["options"]) and not state["teaching"]
             asking = any(question["type"] in WAITS_FOR_A_TAP for question in state["questions"])

@@ -6,7 +6,7 @@ from typing import Any
 
 from station import games
 from station.table import plays, records, rolls
-from station.table.records import Photo, Side
+from station.table.records import Photo, Roll, Side
 from station.table.state import OpenBowl, Play, TableState
 from station.table.turn import Turn
 from vision.spheres.values import BowlReading, Contact, Question, Trouble, certainly
@@ -22,15 +22,26 @@ def awaiting(state: TableState) -> tuple[Play, games.Bowl] | None:
     return (play, need) if isinstance(need, games.Bowl) else None
 
 
-def rest(turn: Turn, reading: BowlReading, photo: Photo | None) -> None:
+def counted(state: TableState, last: Roll | None) -> Roll | None:
+    """The last roll, if its spheres still lie in the bowl and nobody has asked for another since."""
+    still_there = last and last.status == "resolved" and last.bowl and last.bowl.photo == state.bowl_photo
+    return last if still_there and state.bowl_photo and not state.insists(plays.play_for(state, None)) else None
+
+
+def rest(turn: Turn, reading: BowlReading, photo: Photo | None, again: bool = False) -> None:
     state = turn.state
+    if again and (roll := counted(state, turn.ledger.latest())):
+        _look_again(turn, roll, reading, photo)
+        return
     emptying = len(reading.spheres) < state.spheres_in_bowl
-    state.spheres_in_bowl = len(reading.spheres)
+    state.spheres_in_bowl, state.bowl_photo = len(reading.spheres), photo.name if photo else None
     found = awaiting(state)
     if found is None:
         return
     play, need = found
     if emptying and not state.insists(play):  # taking the raised sphere out is not a new roll
+        if len(reading.spheres) == need.spheres_a + need.spheres_b:
+            turn.say("Spheres were taken out, so that is no roll. If it was one, choose Read again.")
         return
     for problem in reading.problems:
         if problem.trouble is not Trouble.EMPTY:
@@ -40,7 +51,27 @@ def rest(turn: Turn, reading: BowlReading, photo: Photo | None) -> None:
         proceed(turn, play, need)
 
 
-def proceed(turn: Turn, play: Play, need: games.Bowl) -> None:
+def _look_again(turn: Turn, roll: Roll, reading: BowlReading, photo: Photo | None) -> None:
+    """Another reading of the same spheres revises their roll, and never makes a second."""
+    assert roll.bowl
+    play, index = plays.from_roll(roll), roll.bowl.answer
+    while len(play.answers) > index:
+        plays.unlock(play)
+    play.kept, play.sides = index, {sphere.owner: sphere.side for sphere in roll.bowl.spheres}
+    need = plays.run(play).needs
+    assert isinstance(need, games.Bowl)
+    choices = possible_sides(turn.state, play, need, reading) if reading.playable else []
+    if not choices:
+        turn.say("Read again: the spheres could not all be made out, so the roll stands.")
+    elif as_answer(_recorded(reading, choices[0], photo, index)) == roll.answers[index]:
+        turn.say("Read again: the spheres are as they were.")
+    else:
+        turn.state.bowl_photo = photo.name if photo else None
+        play.open_bowl = OpenBowl(question=turn.state.number(), photo=photo, reading=reading)
+        proceed(turn, play, need, "corrected")
+
+
+def proceed(turn: Turn, play: Play, need: games.Bowl, change: str | None = None) -> None:
     """Play the open bowl, unless there is still something to ask about it."""
     assert play.open_bowl
     reading, photo = play.open_bowl.reading, play.open_bowl.photo
@@ -49,7 +80,8 @@ def proceed(turn: Turn, play: Play, need: games.Bowl) -> None:
         play.open_bowl.question = turn.state.number()
     elif not choices:
         owned = ", ".join(f"{count} of {owner}'s" for owner, count in Counter(s.owner for s in reading.spheres).items())
-        turn.say(f"The bowl holds {owned}, but the roll is {need.spheres_a} against {need.spheres_b}. Roll again.")
+        remedy = "Roll in the rest" if len(reading.spheres) < need.spheres_a + need.spheres_b else "Roll again"
+        turn.say(f"The bowl holds {owned}, but the roll is {need.spheres_a} against {need.spheres_b}. {remedy}.")
         play.open_bowl = None
     else:
         play.sides, play.open_bowl = choices[0], None
@@ -58,7 +90,7 @@ def proceed(turn: Turn, play: Play, need: games.Bowl) -> None:
         plays.keep_photos(play, [photo] if photo else [])
         play.player = play.player or _sole_player(turn.state, play.sides, "a")
         play.opponent = play.opponent or _sole_player(turn.state, play.sides, "b")
-    rolls.settle(turn, play)
+    rolls.settle(turn, play, change)
 
 
 def named_side(state: TableState, play: Play, owner: str) -> Side | None:

@@ -84,7 +84,7 @@ def _bare(answer: Any) -> Any:
 
 
 def _matched(turn: Turn, old: list[RolledDie], new: list[Die]) -> list[RolledDie]:
-    """A die that is still there stays read, wherever it is listed. One that was changed is typed, and teaches."""
+    """A die that is still there stays read, wherever it is listed. One that was changed is typed."""
     free = dict(enumerate(old))
     found: dict[int, RolledDie] = {}
     in_order = len(old) == len(new)
@@ -94,6 +94,7 @@ def _matched(turn: Turn, old: list[RolledDie], new: list[Die]) -> list[RolledDie
             if at not in found and places:
                 found[at] = free.pop(places[0])
                 in_order = in_order and not anywhere
+    teaches = len(free) == 1  # with several changed, which is which is a guess, and a wrong lesson misreads later dice
     for at, die in enumerate(new):
         if at not in found:
             colour = None if die.colour and die.colour.startswith("not ") else die.colour
@@ -103,7 +104,8 @@ def _matched(turn: Turn, old: list[RolledDie], new: list[Die]) -> list[RolledDie
                 first_value = was.value if was.was is None else was.was
                 changes = {"kind": die.kind, "value": die.value, "source": "typed", "was": first_value}
                 found[at] = was.model_copy(update=changes | {"colour": colour or was.colour})
-                turn.teach(was, die.kind, die.value, "correction")
+                if teaches:
+                    turn.teach(was, die.kind, die.value, "correction")
     return [found[at] for at in range(len(new))]
 
 

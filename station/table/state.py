@@ -138,6 +138,7 @@ class TableState(BaseModel):
     rolled_at: int = 0
     last_throw: LastThrow | None = None
     spheres_in_bowl: int = 0
+    bowl_photo: str | None = None  # of the spheres as they lie now
 
     def number(self) -> int:
         self.counter += 1

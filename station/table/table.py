@@ -49,7 +49,7 @@ def reopen(stored: str | None) -> TableState:
         raise
     except (ValueError, LookupError, TypeError):
         return TableState(notices=["The players and the roll in progress could not be restored."])
-    state.notices, state.last_throw = [], None  # the watcher numbers the dice afresh
+    state.notices, state.last_throw, state.bowl_photo = [], None, None  # what happened meanwhile was not seen
     state.armed = [
         armed for armed in state.armed if _runs(state, Play(game=armed.game, check=armed.check, params=armed.params))
     ]

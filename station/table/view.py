@@ -101,6 +101,8 @@ def awaited(state: TableState) -> Awaited:
     needs = [plays.run(play).needs for play in waiting]
     if needs and isinstance(needs[0], games.Bowl):
         return Awaited(Place.BOWL, spheres=(needs[0].spheres_a, needs[0].spheres_b))
+    if needs and isinstance(needs[0], games.Choice) and waiting[0].bowl:  # a tie, which a raise may go on from
+        return Awaited(Place.BOWL)
     if not needs or not isinstance(needs[0], games.Throw) or not needs[0].dice:
         return Awaited()
     wanted = [Wanted(group.kind, group.count, group.colour) for group in _missing(waiting[0], needs[0])]

@@ -12,6 +12,7 @@ from station.table.state import TableState
 from station.table.turn import Moment, Turn
 from station.watching.events import Throw
 from vision.dice.values import FACES, Die, Doubt, Guess
+from vision.spheres.values import BowlReading, Contact, Sphere, certainly
 
 RGB = {
     "white": (235, 235, 230),
@@ -24,6 +25,7 @@ RGB = {
     "orange": (235, 125, 25),
     "purple": (115, 50, 160),
 }
+RED, BLACK, NEUTRAL = map(certainly, ("red", "black", "neutral"))
 _ids = itertools.count(1)
 
 
@@ -42,6 +44,11 @@ def as_throw(dice, image=None, boxes=None, lying=(), **more):
     old = tuple(as_die("d6", value, box=(50 * at, 300, 40, 40)) for at, value in enumerate(lying))
     image = np.zeros((8, 8, 3), np.uint8) if image is None else image
     return Throw(0, 0.0, image, seen, **{"ids": tuple(next(_ids) for _ in seen), "lying": old, **more})
+
+
+def reading(owners, *contacts, problems=()):
+    spheres = tuple(Sphere(owner, (100.0 + 80 * at, 200.0), 40.0) for at, owner in enumerate(owners.split()))
+    return BowlReading(spheres, tuple(Contact(*contact, (140.0, 200.0)) for contact in contacts), problems)
 
 
 class Table:
@@ -113,8 +120,8 @@ class Table:
     def throw(self, *dice, **more):
         return self.turn(lambda turn: throws.land(turn, as_throw(dice, **more), self._photo()))
 
-    def bowl(self, reading):
-        return self.turn(lambda turn: bowl.rest(turn, reading, self._photo()))
+    def bowl(self, reading, again=False):
+        return self.turn(lambda turn: bowl.rest(turn, reading, self._photo(), again))
 
     def tap(self, label, question=None):
         question = question or self.question

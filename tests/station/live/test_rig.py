@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
@@ -18,7 +19,7 @@ from tests.support.drawn_rig import Rig
 from tests.support.films import TRAY, d6
 from tests.support.mosquitto import wait_until
 from tests.support.stations import land, running_station, warning, watching
-from tests.support.tables import as_die, as_throw
+from tests.support.tables import BLACK, NEUTRAL, RED, as_die, as_throw, reading
 from vision.dice.values import DiceHints, DiceReading
 from vision.scenes.bowl import Bowl
 from vision.scenes.bowl_demo import taught_as_drawn
@@ -124,6 +125,24 @@ def test_the_demo_plays_a_conflict_in_the_bowl(tmp_path):
         owners = sorted((sphere["side"], sphere["owner"]) for sphere in roll["bowl"]["spheres"])
         assert owners == [("a", "yellow"), ("a", "yellow"), ("b", "blue")]
         assert station.photo(roll["bowl"]["photo"]).startswith(b"\xff\xd8")
+
+
+def test_a_raised_sphere_that_is_rolled_in_before_both_have_chosen_is_counted(tmp_path, monkeypatch):
+    readings = [reading("Ann Bo", (0, 1, RED, RED)), reading("Ann Bo Ann", (0, 1, RED, RED), (1, 2, BLACK, NEUTRAL))]
+    image = np.zeros((400, 400, 3), np.uint8)
+    with running_station(tmp_path, parts=Parts(read_bowl=lambda image, hints: readings[hints.count - 2])) as station:
+        looks = []
+        monkeypatch.setattr(station.lookout.watcher, "read_again", lambda: looks.append(BowlRest(2, 2.0, image, True)))
+        params = {"game": "precious-fluid", "check": "conflict", "params": {"skill": 1, "against": 1}}
+        station.submit({"type": "start", "player": "Ann", "opponent": "Bo", **params})
+        station.lookout.handle(BowlRest(0, 0.0, image))
+        station.submit({"type": "answer", "answer": "raise"})
+        station.lookout.handle(BowlRest(1, 1.0, image))
+        assert looks == []
+        station.submit({"type": "answer", "answer": "pass"})
+        station.lookout.handle(*looks)
+        outcome = station.history.roll(1)["outcome"]
+        assert (outcome["winner"], outcome["raises_a"]) == ("a", 1)
 
 
 def test_the_odds_are_shown_before_the_throw_and_kept_with_the_roll(tmp_path):

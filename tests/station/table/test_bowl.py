@@ -1,14 +1,9 @@
 from station.table import view
 from station.watching.events import Place
-from vision.spheres.values import BowlReading, Contact, Problem, Sphere, Trouble, certainly
+from tests.support.tables import BLACK, NEUTRAL, RED, reading
+from vision.spheres.values import Problem, Trouble
 
-RED, BLACK, NEUTRAL = map(certainly, ("red", "black", "neutral"))
 RED_OR_NEUTRAL = (0.45, 0.55, 0.0)
-
-
-def reading(owners, *contacts, problems=()):
-    spheres = tuple(Sphere(owner, (100.0 + 80 * at, 200.0), 40.0) for at, owner in enumerate(owners.split()))
-    return BowlReading(spheres, tuple(Contact(*contact, (140.0, 200.0)) for contact in contacts), problems)
 
 
 def start(table, skill=1, against=1, players=("Ann", "Bo")):
@@ -55,6 +50,7 @@ def test_a_tie_is_raised_recounted_and_corrected(table):
     start(table)
     table.bowl(reading("Ann Bo", (0, 1, RED, RED)))
     assert [button.command["answer"] for button in table.view.awaiting[0].options] == ["raise", "pass"]
+    assert view.awaited(table.state).place is Place.BOWL
     table.answer("pass", player="Ann")
     table.answer("raise", player="Bo")
     (roll,) = table.bowl(reading("Ann Bo Bo", (0, 1, RED, RED), (0, 2, RED, BLACK)))
@@ -64,6 +60,30 @@ def test_a_tie_is_raised_recounted_and_corrected(table):
     (corrected,) = table.send("correct-contact", roll=1, contact=1, end="b", colour="neutral")
     assert (corrected.revision, corrected.outcome["winner"]) == (2, "a")
     assert (corrected.bowl.spheres, corrected.photos) == (roll.bowl.spheres, roll.photos)
+
+
+def test_reading_the_bowl_again_revises_its_roll_and_never_doubles_it(table):
+    start(table)
+    table.bowl(reading("Ann Bo", (0, 1, RED, NEUTRAL)))
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, NEUTRAL)), again=True) == []
+    assert table.bowl(reading("Ann"), again=True) == []
+    for colour, winner in ((BLACK, "b"), (NEUTRAL, "a")):
+        (revised,) = table.bowl(reading("Ann Bo", (0, 1, RED, colour)), again=True)
+        assert (revised.id, revised.change, revised.outcome["winner"]) == (1, "corrected", winner)
+
+    start(table)  # spheres that were rolled before their check was started
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, BLACK)), again=True)[0].id == 2
+
+
+def test_a_roll_that_was_taken_for_emptying_counts_when_read_again(table):
+    start(table)
+    table.bowl(reading("Ann Bo", (0, 1, RED, RED)))
+    table.answer("raise")
+    table.answer("pass")
+    table.bowl(reading("Ann Ann Bo", (1, 2, RED, NEUTRAL)))
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, BLACK))) == []
+    assert "Read again" in table.view.notices[0]
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, BLACK)), again=True)[0].id == 2
 
 
 def test_a_bowl_that_cannot_be_played_says_why(table):

@@ -84,6 +84,14 @@ def test_dice_listed_in_another_order_stay_read_and_teach_nothing(table):
     assert table.lessons == []
 
 
+def test_several_dice_changed_at_once_teach_nothing(table):
+    table.throw(1, 2, 3)
+    table.send("correct", roll=1, answers=[[6, 5, 3]])
+    assert table.lessons == []
+    table.send("correct", roll=1, answers=[[6, 5, 4]])
+    assert [(lesson.value, lesson.box[0]) for lesson in table.lessons] == [(4, 100)]
+
+
 def test_one_die_is_corrected_in_value_or_kind(table):
     table.throw(("d20", 6), 2)
     assert table.send("correct-die", roll=1, die=0, value=19)[0].outcome["total"] == 21

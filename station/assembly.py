@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from firmware.cameras import is_camera, open_camera
+from firmware.cameras import is_camera, open_camera, parse_camera
 from firmware.files import open_files
 from firmware.frames import SourceError
 from firmware.pins import PinNumbers, open_pins
@@ -86,7 +86,10 @@ def assemble(
 def _film(settings: Settings) -> Source | None:
     """A video or folder is tried now, since a wrong name will not mend itself as a camera's cable may."""
     name = settings.source
-    if name is None or name.lower() == "none" or is_camera(name):
+    if name is None or name.lower() == "none":
+        return None
+    if is_camera(name):
+        parse_camera(name)
         return None
     path = Path(name).expanduser()
     try:

@@ -1,8 +1,10 @@
 """The feed's thread: the history's outbox, the state and the photo go out, and commands come in."""
 
 import contextlib
+import hashlib
 import json
 import logging
+import math
 import queue
 import threading
 from collections import deque
@@ -38,6 +40,7 @@ class Feed:
         self._retained: dict[str, str] = {}  # as the broker has them
         self._photos: deque[Callable[[], bytes]] = deque(maxlen=1)
         self._refusals: deque[str] = deque(maxlen=REFUSALS_KEPT)
+        self._backlog_end: float = math.inf  # revisions up to this sequence were made while the broker was away
         self._commands: queue.Queue[bytes] = queue.Queue(COMMANDS_WAITING)
         self._connection = Connection(
             broker,
@@ -45,8 +48,7 @@ class Feed:
             self._heard,
             self._changed,
             will=(self._topics["status"], OFFLINE, True),
-            # The same after a restart, so that the broker drops a dead connection, and sends its will, before ours.
-            client_id=f"dicestation-{keeper.history.identity[:11]}",
+            client_id=_client_id(keeper.history.identity, self._topics.station),
         )
         self._thread = threading.Thread(target=self._run, name="feed", daemon=True)
         self._obeying = threading.Thread(target=self._obey, name="feed-commands", daemon=True)
@@ -100,9 +102,9 @@ class Feed:
         due = self._keeper.history.unpublished(ROLLS_AT_ONCE)
         retained = self._greeting()
         messages = self._unsent(retained)
-        for _, roll in due:
+        for sequence, roll in due:
             messages.append((topics["roll"], roll, False))
-            if self._prefix:
+            if self._prefix and sequence > self._backlog_end:  # an old event would set off automations hours late
                 messages.append((topics["event"], home_assistant.brief(json.loads(roll)), False))
         if len(due) < ROLLS_AT_ONCE:
             latest = {topics["state"]: json.dumps(state, separators=(",", ":"))}
@@ -139,6 +141,7 @@ class Feed:
             return
         fault = self._connection.fault
         text = f"No broker at {self._connection.broker.url}: {fault}. Play goes on, and rolls are sent when it is back."
+        self._backlog_end = self._keeper.history.newest_sequence if connected else math.inf
         self._greet.set()
         self._keeper.warn("broker", None if connected else text)
         self._keeper.show(broker=BrokerView(connected=connected))
@@ -161,3 +164,11 @@ class Feed:
         elif topic == f"{self._prefix}/status" and payload == ONLINE.encode() and not retained:
             self._greet.set()  # Home Assistant has restarted
             self._wake.set()
+
+
+def _client_id(history: str, station: str) -> str:
+    """The same after a restart, so that the broker drops a dead connection, and sends its will, before ours.
+
+    Stations on copies of one card share a history, and with one client id would keep throwing each other off.
+    """
+    return "dicestation-" + hashlib.sha256(f"{history}/{station}".encode()).hexdigest()[:11]

@@ -11,6 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
+from pydantic import ValidationError
+
 from station.errors import StationError, describe
 
 FILE_NAME = "history.sqlite3"
@@ -18,6 +20,7 @@ FORMAT = 1
 CHECKED_WHOLE_BELOW_BYTES = 16 * 2**20  # a longer history would slow the start; damage in it is caught on use
 LONGEST_GAP = 5000  # of unreadable revisions, after which no more are looked for
 SIGNATURE = b"SQLite format 3\0"
+BAD_CONTENT = (json.JSONDecodeError, UnicodeDecodeError, ValidationError)  # SQLite checks its pages, not what they hold
 
 
 class HistoryError(StationError):
@@ -29,7 +32,7 @@ class DiskFullError(HistoryError):
 
 
 def is_damage(error: BaseException) -> bool:
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or isinstance(error, json.JSONDecodeError)
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or isinstance(error, BAD_CONTENT)
 
 
 def explain(error: sqlite3.Error, path: Path) -> HistoryError:
@@ -66,18 +69,20 @@ def lock_folder(folder: Path) -> IO[bytes]:
     return lock
 
 
-def looks_damaged(path: Path) -> bool:
+def looks_damaged(path: Path, had_rolls: bool) -> bool:
     """Asked before SQLite opens the file, since SQLite would write its log over whatever is there."""
     try:
         with path.open("rb") as file:
             start = file.read(len(SIGNATURE))
     except OSError:
         return False
-    return start not in (b"", SIGNATURE)
+    return start != SIGNATURE and (had_rolls or start != b"")  # a first start that was cut short leaves it empty
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=2)
+    database = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=2)
+    database.text_factory = bytes.decode  # whose error, unlike sqlite3's own, can be told from other faults
+    return database
 
 
 def prepare(database: sqlite3.Connection, path: Path) -> None:
@@ -145,6 +150,6 @@ class Wreck:
     def _value(self, query: str, *values: object) -> Any:
         try:
             row = self._database.execute(query, values).fetchone()
-        except sqlite3.Error:
+        except (sqlite3.Error, UnicodeDecodeError):
             return None
         return row[0] if row else None

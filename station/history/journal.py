@@ -29,6 +29,7 @@ class Journal:
     _outbox_of: sqlite3.Connection | None
     _highest_id: int
     _published: int
+    newest_sequence: int
 
     def __init__(self, folder: Path, on_damage: Callable[[str], None] = log.warning) -> None:
         """`on_damage` hears, in one line, that a damaged file was set aside and a new one begun."""
@@ -87,9 +88,16 @@ class Journal:
 
     def unpublished(self, limit: int) -> list[tuple[int, str]]:
         """The oldest revisions that the broker has not confirmed: each one's sequence and its JSON."""
-        with self._lock:
+
+        def read() -> list[tuple[int, str]]:
             query = "SELECT sequence, json FROM revisions WHERE sequence > ? ORDER BY sequence LIMIT ?"
-            rows = self._guarded(lambda: self._database.execute(query, (self._published, limit)).fetchall())
+            rows = self._database.execute(query, (self._published, limit)).fetchall()
+            for _, text in rows:
+                json.loads(text)  # damage is dealt with here, and never published
+            return rows
+
+        with self._lock:
+            rows = self._guarded(read)
             self._outbox_of = self._database  # sequences of a file that is set aside meanwhile mean nothing
             return rows
 
@@ -98,7 +106,7 @@ class Journal:
             try:
                 try:
                     return action()
-                except (sqlite3.Error, json.JSONDecodeError) as error:
+                except (sqlite3.Error, *db.BAD_CONTENT) as error:
                     if not db.is_damage(error):
                         raise
                     self._start_afresh(self._database)
@@ -116,7 +124,7 @@ class Journal:
         self._highest_id = self._published = 0
         self._outbox_of = None
         try:
-            if db.looks_damaged(self.path):
+            if db.looks_damaged(self.path, had_rolls=self._reserved > 0):
                 self._start_afresh(None)
                 return
             self._database = db.connect(self.path)
@@ -134,6 +142,7 @@ class Journal:
         self.identity: str = notes["identity"]
         self._published = notes.get("published", 0)
         self._table_json = notes.get("table")
+        self.newest_sequence = self._database.execute("SELECT MAX(sequence) FROM revisions").fetchone()[0] or 0
         newest = self._database.execute("SELECT MAX(id) FROM rolls").fetchone()[0]
         self._highest_id = max(self._highest_id, notes.get("highest_id", 0), newest or self._reserved)
 
@@ -171,8 +180,9 @@ class Journal:
         execute = self._database.execute
         row = (roll.id, roll.revision, roll.model_dump_json())
         sequence = execute("INSERT INTO revisions (roll, revision, json) VALUES (?, ?, ?)", row).lastrowid
+        self.newest_sequence = sequence or 0
         for (text,) in execute(f"{NEWEST} WHERE id = ?", (roll.id,)).fetchall():
-            self._count(Roll.model_validate(json.loads(text)), -1)
+            self._count(Roll.model_validate_json(text), -1)
         self._count(roll, +1)
         listing = (roll.id, sequence, roll.status, roll.evening, roll.player, roll.game)
         execute("INSERT OR REPLACE INTO rolls VALUES (?, ?, ?, ?, ?, ?)", listing)

@@ -19,18 +19,16 @@ class History(Journal):
         return bool(self._rows("SELECT 1 FROM commands WHERE id = ?", command_id))
 
     def find(self, roll_id: int) -> Roll | None:
-        found = self.roll(roll_id)
-        return None if found is None else Roll.model_validate(found)
+        return next(iter(self._records(f"{NEWEST} WHERE id = ?", _bounded(roll_id))), None)
 
     def latest(self) -> Roll | None:
         """The newest roll that has not been undone."""
-        found = self._objects(f"{NEWEST} WHERE status != 'void' ORDER BY id DESC LIMIT 1")
-        return Roll.model_validate(found[0]) if found else None
+        return next(iter(self._records(f"{NEWEST} WHERE status != 'void' ORDER BY id DESC LIMIT 1")), None)
 
     def following(self, roll: Roll, limit: int) -> list[Roll]:
         """The same player's later rolls in the same game, oldest first."""
         query = f"{NEWEST} WHERE id > ? AND player IS ? AND game = ? AND status != 'void' ORDER BY id LIMIT ?"
-        return [Roll.model_validate(each) for each in self._objects(query, roll.id, roll.player, roll.game, limit)]
+        return self._records(query, roll.id, roll.player, roll.game, limit)
 
     # What the pages ask
 
@@ -95,6 +93,10 @@ class History(Journal):
 
     def _objects(self, query: str, *values: object) -> list[Json]:
         return self._guarded(lambda: [json.loads(text) for (text,) in self._database.execute(query, values)])
+
+    def _records(self, query: str, *values: object) -> list[Roll]:
+        parse = Roll.model_validate_json
+        return self._guarded(lambda: [parse(text) for (text,) in self._database.execute(query, values)])
 
 
 def _where(tests: dict[str, Any]) -> tuple[str, list[Any]]:

@@ -4,6 +4,7 @@ Where the real library would block for ever, this raises Hang, which no `except 
 """
 
 import sys
+import time
 from collections import deque
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -41,6 +42,7 @@ class World:
     main_format: str | None = None  # in place of the one asked for
     small_size: tuple | None = None
     frozen: bool = False
+    frame_s: float = 0.0
     cameras: list = field(default_factory=list)
 
     def plug_in(self, monkeypatch):
@@ -107,6 +109,7 @@ class FakePicamera2:
             self.controls |= controls
             if controls.get("AfTrigger") == 0 and self.controls.get("AfMode") == 1:
                 self.scan_left = SCAN_FRAMES
+        time.sleep(self.world.frame_s)
         self.frames += 1
         self.held += 1
         return FakeRequest(self, self._metadata())
@@ -159,6 +162,8 @@ class FakeRequest:
         picture = relit(cv2.resize(world.picture, stream["size"]), light * red, light, light * blue)
         if abs(metadata.get("LensPosition", world.right_dioptres) - world.right_dioptres) > 0.5:
             picture = cv2.blur(picture, (7, 7))
+        if world.frame_s:  # a live sensor never gives the same picture twice
+            picture[0, : self._camera.frames % 97] ^= 3
         if stream["format"] == "RGB888":
             return picture
         padded = cv2.copyMakeBorder(

@@ -68,11 +68,21 @@ def test_a_burst_a_kill_and_a_clean_stop(tmp_path, broker):
         assert "Traceback" not in station.log.read_text()
 
 
+def test_with_no_camera_it_says_so_once_and_takes_typed_dice(tmp_path):
+    with StationProcess(tmp_path, "--source", f"usb:{tmp_path}/absent") as station:
+        wait_until(lambda: station.state()["camera"]["status"] == "stopped")
+        assert station.send("answer", answer=[4]).json()["rolls"][0]["outcome"] == {"total": 4}
+        assert station.stop() == 0
+    address, complaint = station.log.read_text().splitlines()
+    assert address.startswith("Dice Station is at") and complaint.startswith("dicestation: No USB camera")
+
+
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [
         (["--source", "no such film.mp4"], "no such film.mp4 does not exist"),
         (["--source", "empty.mp4"], "empty.mp4 is empty"),
+        (["--source", "usb:first"], "names no camera"),
         (["--config", "odd.toml"], "unknown setting 'colour'"),
         (["--mqtt", "http://localhost"], "mqtt://HOST:PORT"),
         (["--id", "a/b"], "id cannot be 'a/b' (--id)"),

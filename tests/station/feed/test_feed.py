@@ -94,19 +94,21 @@ def test_restarts_and_a_retained_command_repeat_nothing(tmp_path, broker):
 
 
 def test_rolls_made_while_the_broker_is_down_all_arrive_in_order(tmp_path, broker):
-    Subscriber(broker.port, "dicestation/table/roll", session="listener").close()
+    Subscriber(broker.port, "dicestation/table/+", session="listener").close()
     broker.stop()
     with running_station(tmp_path, broker.url) as station:
         for _ in range(500):
             station.submit({"type": "answer", "answer": [1]})
-    with running_station(tmp_path, broker.url, home_assistant=False) as station:
+    with running_station(tmp_path, broker.url) as station:
         for _ in range(500):
             station.submit({"type": "answer", "answer": [2]})
         station.submit({"type": "correct", "roll": 7, "answers": [[3]]})
         broker.start()
-        with Subscriber(broker.port, "dicestation/table/roll", session="listener") as heard:
-            wait_until(lambda: len(heard.messages) >= 1001)
+        with Subscriber(broker.port, "dicestation/table/+", session="listener") as heard:
+            wait_until(lambda: len(heard.on("roll")) >= 1001)
             assert marks(heard) == [*((number, 1) for number in range(1, 1001)), (7, 2)]
+            connected(station).submit({"type": "answer", "answer": [3]})
+            assert [event.json()["id"] for event in wait_until(lambda: heard.on("event"))] == [1001]
 
 
 @pytest.mark.parametrize("built_in", [False, True])
@@ -164,6 +166,21 @@ def test_two_stations_run_on_their_built_in_brokers_at_once(tmp_path):
         heard.publish("dicestation/other/command", {"type": "answer", "answer": [4]})
         assert wait_until(heard.rolls)[0]["station"] == "other"
         assert one.history.rolls() == []
+
+
+def test_stations_on_copies_of_one_card_share_a_broker(tmp_path, broker):
+    with running_station(tmp_path / "a", broker.url):
+        pass
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    with (
+        running_station(tmp_path / "a", broker.url, id="one") as one,
+        Subscriber(connected(one).broker.port, "dicestation/one/#") as heard,
+        running_station(tmp_path / "b", broker.url, id="other") as other,
+    ):
+        connected(other)
+        one.submit({"type": "answer", "answer": [4]})
+        wait_until(heard.rolls)
+        assert {message.payload for message in heard.on("status")} == {b"online"}
 
 
 def test_a_login_over_tls(tmp_path):

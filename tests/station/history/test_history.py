@@ -99,8 +99,11 @@ def test_a_newer_history_is_refused_and_left_alone(tmp_path):
         (lambda data: data[:16] + bytes(84) + data[100:], 0),
         (lambda data: data[: len(data) * 3 // 4], 5),
         (lambda data: data[:-20480] + b"\xff" * 4096 + data[-16384:], 20),
+        (lambda data: b"", 0),
+        (lambda data: data.replace(b'{"id":30,"rev', b'{"id":30,"\xff\xff\xff'), 29),
+        (lambda data: data.replace(b'{"id":30,"rev', b'{"id":30,"xxx'), 29),
     ],
-    ids=["overwritten", "header", "cut short", "a page lost"],
+    ids=["overwritten", "header", "cut short", "a page lost", "emptied", "bytes in a roll", "letters in a roll"],
 )
 def test_a_damaged_history_is_kept_and_its_ids_are_not_reused(tmp_path, spoil, least_rescued):
     with closing(History(tmp_path)) as history:
@@ -112,6 +115,7 @@ def test_a_damaged_history_is_kept_and_its_ids_are_not_reused(tmp_path, spoil, l
     for expected_messages in (1, 0):
         messages = []
         with closing(History(tmp_path, messages.append)) as history:
+            history.latest()
             assert history.next_id() > 30
             assert len(history.rolls()) >= least_rescued
         assert [f"{FILE_NAME}.damaged-2" in message for message in messages] == [True] * expected_messages

@@ -1,6 +1,5 @@
 """Text and JSON Lines files as people really save them: any byte-order mark, any line ends, blank lines."""
 
-import codecs
 import io
 import json
 import sys
@@ -16,12 +15,8 @@ MAX_TEXT_CHARACTERS = 10_000_000
 MAX_LINE_CHARACTERS = 1_000_000
 STANDARD_INPUT = "-"
 
-_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it goes first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UNDECODED = "\ufffd"
+_NOT_UTF_8 = "has letters that are not UTF-8; save the file again as UTF-8"
 _PADDING = " \t\r\n\ufeff\u00a0\x1a"  # joined files repeat the mark; some Windows tools end a file with Ctrl-Z
 
 
@@ -45,6 +40,9 @@ def read_text(path: Path | str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise TextFileError(f"{_name(path)} is over {MAX_TEXT_CHARACTERS:,} characters long; is it the right file?")
     _require_text(text, path)
+    if (at := text.find(_UNDECODED)) >= 0:
+        number = text.count("\n", 0, at) + 1
+        raise TextFileError(f"line {number} of {_name(path)} {_NOT_UTF_8}")
     return text.rstrip("\x1a")
 
 
@@ -70,6 +68,8 @@ def lower_keys(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _parsed(number: int, line: str) -> JsonLine:
+    if _UNDECODED in line:
+        return JsonLine(number, {}, f"line {number} {_NOT_UTF_8}")
     try:
         value = json.loads(line)
     except json.JSONDecodeError as error:
@@ -87,13 +87,11 @@ def _parsed(number: int, line: str) -> JsonLine:
 def _opened(path: Path | str) -> Iterator[IO[str]]:
     try:
         with _binary(path) as binary:
-            stream = io.TextIOWrapper(binary, _encoding(binary.peek(4)[:4]), errors="dicestation-windows")
+            stream = io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]), errors="replace")
             try:
                 yield stream
             finally:
                 stream.detach()  # standard input is not ours to close
-    except UnicodeError as error:
-        raise TextFileError(f"{_name(path)} is damaged or is not text; save it again as UTF-8") from error
     except OSError as error:
         raise TextFileError(f"cannot read {_name(path)}: {error.strerror or describe(error)}") from error
 
@@ -109,30 +107,10 @@ def _binary(path: Path | str) -> Iterator[Any]:
         yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
 
 
-def _encoding(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    zeros = [byte == 0 for byte in start]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else "utf-8-sig"
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are nearly always accents saved in Windows' own Western encoding."""
-    if not isinstance(error, UnicodeDecodeError) or error.encoding != "utf-8":
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
-
-
 def _require_text(text: str, path: Path | str) -> None:
-    if "\0" in text or text.startswith("‰PNG"):
+    if "\0" in text or text.startswith(f"{_UNDECODED}PNG"):
         raise TextFileError(f"{_name(path)} is not a text file; save it as plain UTF-8 text")
 
 
 def _name(path: Path | str) -> str:
     return "standard input" if str(path) == STANDARD_INPUT else str(path)
-
-
-codecs.register_error("dicestation-windows", _as_windows_text)

@@ -35,11 +35,10 @@ def test_flags_beat_the_environment_which_beats_the_file(load):
         codecs.BOM_UTF8 + CLEAN.encode(),
         CLEAN.replace("\n", "\r\n\r\n"),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
         'ID = "den"\nPort = "9000"\nDemo = True\nMQTT = " MQTT://hub "\nMQTT-Username = "Zoë"',
         'id\u00a0= "den"\nport = 9000\ndemo = "yes"\n[MQTT]\nurl = "hub:1883"\nusername = "Zoë"',
     ],
-    ids=["byte-order mark", "windows lines", "utf-16", "windows accents", "letter case", "a table"],
+    ids=["byte-order mark", "windows lines", "utf-16", "letter case", "a table"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(load, saved):
     settings = load(saved)
@@ -59,6 +58,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(load, saved):
         ("id = den", {}, r"not valid TOML: .*line 1"),
         ("id = “den”", {}, "straight quotes"),
         ('data = "C:\\dice"', {}, "single quotes"),
+        (CLEAN.encode("cp1252"), {}, "line 5 .* again as UTF-8"),
         ("port = 1\nPORT = 2", {}, "set twice"),
         ("led_pin = 17\nlamp_pin = 17", {}, "GPIO 17 is set for two parts"),
         ('demo = true\nsource = "usb:0"', {}, "takes no source"),

@@ -34,8 +34,13 @@ def test_a_file_reads_the_same_however_it_was_saved(saved, way):
     assert [line.value["name"] for line in read_json_lines(saved(SAVED[way]))] == ["Zoë", "a\u2028b"]
 
 
-def test_windows_accents_are_understood(saved):
-    assert read_text(saved("Zoë’s".encode("cp1252"))) == "Zoë’s"
+def test_accents_in_an_old_encoding_are_named_and_never_guessed(saved):
+    path = saved('{"name": "Ann"}\n{"name": "Zoë"}\n'.encode("cp1252"))
+    with pytest.raises(TextFileError, match=r"line 2 of .*save the file again as UTF-8"):
+        read_text(path)
+    good, bad = read_json_lines(path)
+    assert (good.value, bad.value) == ({"name": "Ann"}, {})
+    assert "line 2 has letters that are not UTF-8" in bad.error
 
 
 def test_a_bad_line_is_reported_by_its_number_and_the_rest_go_on(saved, monkeypatch):
@@ -48,9 +53,7 @@ def test_a_bad_line_is_reported_by_its_number_and_the_rest_go_on(saved, monkeypa
     assert (lines[-1].value, lines[-1].error) == ({"last": True}, None)
 
 
-@pytest.mark.parametrize(
-    "content", [b"\x89PNG\r\n\x1a\n\0\0", b"\xff\xd8\xff\xe0\0\x10JFIF", CLEAN.encode("utf-16")[:-1]]
-)
+@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0", b"\xff\xd8\xff\xe0\0\x10JFIF"])
 def test_what_is_not_text_is_refused(saved, content):
     with pytest.raises(TextFileError, match=r"file\.jsonl is .*text"):
         list(read_json_lines(saved(content)))

@@ -163,7 +163,7 @@ def _start_child() -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=same_imports,
-        start_new_session=True,  # Ctrl-C is for the station; the child ends when its input closes
+        process_group=0,  # Ctrl-C is for the station; the child ends when its input closes
     )
 
 

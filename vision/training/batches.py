@@ -1,5 +1,7 @@
 """Batches for each network: drawn pictures, shifted, turned and recoloured, with what the network should say."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -13,8 +15,9 @@ from vision.training.closeups import MIDDLE
 from vision.training.spreads import SPREAD_PX
 
 Batch = dict[str, Array]
-_PATCH_PX = 128
+_PATCH_PX, _TINTS = 128, 4096
 _LEVELS = np.arange(256) / 255
+_MOST_IN_VIEW = 10  # half of a d20
 _D4 = SHAPES.index("d4")
 
 
@@ -24,13 +27,20 @@ def _picked(rng: Generator, shards: list[Array]) -> np.void:
     return record
 
 
-def _recoloured(rng: Generator, image: Image) -> Image:
+@cache
+def _tint(number: int) -> tuple[Array, Array]:
+    """A mix of the channels and a tone curve. Making one takes longer than using it, so they are kept."""
+    rng = np.random.default_rng(number)
     saturation = 0.0 if rng.random() < 0.06 else rng.uniform(0.55, 1.35)
     mix = saturation * np.eye(3) + (1 - saturation) / 3
     if rng.random() < 0.4:
         mix = mix[rng.permutation(3)]
     mix = mix * np.exp(rng.normal(0, 0.08, (3, 1)) + rng.uniform(-0.4, 0.2))
-    curve = (255 * _LEVELS ** np.exp(rng.normal(0, 0.25))).astype(np.uint8)
+    return mix, (255 * _LEVELS ** np.exp(rng.normal(0, 0.25))).astype(np.uint8)
+
+
+def _recoloured(rng: Generator, image: Image) -> Image:
+    mix, curve = _tint(int(rng.integers(_TINTS)))
     return cv2.LUT(cv2.transform(image, mix), curve)
 
 
@@ -100,10 +110,13 @@ def aimer_batch(rng: Generator, shards: list[Array]) -> Batch:
         return np.asarray((points - centres[:, None]) @ axes / np.linalg.det(axes)[:, None, None])
 
     cells = np.mgrid[0:AIM_PX:AIM_STRIDE, 0:AIM_PX:AIM_STRIDE][::-1].reshape(2, 1, -1) + (AIM_STRIDE - AIM_PX) / 2
-    ways = ((in_crop(truth["aims"]).transpose(0, 2, 1)[..., None] - cells) / AIM_STRIDE).astype(np.float32)
-    facing, squared = truth["leans"][..., 2:], np.sum(ways**2, axis=1)
-    nearness = np.minimum(1.5 * np.exp(-squared / 0.9), 1)
-    nearest = np.argmin(squared + 1e6 * (facing < 0.5), axis=1)[:, None]
+    in_view = np.argsort(-truth["leans"][..., 2:], axis=1)[:, :_MOST_IN_VIEW]
+    truth |= {name: np.take_along_axis(truth[name], in_view, axis=1) for name in ("aims", "leans")}
+    aims = (in_crop(truth["aims"]).transpose(0, 2, 1)[..., None] / AIM_STRIDE).astype(np.float32)
+    ways = aims - (cells / AIM_STRIDE).astype(np.float32)
+    facing, squared = truth["leans"][..., 2:], ways[:, 0] ** 2 + ways[:, 1] ** 2
+    nearness = np.minimum(1.5 * np.exp(-np.minimum(squared / 0.9, 30)), 1)
+    nearest = np.argmin(squared + np.float32(1e6) * (facing < 0.5), axis=1)[:, None]
     leans = truth["leans"][..., :2] @ axes / np.sqrt(np.linalg.det(axes))[:, None, None]
     heat, outline = (nearness * (facing >= 0.5)).max(axis=1), in_crop(truth["outline"])
     circle = np.column_stack([in_crop(MIDDLE)[:, 0] / AIM_PX, -growths / 2])

@@ -46,7 +46,8 @@ class Optimiser:
             group["lr"] = rate
         self._adam.step()
         for kernel, momentum in zip(self._kernels, self._momenta, strict=True):
-            assert kernel.grad is not None
+            if kernel.grad is None:  # settled
+                continue
             momentum.lerp_(kernel.grad, 1 - _MOMENTUM)
             ahead = kernel.grad.lerp(momentum, _MOMENTUM).permute(0, 2, 3, 1)
             update = _evened(ahead.flatten(1))

@@ -17,6 +17,7 @@ from vision.training.shards import open_shards
 
 CHECKPOINT_STEPS = 250
 PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 60, 0.6
+SETTLED_AT = (0.15, 0.6)  # the shares of the steps after which the first and the second layer stop learning
 Report = Callable[[int, dict[str, float]], None]
 
 
@@ -37,6 +38,15 @@ def _follow(average: nn.Module, network: nn.Module, share: float) -> None:
     for kept, new in zip(average.state_dict().values(), network.state_dict().values(), strict=True):
         if kept.is_floating_point():
             kept.lerp_(new, share)
+
+
+def _settle(network: nn.Module, average: nn.Module, share_done: float) -> None:
+    """The first layers learn their edges early, and being the largest they take a third of each step."""
+    for depth, share in enumerate(SETTLED_AT):
+        if share_done >= share:
+            layer = network.get_submodule(f"fine.{depth}")
+            layer.load_state_dict(average.get_submodule(f"fine.{depth}").state_dict())
+            layer.requires_grad_(False).eval()
 
 
 def train(
@@ -73,6 +83,7 @@ def train(
     for start in range(first, last, CHECKPOINT_STEPS):
         shards, end = open_shards(folder / "shards", course.shards), min(start + CHECKPOINT_STEPS, last)
         means: dict[str, float] = {}
+        _settle(network, average, start / steps)
         for step in range(start, end):
             truth = _tensors(course.batch(np.random.default_rng([seed, step]), shards), device)
             with torch.autocast(device, torch.bfloat16, enabled=half):

@@ -85,7 +85,6 @@ def may_change(request: HTTPConnection, token: AccessToken | None) -> bool:
     offered = (
         bearer.strip() if scheme.lower() == "bearer" else "",
         request.cookies.get(cookie_name(request), ""),
-        request.query_params.get("token", ""),
     )
     return is_own_screen(request) or any(token.admits(candidate) for candidate in offered)
 

@@ -18,6 +18,7 @@ from station.web.access import is_loopback
 
 START_TIMEOUT_S = 60.0
 STOP_TIMEOUT_S = 2  # for a client that has stopped reading; the others' streams end at once
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # each with its loopback address
 SIOCGIFADDR = 0x8915  # asks Linux for an interface's address
 
 
@@ -40,6 +41,12 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def with_loopback(listener: socket.socket) -> list[socket.socket]:
+    """A station given one network address listens on loopback too, or no screen could show the QR code."""
+    host, port = listener.getsockname()[:2]
+    return [listener] if host in EVERYWHERE or is_loopback(host) else [listen("127.0.0.1", port), listener]
+
+
 def _cannot_listen(host: str, port: int, error: OSError) -> str:
     if error.errno == errno.EADDRINUSE:
         return f"port {port} is already in use on {host}; stop the other program or choose another with --port"
@@ -51,12 +58,12 @@ def _cannot_listen(host: str, port: int, error: OSError) -> str:
 def local_url(listener: socket.socket) -> str:
     """Where a browser on this machine finds the pages."""
     host, port = listener.getsockname()[:2]
-    return _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+    return _url(EVERYWHERE.get(host, host), port)
 
 
 def network_url(host: str, port: int) -> str | None:
     """Where a phone finds the pages, or None if it cannot. Ask each time: an address can come late, or change."""
-    if host in ("0.0.0.0", "::"):
+    if host in EVERYWHERE:
         host = _own_address()
     return None if is_loopback(host) else _url(host, port)
 
@@ -93,7 +100,7 @@ def _url(host: str, port: int) -> str:
 class ServerThread:
     """Serves an app without taking over the process's signals."""
 
-    def __init__(self, app: ASGIApp, listener: socket.socket) -> None:
+    def __init__(self, app: ASGIApp, *listeners: socket.socket) -> None:
         config = uvicorn.Config(
             app,
             ws="none",
@@ -107,7 +114,7 @@ class ServerThread:
             timeout_graceful_shutdown=STOP_TIMEOUT_S,
         )
         self._server = uvicorn.Server(config)
-        self._listener = listener
+        self._listeners = list(listeners)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._serve, name="web", daemon=True)
 
@@ -135,8 +142,9 @@ class ServerThread:
             self._thread.join(STOP_TIMEOUT_S + 3)
         elif not self._loop.is_closed():
             self._loop.close()
-        self._listener.close()
+        for listener in self._listeners:
+            listener.close()
 
     def _serve(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._server.serve([self._listener]))
+            runner.run(self._server.serve(self._listeners))

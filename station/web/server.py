@@ -8,7 +8,7 @@ from station.facade import Station
 from station.feed.connection import Broker, Connection
 from station.web.access_token import AccessToken
 from station.web.hub import Hub
-from station.web.listening import ServerThread, listen, local_url
+from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
 from station.web.routes import history, joining, pages, pictures, play, rules
 from station.web.routes.context import Context
@@ -27,7 +27,8 @@ class WebServer:
         broker: Broker | None = None,
         host_names: Iterable[str] = (),
     ) -> None:
-        self.url = local_url(listener)
+        listeners = with_loopback(listener)
+        self.url = local_url(listeners[0])
         host, self.port = listener.getsockname()[:2]
         self._station = station
         self._broker = broker
@@ -40,7 +41,7 @@ class WebServer:
         for routes in (play, rules, history, pictures, joining, pages):
             site.include_router(routes.router)
         describe_api(site)
-        self._thread = ServerThread(site, listener)
+        self._thread = ServerThread(site, *listeners)
 
     def start(self) -> None:
         """Return once the pages are served."""

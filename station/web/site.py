@@ -53,6 +53,11 @@ def new_site(title: str, hub: Hub, token: AccessToken | None, host_names: Iterab
         first = error.errors()[0]
         return refusal(400, f"{first['loc'][-1]}: {first['msg']}")
 
+    @site.exception_handler(Exception)
+    async def failed(_: Request, error: Exception) -> Response:
+        """The traceback is still logged."""
+        return refusal(500, f"the station failed ({type(error).__name__}); its log says more")
+
     @site.get("/api/events", tags=["Play"], response_class=StreamingResponse, summary="Server-sent events")
     async def events(request: Request) -> Response:
         """How things stand, then each change and each `roll` as it happens, with a `ping` in every idle second."""

@@ -1,8 +1,12 @@
-"""Headless Chromium, and pages that fail their test on a console error or a request to anywhere else."""
+"""Headless Chromium, and pages that fail their test on a console error or a request to anywhere else.
+
+With a folder named in SCREENSHOTS, each page that is audited is also saved there, to be looked at.
+"""
 
 import contextlib
 import os
 import shutil
+import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -45,7 +49,7 @@ class Visitor:
     def __exit__(self, *_):
         faults = list(self.faults)
         self.context.close()
-        assert faults == []
+        assert not faults, faults
 
     def open(self, path):
         self.page.goto(path)
@@ -59,6 +63,8 @@ class Visitor:
 
     def audit(self):
         """No serious axe-core finding, and nothing that sticks out sideways."""
+        if folder := os.environ.get("SCREENSHOTS"):
+            self.page.screenshot(path=f"{folder}/{self.page.viewport_size['width']}-{time.time():.1f}.png")
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(Axe().axe_script)
         found = self.page.evaluate("axe.run({resultTypes: ['violations']}).then((results) => results.violations)")

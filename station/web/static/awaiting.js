@@ -3,14 +3,17 @@
 import { send } from "./api.js";
 import { contactPointer, paintDot } from "./bowl.js";
 import { diceRows } from "./dice.js";
-import { button, h } from "./dom.js";
+import { button, h, singleTap } from "./dom.js";
 import { oddsLine } from "./odds.js";
 import { zoom } from "./photo.js";
 import { byline, pieces } from "./result.js";
 import { asking, meaning, settings, what, who } from "./words.js";
 
-export const optionButton = ({ label, command }, classes = "") => button(label, () => send(command), classes);
-const paintButton = ({ label, command }) => button([paintDot(command.reply), label], () => send(command), "paints");
+const CHECKS_IN_FULL = 2;
+const SHORT_PROMPT = 30;
+
+export const optionButton = ({ label, command }, classes = "") => button(label, singleTap(() => send(command)), classes);
+const paintButton = ({ label, command }) => button([paintDot(command.reply), label], singleTap(() => send(command)), "paints");
 
 export function awaitingView({ prompt, awaiting, notices }) {
   const line = (waiting, index) => {
@@ -28,22 +31,35 @@ export function awaitingView({ prompt, awaiting, notices }) {
     ];
   };
   const [first] = awaiting;
+  const inFull = awaiting.filter((each) => each === first || each.begun || each.options.length || awaiting.length <= CHECKS_IN_FULL);
+  const others = awaiting.filter((each) => !inFull.includes(each));
+  const asked = asking(prompt, first);
   const odds = first && !first.begun && oddsLine(first.odds, first);
   return [
-    h("div.asked", h("p.prompt", asking(prompt, first)), odds && h("p.chance", odds)),
-    awaiting.map(line),
+    h("div.asked", h(`p.prompt.${asked.length > SHORT_PROMPT ? "long" : ""}`, asked), odds && h("p.chance", odds)),
+    inFull.map(line),
+    others.length > 0 && h("p.armed.others", inBrief(others)),
     notices.map((notice) => h("p.notice", notice)),
   ];
 }
 
+/** "Bo, Cy · 1d20": players whose checks have the same name share it. */
+function inBrief(awaiting) {
+  const names = (title) =>
+    awaiting.filter((each) => what(each) === title).map((each, index) => [index > 0 && ", ", h("strong", who(each) ?? "Anyone")]);
+  return [...new Set(awaiting.map(what))].map((title) => h("span", names(title), ` · ${title}`));
+}
+
 /** A roll that has some of its dice. It has no total yet. */
-export const progressView = (waiting) =>
-  h(
+export function progressView(waiting, questioned) {
+  const held = waiting.options.length ? "A choice to make" : questioned && waiting.needs.type === "bowl" && "A question first";
+  return h(
     "article.roll.unfinished",
     byline(waiting, h("span.settings", settings(waiting))),
-    h("div.headline", h("p.figure.sentence", waiting.options.length ? "A choice to make" : asking(waiting.prompt, waiting))),
+    h("div.headline", h("p.figure.sentence", held || asking(waiting.prompt, waiting))),
     pieces(waiting),
   );
+}
 
 export function questionView(questions) {
   const [question] = questions;

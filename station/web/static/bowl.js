@@ -4,6 +4,7 @@ import { h, svg } from "./dom.js";
 import { capital, sideName } from "./words.js";
 
 export const PAINTS = ["neutral", "red", "black"];
+const LETTERS_ON_A_SPHERE = 4;
 const BEATS = { red: "neutral", black: "red", neutral: "black" };
 
 export const otherEnd = (end) => (end === "a" ? "b" : "a");
@@ -11,16 +12,18 @@ const paintAt = (contact, end) => contact[`${end}_colour`];
 const wins = (contact, end) => BEATS[paintAt(contact, end)] === paintAt(contact, otherEnd(end));
 
 /** "Ann 2": a sphere is known by its side's player and its place among that side's spheres. */
-export function sphereName(roll, index) {
+export function sphereName(roll, index, shorten = (name) => name) {
   const { spheres } = roll.bowl;
   const side = spheres[index].side;
   const same = (sphere) => sphere.side === side;
-  const name = (side === "a" ? roll.player : roll.opponent) ?? side.toUpperCase();
+  const name = shorten((side === "a" ? roll.player : roll.opponent) ?? side.toUpperCase());
   return spheres.filter(same).length > 1 ? `${name} ${spheres.slice(0, index + 1).filter(same).length}` : name;
 }
 
 export function bowlMarks(roll) {
   const { spheres, contacts } = roll.bowl;
+  const start = (name) => [...(name ?? "")].slice(0, LETTERS_ON_A_SPHERE).join("");
+  const shorten = start(roll.player) === start(roll.opponent) ? undefined : start;
   const endMark = (contact, end) => {
     const [own, other] = [spheres[contact[end]], spheres[contact[otherEnd(end)]]];
     const radius = 0.2 * own.radius;
@@ -34,7 +37,7 @@ export function bowlMarks(roll) {
     );
   };
   const nameMark = ({ centre: [x, y], radius }, index) => {
-    const name = sphereName(roll, index);
+    const name = sphereName(roll, index, shorten);
     const size = radius * Math.min(0.3, 1.5 / name.length);
     return svg("text.sphere-name", { x, y: y + size / 3, "font-size": size, "stroke-width": size / 4 }, name);
   };

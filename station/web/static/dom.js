@@ -45,6 +45,9 @@ export function update(element, data, render) {
 export const button = (label, onclick, classes = "", attributes = {}) =>
   h(`button.${classes}`, { type: "button", onclick, ...attributes }, label);
 
+/** For a button whose second press would act on something else: the next question, or the roll before. */
+export const singleTap = (act) => (event) => event.detail < 2 && act();
+
 export const field = (label, control) => h("label.field", label, control);
 
 /** `options` are [value, label] pairs. */

@@ -1,7 +1,7 @@
 // The chances before a throw, and the chance that a result had.
 
 import { h } from "./dom.js";
-import { minus, named, percent } from "./words.js";
+import { minus, named, percent, sideName } from "./words.js";
 
 const BARS_LISTED = 5;
 const COLUMNS_DRAWN = 60;
@@ -12,7 +12,7 @@ export function oddsLine(odds, roll) {
   return named(odds.summary, roll);
 }
 
-/** "This had a 42% chance", or for a total how likely it was to get as much. */
+/** "Odds of success: 42%", or for a total how likely it was to get as much. */
 export function oddsHad(roll) {
   const { odds, outcome } = roll;
   if (odds?.status !== "ok" || !outcome) return null;
@@ -27,7 +27,13 @@ export function oddsHad(roll) {
 
 function oddsOfRow(odds, value, roll) {
   const row = odds.chances.find((each) => each.value === value);
-  return row ? `Odds of this result: ${percent(row.chance)}` : `Odds were ${oddsLine(odds, roll)}`;
+  return row ? `Odds of ${event(odds.of, row, roll)}: ${percent(row.chance)}` : `Odds were ${oddsLine(odds, roll)}`;
+}
+
+function event(of, { value, label }, roll) {
+  if (of === "success") return value ? "success" : "failure";
+  if (of === "winner") return value ? `a win for ${sideName(roll, String(value))}` : "a tie";
+  return typeof value === "number" ? minus(value) : `“${label}”`;
 }
 
 export function oddsChart(odds, roll) {

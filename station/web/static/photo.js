@@ -16,11 +16,12 @@ function around(photo, boxes, margin, least = 0) {
   return [left, top, right - left, bottom - top];
 }
 
-/** Widen a box to a frame's shape, sliding it so that as much as possible of the frame is photo. */
+/** Widen a box to a frame's shape, as far as the photo goes. */
 function fitted(photo, [left, top, width, height], shape) {
   const across = Math.max(width, height * shape);
-  const place = (middle, size, whole) => (size > whole ? (whole - size) / 2 : Math.max(0, Math.min(middle - size / 2, whole - size)));
-  return [place(left + width / 2, across, photo.width), place(top + height / 2, across / shape, photo.height), across, across / shape];
+  const [wide, high] = [Math.min(across, photo.width), Math.min(across / shape, photo.height)];
+  const place = (middle, size, whole) => Math.max(0, Math.min(middle - size / 2, whole - size));
+  return [place(left + width / 2, wide, photo.width), place(top + height / 2, high, photo.height), wide, high];
 }
 
 function frame(photo, box, label, marks) {
@@ -28,21 +29,25 @@ function frame(photo, box, label, marks) {
   const href = `/api/photos/${encodeURIComponent(photo.name)}.jpg`;
   const image = svg("image", { href, width: photo.width, height: photo.height, onerror: gone });
   const picture = svg("svg", { viewBox: box.join(" "), role: "img", "aria-label": label }, image, marks);
-  const holder = h("div.photo", picture);
-  const observer = new ResizeObserver(([{ contentRect }]) => {
-    if (!holder.isConnected) observer.disconnect();
-    else if (contentRect.height) picture.setAttribute("viewBox", fitted(photo, box, contentRect.width / contentRect.height).join(" "));
+  const holder = h("div.photo", { style: { "--shape": Math.max(4 / 3, box[2] / photo.height) } }, picture);
+  const observer = new ResizeObserver(([{ contentRect: room }]) => {
+    if (!holder.isConnected) return observer.disconnect();
+    if (!room.height) return;
+    const view = fitted(photo, box, room.width / room.height);
+    const scale = Math.min(room.width / view[2], room.height / view[3]);
+    picture.setAttribute("viewBox", view.join(" "));
+    Object.assign(picture.style, { width: `${(100 * scale * view[2]) / room.width}%`, height: `${(100 * scale * view[3]) / room.height}%` });
   });
   observer.observe(holder);
   return holder;
 }
 
-function dieMark(die, unit, onclick) {
+function dieMark(photo, die, unit, onclick) {
   const [left, top, width, height] = die.box;
   const kind = die.doubt ? "unsure" : die.counted === false ? "dropped" : "counts";
   const outline = { x: left - unit, y: top - unit, width: width + 2 * unit, height: height + 2 * unit, rx: 1.6 * unit };
   const radius = Math.min(3 * unit, 0.32 * width);
-  const [x, y] = [left + width + unit, Math.max(top - unit, radius)];
+  const [x, y] = [Math.min(left + width + unit, photo.width - radius), Math.max(top - unit, radius)];
   return svg(
     `g.mark.${kind}.${onclick ? "tappable" : ""}`,
     { onclick },
@@ -64,7 +69,10 @@ function marked(photo, rolls, onDie) {
   ];
   const view = withBowl ? around(photo, boxes, 1.6) : around(photo, boxes, 2.6, 6 * (boxes[0]?.[2] ?? 0));
   const unit = Math.max(view[2], 1.4 * view[3]) / 110;
-  const marks = dice.map(({ roll, die, index }) => dieMark(die, unit, onDie && (() => onDie(roll, index))));
+  // Each value sits at its die's top right, so dice further that way are drawn first and cannot cover it.
+  const towardsTopRight = ({ die: { box } }) => box[0] - box[1];
+  dice.sort((a, b) => towardsTopRight(b) - towardsTopRight(a));
+  const marks = dice.map(({ roll, die, index }) => dieMark(photo, die, unit, onDie && (() => onDie(roll, index))));
   const label = withBowl ? "The bowl, with each contact marked" : "The tray, with each die marked";
   return frame(photo, view, label, [marks, spheres.length > 0 && bowlMarks(withBowl)]);
 }

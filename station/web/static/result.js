@@ -4,9 +4,7 @@ import { contactList } from "./bowl.js";
 import { diceRows } from "./dice.js";
 import { h } from "./dom.js";
 import { oddsHad } from "./odds.js";
-import { figure, minus, named, settings, verdict, what, who } from "./words.js";
-
-const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected" };
+import { CHANGES, figure, minus, named, settings, verdict, what, who } from "./words.js";
 
 export function verdictTag(roll) {
   const found = verdict(roll);
@@ -50,16 +48,17 @@ export function workingLines(roll) {
 /** `corrections` has `die(roll, index)` and `contact(roll, index, end)`; without it nothing can be tapped. */
 export function pieces(roll, corrections) {
   const may = corrections && roll.status !== "void";
-  return [
+  return h(
+    "div.stack.pieces",
     diceRows(roll, may && ((index) => corrections.die(roll, index))),
     roll.bowl && contactList(roll, may && ((index, end) => corrections.contact(roll, index, end))),
-  ];
+  );
 }
 
 export function resultView(roll, corrections, ...actions) {
   const odds = oddsHad(roll);
   return h(
-    "article.roll",
+    `article.roll.${roll.plain ? "plain" : ""}`,
     { "data-roll": roll.id, "data-revision": roll.revision },
     byline(roll, h("span.settings", settings(roll)), changeTag(roll)),
     headline(roll),

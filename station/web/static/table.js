@@ -4,7 +4,7 @@ import { get, send } from "./api.js";
 import { awaitingView, optionButton, progressView, questionView } from "./awaiting.js";
 import { corrections, openRoll } from "./corrections.js";
 import { dieShape } from "./dice.js";
-import { button, byId, fill, h, update } from "./dom.js";
+import { button, byId, confirmThen, fill, h, singleTap, update } from "./dom.js";
 import { Ledger } from "./ledger.js";
 import { photos } from "./photo.js";
 import { pickCheck } from "./picker.js";
@@ -16,6 +16,7 @@ import { named, spoken } from "./words.js";
 
 const ROLLS_KEPT = 12;
 const SHOWN_TOGETHER = 6;
+const WORKINGS_TOGETHER = 3;
 const FITS = [1, 0.9, 0.8, 0.7, 0.6];
 
 const ledger = new Ledger(ROLLS_KEPT);
@@ -25,14 +26,15 @@ let news = [];
 let announced = null;
 let drawing = false;
 
-/** `me()` names this browser's player, if it has one. `handlers` are passed on to `follow`. */
+/** `me()` names this browser's player, if it has one. `handlers` are passed on to `follow`. Returns how to redraw. */
 export function showTable(me, handlers, options) {
   soundSwitch(byId("sound"));
   addEventListener("resize", fitResult);
   document.fonts.addEventListener("loadingdone", fitResult);
   byId("pick").onclick = () => pickCheck({ player: me() });
   byId("type").onclick = () => typeDice(me());
-  byId("undo").onclick = () => send({ type: "undo" });
+  byId("undo").onclick = singleTap(() => undo(me()));
+  byId("read-again").onclick = () => send({ type: "read-again" });
   byId("cancel").onclick = () => send({ type: "cancel", ...(ownsCheck(me()) && { player: me() }) });
   byId("demo-throw").onclick = () => send({ type: "demo-throw" });
 
@@ -61,7 +63,7 @@ export function showTable(me, handlers, options) {
 
   function roll(arrived) {
     ledger.add(arrived);
-    if (arrived.revision === 1) news.push(arrived);
+    news.push(arrived);
     drawSoon();
   }
 
@@ -71,15 +73,34 @@ export function showTable(me, handlers, options) {
   }
 
   follow({ open, state, roll, access }, options);
+  return drawSoon;
 }
 
 const ownsCheck = (player) => player && station.state?.awaiting.some((waiting) => waiting.player === player);
 
-function draw(state, me) {
+/** An undone roll cannot be brought back, so a phone asks before it undoes someone else's. */
+function undo(me) {
+  const { last, awaiting, questions } = station.state ?? {};
+  const finished = last && !questions.length && !awaiting.some((waiting) => waiting.begun);
+  if (!me || !finished || !last.player || isOf(me, last)) return send({ type: "undo" });
+  confirmThen(`Undo ${last.player}'s roll?`, named(last.summary, last), "Undo it", () => send({ type: "undo", roll: last.id }));
+}
+
+const isOf = (me, { player, opponent }) => Boolean(me) && (player === me || opponent === me);
+const mineFirst = (me, items) => [...items].sort((a, b) => isOf(me, b) - isOf(me, a));
+
+/** A phone puts its own player's check, question and result before the others'. */
+function seenBy(me, state) {
+  const awaiting = mineFirst(me, state.awaiting);
+  const prompt = state.prompt === state.awaiting[0]?.prompt ? awaiting[0].prompt : state.prompt;
+  return { ...state, awaiting, prompt, questions: mineFirst(me, state.questions) };
+}
+
+function draw(tableState, me) {
+  const state = seenBy(me, tableState);
+  const { questions } = state;
   const rolls = ledger.rolls;
   const latest = latestThrow(rolls);
-  const mineFirst = (a, b) => (b.player === me) - (a.player === me);
-  const questions = me ? [...state.questions].sort(mineFirst) : state.questions;
   const progress = state.awaiting.find((waiting) => waiting.begun);
   chooseStage(latest, progress);
 
@@ -87,7 +108,9 @@ function draw(state, me) {
   const staged = stage.showsProgress ? [progress] : latest;
   const offers = stage.showsProgress ? [] : state.offers;
   byId("result").classList.toggle("several", staged.length > 1);
-  update(byId("result"), [staged, offers, may], () => (stage.showsProgress ? progressView(progress) : results(latest, offers)));
+  byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
+  const questioned = stage.showsProgress && questions.length > 0;
+  update(byId("result"), [staged, offers, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
   const pictured = staged.map(({ id, status, dice, photos, bowl }) => ({ id, status, dice, photos, bowl }));
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
@@ -97,8 +120,9 @@ function draw(state, me) {
   byId("cancel").hidden = !(state.awaiting.length || questions.length || state.claiming);
   byId("undo").disabled = !(latest.length || progress || questions.length);
   byId("demo-throw").hidden = !state.demo;
+  byId("read-again").hidden = state.demo || state.camera.status !== "watching";
   fitResult();
-  announce(state, questions);
+  announce(state);
 }
 
 /** Nobody scrolls the table's screen, so a long working is shrunk until it fits. */
@@ -128,7 +152,7 @@ function chooseStage(latest, waiting) {
   stage = { result, progress, showsProgress: showsProgress && Boolean(waiting) };
 }
 
-function results(latest, offers) {
+function results(latest, offers, me) {
   if (!latest.length) {
     const dice = [["d20", 20], ["d6", 6], ["d10", 7]].map(([kind, value]) => dieShape({ kind, value }));
     return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", "Ready when you are"), h("p.muted", "Throw some dice, or pick a check first."));
@@ -137,18 +161,19 @@ function results(latest, offers) {
     roll === latest.at(-1) && offers.map((offer) => optionButton(offer, "small.changes")),
     button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
   ];
-  return latest.map((roll) => resultView(roll, corrections(), actions(roll)));
+  return mineFirst(me, latest).map((roll) => resultView(roll, corrections(), actions(roll)));
 }
 
 /** Fanfare is for rolls that arrived live, never for those fetched to catch up. */
-function announce(state, questions) {
-  const prompt = questions[0]?.text ?? named(state.prompt, state.awaiting[0] ?? {});
-  const fresh = news.slice(-SHOWN_TOGETHER);
+function announce({ prompt, awaiting, questions, notices }) {
+  const standing = [...notices, questions[0]?.text ?? named(prompt, awaiting[0] ?? {})];
+  const arrived = news.slice(-SHOWN_TOGETHER);
   news = [];
-  if (fresh.length || (announced !== null && prompt !== announced)) {
-    fill(byId("announcer"), [...fresh.map(spoken), prompt].map((line) => h("p", line)));
+  if (arrived.length || (announced !== null && String(standing) !== announced)) {
+    fill(byId("announcer"), [...arrived.map(spoken), ...standing].map((line) => h("p", line)));
   }
-  announced = prompt;
+  announced = String(standing);
+  const fresh = arrived.filter((roll) => roll.revision === 1 || roll.change === "completed");
   if (!fresh.length) return;
   fresh.forEach(sound);
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;

@@ -8,7 +8,7 @@ export const minus = (value) => String(value).replace(/^-/, "−");
 export function percent(chance) {
   if (chance > 0 && chance < 0.001) return "under 0.1%";
   if (chance < 1 && chance > 0.999) return "over 99.9%";
-  return `${+(100 * chance).toFixed(chance < 0.1 || chance > 0.99 ? 1 : 0)}%`;
+  return `${+(100 * chance).toFixed(1)}%`;
 }
 
 export const moment = (time) =>
@@ -31,11 +31,15 @@ export function what(roll) {
   return !notation || notation === "any" ? "Plain roll" : notation;
 }
 
-/** The parameters worth showing: "dice 3 · difficulty 1". */
+/** The parameters worth showing: "3 dice · difficulty 1". */
 export function settings(roll) {
   if (roll.game === "dice") return "";
   const plain = Object.entries(roll.params ?? {}).filter(([, value]) => value && typeof value !== "object");
-  return plain.map(([name, value]) => (value === true ? spaced(name) : `${spaced(name)} ${minus(value)}`)).join(" · ");
+  const inWords = ([name, value]) => {
+    if (name === "dice") return counted(value, "die", "dice");
+    return value === true ? spaced(name) : `${spaced(name)} ${minus(value)}`;
+  };
+  return plain.map(inWords).join(" · ");
 }
 
 const FIGURES = ["total", "successes", "mib", "notation", "roll"];
@@ -68,4 +72,9 @@ export function verdict(roll) {
   return succeeded ? { text, tone: "good", sign: "✓" } : { text, tone: "bad", sign: "✕" };
 }
 
-export const spoken = (roll) => [who(roll), named(roll.summary, roll)].filter(Boolean).join(": ");
+export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected" };
+
+export function spoken(roll) {
+  const change = roll.revision > 1 && (roll.status === "resolved" ? CHANGES[roll.change] : verdict(roll).text);
+  return [change, who(roll), named(roll.summary, roll)].filter(Boolean).join(": ");
+}

@@ -2,6 +2,7 @@ import json
 import socket
 import stat
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 from starlette.requests import HTTPConnection
@@ -110,9 +111,8 @@ def test_size_and_nesting_are_limited(site, path):
 
 
 def test_a_burst_of_500_from_loopback_is_accepted(site):
-    assert {site.http.post("/api/commands", json={"type": "cancel", "id": "same"}).status_code for _ in range(500)} == {
-        200
-    }
+    replies = [site.http.post("/api/commands", json={"type": "cancel", "id": "same"}) for _ in range(500)]
+    assert {reply.status_code for reply in replies} == {200}
 
 
 def test_a_flood_is_refused_and_costs_nobody_else_anything(tmp_path, monkeypatch):
@@ -155,6 +155,20 @@ def test_a_newer_token_file_is_left_alone(tmp_path, caplog):
 def test_a_taken_port_is_one_line():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(StationError, match=r"already in use.*--port"):
         listen("127.0.0.1", taken.getsockname()[1])
+
+
+def test_a_station_on_one_network_address_asks_for_the_token_there_and_keeps_its_own_screen(tmp_path):
+    address = urlsplit(network_url("0.0.0.0", 1)).hostname
+    if address.endswith(".local"):
+        pytest.skip("this machine has no network address")
+    with serving(tmp_path, host=address) as site:
+        assert throw(site) == 200
+        rights = site.http.get("/api/access").json()
+        site.http.base_url = rights["address"]
+        assert site.http.base_url.host == address
+        assert throw(site) == 401
+        site.http.get(rights["join_url"])
+        assert throw(site) == 200
 
 
 def test_phones_are_given_an_address_only_when_they_can_reach_it(site):

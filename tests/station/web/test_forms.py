@@ -20,6 +20,19 @@ SURVEY = """(games) => {
   }));
 }"""
 
+# What each form sends if only its blank fields are filled in, and the station's reply to that.
+UNTOUCHED_FORMS = """async (games) => {
+  const [{controls}, {post}] = await Promise.all([import("/static/forms.js"), import("/static/api.js")]);
+  const refused = [];
+  for (const game of games) for (const check of game.checks) {
+    const {element, read} = controls(check.params);
+    element.querySelectorAll("input:required").forEach((input, index) => (input.value ||= `${index + 1}d6`));
+    const {error} = await post("/api/preview", {game: game.name, check: check.name, params: read()});
+    if (error) refused.push(`${game.name} ${check.name}: ${error}`);
+  }
+  return refused;
+}"""
+
 
 def pick(phone, game, check):
     tap(phone, "Pick a check")
@@ -29,13 +42,14 @@ def pick(phone, game, check):
     return form
 
 
-def test_every_check_has_a_labelled_form_that_fits_a_phone(site, visit):
+def test_every_check_has_a_labelled_form_that_fits_a_phone_and_opens_on_legal_values(site, visit):
     with visit(site.url, PHONE) as phone:
         phone.open("/phone")
         pick(phone, "dice", "roll")
         survey = phone.page.evaluate(SURVEY, catalogue()["games"])
         assert len(survey) >= 59
         assert [row for row in survey if any(row[1:])] == []
+        assert phone.page.evaluate(UNTOUCHED_FORMS, catalogue()["games"]) == []
 
 
 def test_presets_checklists_lists_carried_values_and_offers(site, visit):

@@ -50,6 +50,15 @@ def test_bad_requests_get_one_line_and_never_a_server_error(site):
         assert len(reply.json()["error"].splitlines()) == 1
 
 
+def test_a_fault_of_the_station_is_one_line_too(site, monkeypatch):
+    monkeypatch.setattr(site.station, "lessons", lambda: 1 / 0)
+    reply = site.http.get("/api/lessons")
+    assert (reply.status_code, reply.json()["error"]) == (
+        500,
+        "the station failed (ZeroDivisionError); its log says more",
+    )
+
+
 def test_a_preview_says_a_notation_back_and_the_odds_are_exact(site):
     case = {"game": "dice", "check": "roll", "params": {"notation": "2d20kh + 5"}}
     assert "keeping the highest" in site.http.post("/api/preview", json=case).json()["needs"]["prompt"]

@@ -27,6 +27,8 @@ const reload = reloader(async () => {
 }, complain);
 
 function row(roll) {
+  const thumbnail = photos([roll]);
+  thumbnail?.addEventListener("click", () => openRoll(roll.id));
   return h(
     `li.card.${roll.status}`,
     { "data-roll": roll.id },
@@ -37,7 +39,7 @@ function row(roll) {
       pieces(roll, corrections()),
       button(`Roll ${roll.id} · ${moment(roll.time)} ›`, () => openRoll(roll.id), "small.quiet.foot", { title: "Details" }),
     ),
-    photos([roll]),
+    thumbnail,
   );
 }
 

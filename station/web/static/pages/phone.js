@@ -12,6 +12,7 @@ const me = () => playerNamed(name)?.name ?? null;
 function become(player) {
   remembered.set("player", (name = player));
   showMe(state);
+  redraw();
 }
 
 function addPlayer() {
@@ -44,4 +45,4 @@ function showMe(now) {
 
 // What is awaited comes first on a phone, for the keyboard and a screen reader as for the eye.
 byId("question").after(document.querySelector(".next"));
-showTable(me, { state: showMe });
+const redraw = showTable(me, { state: showMe });

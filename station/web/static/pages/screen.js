@@ -8,5 +8,10 @@ function access(rights) {
   update(byId("join"), rights.join_url, (url) => url && button([qrCode(), h("span", "Scan to join")], enlarge, "quiet"));
 }
 
+// Nobody touches the table's screen during play, so a laptop would dim it. Browsers allow this only on loopback or HTTPS.
+const stayAwake = () => navigator.wakeLock?.request("screen").catch(() => {});
+document.addEventListener("visibilitychange", stayAwake);
+stayAwake();
+
 // It may be behind another window and still be wanted for its voice.
 showTable(() => null, { access }, { evenHidden: true });

@@ -1,4 +1,4 @@
-import { complain, post, send } from "../api.js";
+import { complain, post } from "../api.js";
 import { button, byId, confirmThen, h, update } from "../dom.js";
 import { qrCode, shortAddress } from "../joining.js";
 import { follow } from "../station.js";
@@ -18,6 +18,7 @@ function phones(access) {
   return [
     qrCode(),
     h("p.muted", `Scan it to play. Anyone on this network can watch at ${shortAddress(access)}.`),
+    h("details", h("summary", "The same as a link, for a remote player"), h("code.link", access.join_url)),
     h("div.row", button("Renew the code", renew)),
   ];
 }
@@ -28,10 +29,7 @@ function health({ station, camera, broker, demo }) {
     ["Camera", demo ? "simulated" : `${CAMERA[camera.status] ?? camera.status}${camera.source ? ` (${camera.source})` : ""}`],
     ["MQTT broker", broker.connected ? "connected" : "not connected; rolls are kept for it"],
   ];
-  return [
-    h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)])),
-    camera.status === "watching" && h("div.row.changes", button("Read the tray again", () => send({ type: "read-again" }))),
-  ];
+  return h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)]));
 }
 
 follow({

@@ -15,7 +15,7 @@ from vision.pixels import Array, Image
 
 # Evidence for a die is in log odds.
 DIE_EVIDENCE, PLAIN_EVIDENCE, HINT_OF_EVIDENCE = 0.0, 2.0, -2.0
-_WORTH_READING = -2.5
+_WORTH_READING = -3.0
 
 
 def log_odds(chance: float) -> float:
@@ -31,7 +31,7 @@ class Candidate:
     @cached_property
     def evidence(self) -> float:
         """The finder's and the aimer's."""
-        return 1.5 * log_odds(min(self.find_score, 0.9)) + 0.6 * log_odds(1 - self.sighting.shapes[NO_SHAPE])
+        return 1.2 * log_odds(min(self.find_score, 0.9)) + 0.6 * log_odds(1 - self.sighting.shapes[NO_SHAPE])
 
 
 def _apart(sighting: Sighting, centre_px: Array) -> float:
@@ -39,7 +39,7 @@ def _apart(sighting: Sighting, centre_px: Array) -> float:
 
 
 def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
-    return _apart(sighting, centre_px) < 0.3 and 0.6 < size_px / sighting.size_px < 1.7
+    return _apart(sighting, centre_px) < 0.2 and 0.75 < size_px / sighting.size_px < 1.33
 
 
 def clash(first: Sighting, second: Sighting) -> bool:
@@ -54,10 +54,10 @@ def overlap(first: Sighting, second: Sighting) -> bool:
 
 
 def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
-    """The known candidates, and the finds that the aimer does not rule out."""
+    """The known candidates, and the finds that the aimer does not rule out. The likeliest finds must come first."""
     candidates = list(known)
     for find in finds:
-        if any(_covers(candidate, find) for candidate in candidates):
+        if find.score < _least_score(find, candidates) or any(_covers(old, find) for old in candidates):
             continue
         new = Candidate(aimer.sight(frame, find.centre_px, find.size_px), find.score)
         if new.evidence < _WORTH_READING:
@@ -68,12 +68,18 @@ def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Ca
     return candidates
 
 
+def _least_score(find: Find, candidates: Sequence[Candidate]) -> float:
+    """A faint find is worth a glance if it is as large as the dice found so far. Many smaller ones are only pips."""
+    usual_px = usual_size_px(candidates)
+    return 0.2 if usual_px is None else 0.13 + 0.11 * size_penalty(find.size_px, usual_px)
+
+
 def _covers(candidate: Candidate, find: Find) -> bool:
     """Whether the find is this die again, or one of its pips or numerals."""
     sighting = candidate.sighting
     if candidate.evidence < 2 * PLAIN_EVIDENCE:
-        return _same(sighting, find.centre_px, find.size_px) and find.score <= candidate.find_score
-    inside = find.size_px < sighting.size_px and _apart(sighting, find.centre_px) < 0.36
+        return False
+    inside = find.size_px < 1.5 * sighting.size_px and _apart(sighting, find.centre_px) < 0.36
     return _same(sighting, find.centre_px, find.size_px) or (inside and find.score < 0.5)
 
 

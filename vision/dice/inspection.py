@@ -44,7 +44,9 @@ class Inspection:
     @cached_property
     def evidence(self) -> float:
         """That this is a die at all, in log odds."""
-        return self.candidate.evidence + 0.5 * (log_odds(1 - softmax(self.tops[0].reading.logits)[NO_FACE]) - 3)
+        faces = softmax(self.tops[0].reading.logits)
+        legible = min(max(log_odds(faces[:NO_FACE].max()), -3), 4)  # a blank block can have a die's very shape
+        return self.candidate.evidence + 0.5 * (log_odds(1 - faces[NO_FACE]) - 4) + 0.5 * legible
 
 
 def _glances_needed(candidate: Candidate, top: Top, hints: DiceHints) -> int:

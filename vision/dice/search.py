@@ -11,6 +11,7 @@ from vision.pixels import Array, Box, Image
 
 CUBE_SIZES = 1.5  # a die's usual size, in edges of a 16 mm cube
 _SMALL_PX = 16  # at the finder's finest level, dice smaller than this are easily missed when they touch
+_LARGE = 3  # times that; such dice are found on a level so small that a second opinion costs next to nothing
 
 
 def in_tray(point_px: Array, hints: DiceHints) -> bool:
@@ -46,7 +47,7 @@ class Search:
             self._look(tray, None)  # the dice may not be of the size that the rig was calibrated for
         elif not known_px:
             small_px = _SMALL_PX / finest_scale(tray[2:])
-            if usual_px is None or usual_px < small_px or plain < (hints.count or 0):
+            if usual_px is None or not small_px < usual_px < _LARGE * small_px or plain < (hints.count or 0):
                 self._look(tray, usual_px or 0.75 * small_px)
         for box in hints.changed:
             if not any(holds(box, c) and c.evidence > PLAIN_EVIDENCE for c in self._candidates):

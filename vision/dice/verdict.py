@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vision.dice.colour import colour_word, ink_is_darker
+from vision.dice.colour import colour_word
 from vision.dice.faces import LOGO, NO_SHAPE, RESULTS, SHAPE_FACES, SHAPES, kind_of
 from vision.dice.inspection import Inspection, PossibleTop
 from vision.dice.likeness import Likeness
@@ -65,7 +65,7 @@ def verdict(
     return Die(
         best.kind,
         best.value,
-        colour_word(inspection.rgb, ink_is_darker(sighting, inspection.tops[0].face, inspection.rgb)),
+        colour_word(sighting, inspection.tops[0].face, inspection.rgb),
         box_of(inspection, frame_size),
         best.confidence,
         next((doubt for doubt, holds in doubts.items() if holds), None),

@@ -67,8 +67,8 @@ def _pencil(rng: Generator) -> tuple[Array, Array]:
 
 def _oddment(rng: Generator) -> tuple[Array, Array]:
     mask, _ = _blank([0.0] * 3)
-    if rng.random() < 0.4:  # a card or a box
-        short = int(rng.integers(16, 32))
+    if rng.random() < 0.5:  # a card, a box, a key or a blank block
+        short = int(rng.integers(16, 42))
         cv2.rectangle(mask, (6, 48 - short), (90, 48 + short), (255,), -1)
     else:
         cv2.circle(mask, _MIDDLE, 12, (255,), -1)
@@ -77,8 +77,16 @@ def _oddment(rng: Generator) -> tuple[Array, Array]:
     return mask, random_floor(rng, SIDE_PX)
 
 
+def _any_hand(rng: Generator, palm_mm: Array, heading_rad: float) -> Hand:
+    skin = hsv(rng.uniform(0.01, 0.09), rng.uniform(0.2, 0.6), rng.uniform(0.3, 1))
+    blue, green, red = (skin * 255).astype(int).tolist()
+    return Hand(palm_mm[0], palm_mm[1], float(np.degrees(heading_rad)), (red, green, blue), spread=rng.uniform(0, 1))
+
+
 def random_clutter(rng: Generator) -> Array:
     """A layer that one such thing roughly fills."""
+    if rng.random() < 0.07:
+        return hand_layer(_any_hand(rng, np.array([-25.0, 0]), 0), (SIDE_PX, SIDE_PX), _MIDDLE, rng.uniform(0.4, 0.55))
     mask, face = (_disc, _bead, _pencil, _oddment)[rng.choice(4, p=[0.5, 0.15, 0.1, 0.25])](rng)
     height = np.minimum(cv2.distanceTransform(mask, cv2.DIST_L2, 3) / rng.uniform(2, 24), 1)
     light = 1 - rng.uniform(0, 0.5) * (1 - height) ** 2 + rng.uniform(0, 0.5) * cv2.Sobel(height, -1, 1, 0)
@@ -90,8 +98,4 @@ def random_hand(rng: Generator, side_px: int, px_per_mm: float) -> Array:
     """A layer with fingers reaching towards some point of it."""
     heading = rng.uniform(0, 2 * np.pi)
     palm = rng.uniform(0, side_px / px_per_mm, 2) - rng.uniform(60, 130) * np.array([np.cos(heading), np.sin(heading)])
-    blue, green, red = (
-        (hsv(rng.uniform(0.01, 0.09), rng.uniform(0.2, 0.6), rng.uniform(0.3, 1)) * 255).astype(int).tolist()
-    )
-    hand = Hand(palm[0], palm[1], float(np.degrees(heading)), (red, green, blue), spread=rng.uniform(0.2, 1))
-    return hand_layer(hand, (side_px, side_px), (0, 0), px_per_mm)
+    return hand_layer(_any_hand(rng, palm, heading), (side_px, side_px), (0, 0), px_per_mm)

@@ -24,7 +24,7 @@ NAMED_RGB = {
 }
 # Numeral heights in face distances, from the smallest to the largest that makers use.
 _NUMERAL_HEIGHTS = {
-    "d4": (0.85, 1.3),
+    "d4": (0.8, 1.35),
     "d6": (0.8, 1.4),
     "d8": (0.72, 1.15),
     "d10": (0.65, 1.02),
@@ -106,7 +106,7 @@ def _body(rng: Generator, pipped: bool) -> Array:
 
 
 def _ink(rng: Generator, body: Array) -> Array:
-    least_contrast = rng.uniform(0.17, 0.45)
+    least_contrast = rng.uniform(0.2, 0.48)
     while True:
         pick = rng.random()
         if pick < 0.35:
@@ -122,11 +122,11 @@ def _ink(rng: Generator, body: Array) -> Array:
 
 
 def _pips(rng: Generator, body: Array) -> Pips:
-    spread = rng.uniform(0.36, 0.62)
-    radius = min(rng.uniform(0.12, 0.26), 0.6 * spread, 0.86 - spread)
+    spread = rng.uniform(0.36, 0.66)
+    radius = min(rng.uniform(0.12, 0.26), 0.6 * spread, 0.9 - spread)
     rows = max(spread * rng.uniform(0.95, 1.2), 2.02 * radius)
     columns = max(spread * rng.uniform(0.62, 1.05) if rng.random() < 0.5 else spread, 1.15 * radius)
-    pips = Pips(radius, spread, columns, min(rows, 0.9 - radius), radius, ringed=rng.random() < 0.03)
+    pips = Pips(radius, spread, columns, min(rows, 0.92 - radius), radius, ringed=rng.random() < 0.03)
     if rng.random() < 0.3:
         red = hsv(rng.normal(0, 0.015), rng.uniform(0.6, 1), rng.uniform(0.5, 0.95)) if luma(body) > 0.5 else None
         pips = replace(
@@ -145,7 +145,7 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
     ink = _ink(rng, body)
     build = "pips" if pipped else "numerals"
     if kind == "d4":
-        build = str(rng.choice(["numerals", "bottom", *BARRELS], p=[0.58, 0.22, 0.1, 0.06, 0.04]))
+        build = str(rng.choice(["numerals", "bottom", *BARRELS], p=[0.68, 0.17, 0.07, 0.05, 0.03]))
     shares = [0.72, 0.15, 0.04, 0.05, 0.04] if pipped else [0.34, 0.28, 0.16, 0.16, 0.06]
     pattern = str(rng.choice(["plain", "marbled", "two-tone", "speckled", "glitter"], p=shares))
     second = _body(rng, False) if rng.random() < 0.6 or pattern == "two-tone" else body * rng.uniform(0.1, 0.7)
@@ -175,7 +175,7 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
         engraving=rng.uniform(0.6, 1) if unpainted else rng.uniform(0, 1) ** 1.5,
         half_stroke=rng.uniform(0.04, 0.095),
         numeral_squeeze=rng.uniform(0.8, 1.12),
-        numeral_shift=rng.normal(0, 0.05),
+        numeral_shift=rng.normal(0.05, 0.07) if kind == "d4" else rng.normal(0, 0.05),
         numeral_turn_deg=90 * bool(sideways) + 180 * bool(inverted) + 45 * (cube and rng.random() < 0.04),
         six_mark=six_mark,
         ten_as_zero=rng.random() < 0.8,

@@ -18,6 +18,7 @@ Batch = dict[str, Array]
 _PATCH_PX, _TINTS = 128, 4096
 _LEVELS = np.arange(256) / 255
 _MOST_IN_VIEW = 10  # half of a d20
+_CHANCE_BY_SHAPE = [{"d4": 1, "d20": 0.85}.get(shape, 0.7) for shape in (*SHAPES, "no die")]
 _D4 = SHAPES.index("d4")
 
 
@@ -42,6 +43,14 @@ def _tint(number: int) -> tuple[Array, Array]:
 def _recoloured(rng: Generator, image: Image) -> Image:
     mix, curve = _tint(int(rng.integers(_TINTS)))
     return cv2.LUT(cv2.transform(image, mix), curve)
+
+
+def _closeup(rng: Generator, shards: list[Array]) -> np.void:
+    """The d4 and the d20 are the hardest to learn, so they come up more often."""
+    while True:
+        record = _picked(rng, shards)
+        if rng.random() < _CHANCE_BY_SHAPE[record["shape"]]:
+            return record
 
 
 def _stacked(samples: list[Batch]) -> Batch:
@@ -92,7 +101,7 @@ def _cut(rng: Generator, image: Image) -> Image:
 
 
 def aimer_batch(rng: Generator, shards: list[Array]) -> Batch:
-    records = [_picked(rng, shards) for _ in range(64)]
+    records = [_closeup(rng, shards) for _ in range(64)]
     centres = np.array(
         [MIDDLE + np.clip(rng.normal(0, _spread(rng, 0.04, 0.1), 2), -0.2, 0.2) * DIE_PX for _ in records]
     )
@@ -133,9 +142,9 @@ def aimer_batch(rng: Generator, shards: list[Array]) -> Batch:
 
 
 def _reader_sample(rng: Generator, shards: list[Array]) -> Batch:
-    record = _picked(rng, shards)
+    record = _closeup(rng, shards)
     while record["stacked"] or ((record["shape"] == NO_SHAPE or record["blurred"]) and rng.random() < 0.5):
-        record = _picked(rng, shards)
+        record = _closeup(rng, shards)
     if record["shape"] == NO_SHAPE:
         face, aim, lean = NO_FACE, MIDDLE + rng.normal(0, 0.08 * DIE_PX, 2), rng.normal(0, 0.25, 2)
     else:

@@ -11,7 +11,7 @@ from vision.scenes.camera import photographed, smeared
 from vision.scenes.clutter import SIDE_PX, random_hand
 from vision.scenes.layers import over
 from vision.scenes.textures import log_uniform
-from vision.training.props import DieProp, Props, with_shadows
+from vision.training.props import DieProp, Props, sometimes_matching, with_shadows
 
 MOST_RESULTS, OUTLINE_POINTS = 20, 24
 CLOSEUP = np.dtype(
@@ -64,6 +64,17 @@ def _with_neighbours(rng: Generator, props: Props, die: DieProp, layer: Array) -
     return layer
 
 
+def _packed_in(rng: Generator, die: DieProp, angle_rad: float, layer: Array) -> Array:
+    """With cubes of its own set pushed against its sides, so that only thin lines part them."""
+    _, sides_px, tilt_deg = cv2.minAreaRect(die.sprite.outline_px)
+    steps = turning(angle_rad + np.radians(tilt_deg)) * np.array(sides_px) * DIE_PX / die.size_px
+    for cell in ((x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if (x or y) and rng.random() < 0.45):
+        centre = MIDDLE + steps @ (np.array(cell) * rng.uniform(0.98, 1.06) + rng.normal(0, 0.02, 2))
+        turn = angle_rad + np.pi * rng.integers(2) + rng.normal(0, 0.04)
+        layer = over(cv2.warpAffine(die.sprite.bgra, die.placing(centre, DIE_PX, turn), _SIZE), layer)
+    return layer
+
+
 def _stacked(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:
     on_top = rng.random() < 0.7
     partner = die if rng.random() < 0.25 else props.old_die()
@@ -77,7 +88,8 @@ def _stacked(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:
 
 
 def _finished(rng: Generator, props: Props, layer: Array, fewest_px: float) -> Image:
-    floor = with_shadows(rng, props.floor(CLOSEUP_PX, log_uniform(rng, 0.7, 3.5)), layer, DIE_PX)
+    floor = sometimes_matching(rng, props.floor(CLOSEUP_PX, log_uniform(rng, 0.7, 3.5)), layer)
+    floor = with_shadows(rng, floor, layer, DIE_PX)
     if rng.random() < 0.1:  # the floor shows through, or the die is the floor's own colour
         layer = cv2.convertScaleAbs(layer, alpha=rng.uniform(0.7, 0.92))
     image = over(floor, layer)
@@ -100,7 +112,12 @@ def draw_closeup(rng: Generator, props: Props, record: np.void) -> None:
     place = die.placing(MIDDLE, DIE_PX, angle)
     layer = cv2.warpAffine(sprite.bgra, place, _SIZE, flags=cv2.INTER_CUBIC)
     record["stacked"], record["blurred"] = rng.random() < 0.05, rng.random() < 0.03
-    layer = _stacked(rng, props, die, layer) if record["stacked"] else _with_neighbours(rng, props, die, layer)
+    if record["stacked"]:
+        layer = _stacked(rng, props, die, layer)
+    elif die.shape == PIPS and rng.random() < 0.15:
+        layer = _packed_in(rng, die, angle, layer)
+    else:
+        layer = _with_neighbours(rng, props, die, layer)
     image = _finished(rng, props, layer, {PIPS: 18, "d6": 28, "d20": 44, "d4": 44, "d%": 42}.get(die.shape, 36))
     if record["blurred"] and rng.random() < 0.5:
         image = photographed(rng, image, 1, rng.uniform(3.4, 6.5))
@@ -127,6 +144,15 @@ def draw_decoy(rng: Generator, props: Props, record: np.void) -> None:
     elif pick < 0.52:  # a pip, a numeral or a corner of a much larger die
         size = log_uniform(rng, 2.1, 6)
         layer = _layer(rng, props.old_die(), _aside(rng, 0, 0.42 * size), DIE_PX * size)
+    elif pick < 0.58:  # smaller cubes, pushed together
+        pack = props.pack(int(rng.integers(2, 8)))
+        middle, radius = cv2.minEnclosingCircle(np.array([place for _, place, _ in pack], np.float32))
+        size = DIE_PX * min(rng.uniform(0.9, 1.15) / (2 * radius + 1), 0.6)
+        for cube, place, turn in pack:
+            layer = over(
+                layer,
+                cv2.warpAffine(cube.sprite.bgra, cube.placing(MIDDLE + (place - middle) * size, size, turn), _SIZE),
+            )
     elif pick < 0.64:  # a group of smaller dice
         die, size = props.old_die(), rng.uniform(0.15, 0.52)
         for _ in range(rng.integers(2, 9)):

@@ -23,7 +23,7 @@ from vision.scenes.sprite import Pose, Sprite, View, draw_die
 from vision.scenes.styles import random_style
 from vision.scenes.textures import log_uniform
 
-SHAPE_SHARES = (0.25, 0.14, 0.07, 0.07, 0.12, 0.07, 0.09, 0.19)  # in the order of SHAPES
+SHAPE_SHARES = (0.25, 0.19, 0.06, 0.06, 0.11, 0.05, 0.08, 0.2)  # in the order of SHAPES
 _SPRITE_PX, _FLOOR_PX = 96, 288
 
 
@@ -83,6 +83,29 @@ class Props:
     def old_die(self) -> DieProp:
         return self._dice[self._rng.integers(len(self._dice))]
 
+    def old_cube(self) -> DieProp:
+        """A pipped die; the more nearly it is seen from above, the likelier."""
+        dice = [self.old_die() for _ in range(8)]
+        return max(dice, key=lambda die: (die.shape == PIPS) + die.sprite.leans[die.sprite.top, 2])
+
+    def pack(self, count: int) -> list[tuple[DieProp, Array, float]]:
+        """Cubes pushed together side to side: each with its place from the first, in die sizes, and its turn."""
+        rng, first, turn = self._rng, self.old_cube(), self._rng.uniform(0, 7)
+        cells, alike, looseness = [(0, 0)], rng.random() < 0.6, log_uniform(rng, 0.005, 0.06)
+        while len(cells) < count:
+            free = {(x + dx, y + dy) for x, y in cells for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1))} - set(cells)
+            cells.append(
+                min(sorted(free), key=lambda cell: np.hypot(cell[0] - 0.4, cell[1] - 0.4) + rng.normal(0, 0.4))
+            )
+        pitch = np.mean(cv2.minAreaRect(first.sprite.outline_px)[1]) / first.size_px * (0.98 + 2 * looseness)
+        packed = []
+        for cell in cells:
+            die = first if alike or cell == (0, 0) else self.old_cube()
+            squared_up = turn - np.radians(cv2.minAreaRect(die.sprite.outline_px)[2]) + rng.integers(4) * np.pi / 2
+            place = turning(turn) @ (np.array(cell) * pitch + rng.normal(0, looseness, 2) * any(cell))
+            packed.append((die, place, float(squared_up + rng.normal(0, 2 * looseness))))
+        return packed
+
     def clutter(self) -> Array:
         if self._rng.random() < 0.35:
             self._clutter.append(random_clutter(self._rng))
@@ -97,6 +120,18 @@ class Props:
         floor = self._floors[rng.integers(len(self._floors))]
         part = cv2.warpAffine(floor, place, (side_px, side_px), borderMode=cv2.BORDER_REFLECT)
         return cv2.transform(part, np.eye(3)[rng.permutation(3)]) if rng.random() < 0.3 else part
+
+
+def sometimes_matching(rng: Generator, floor: Image, layer: Array) -> Image:
+    """Ivory dice on a pale table, or black on black: only the marks and the shadow give them away."""
+    things = layer[::2, ::2][layer[::2, ::2, 3] > 250]
+    if rng.random() > 0.17 or not len(things):
+        return floor
+    colour = np.median(things[:, :3], axis=0) * np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.06, 3))
+    texture = rng.uniform(0.03, 0.35)
+    return cv2.transform(
+        floor, np.column_stack([np.eye(3) * texture, colour - texture * np.array(cv2.mean(floor)[:3])])
+    )
 
 
 def with_shadows(rng: Generator, floor: Image, layer: Array, size_px: float) -> Image:

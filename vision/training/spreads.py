@@ -10,7 +10,7 @@ from vision.scenes.camera import photographed
 from vision.scenes.clutter import SIDE_PX, random_hand
 from vision.scenes.layers import over, paste
 from vision.scenes.textures import log_uniform
-from vision.training.props import Props, with_shadows
+from vision.training.props import Props, sometimes_matching, with_shadows
 
 SPREAD_PX, MOST_DICE = 160, 32
 SPREAD = np.dtype([("image", np.uint8, (SPREAD_PX, SPREAD_PX, 3)), ("dice", np.float32, (MOST_DICE, 3))])  # x, y, size
@@ -39,7 +39,15 @@ def draw_spread(rng: Generator, props: Props, record: np.void) -> None:
     layer = np.zeros((SPREAD_PX, SPREAD_PX, 4), np.uint8)
     placed: list[tuple[float, float, float]] = []
     huddle, variety, alike = rng.random(), rng.choice([0.05, 0.12, 0.3]), rng.random()
-    die = props.old_die()
+    any_die = props.old_cube if rng.random() < 0.4 else props.old_die
+    die = any_die()
+    if count and rng.random() < 0.2:
+        middle = rng.uniform(20, SPREAD_PX - 20, 2)
+        for cube, place, turn in props.pack(int(rng.integers(2, 10))):
+            x, y = centre = middle + usual * place
+            paste(layer, *scaled(cube.sprite.bgra, cube.centre_px, usual / cube.size_px, turn, centre))
+            placed.append((x, y, usual))
+        count = max(count - len(placed), 0)
     for index in range(count + (rng.integers(1, 7) if rng.random() < 0.45 else 0)):
         size, centre = usual * np.exp(rng.normal(0, variety)), rng.uniform(0, SPREAD_PX, 2)
         is_die, stacked = index < count, rng.random() < 0.02
@@ -53,15 +61,15 @@ def draw_spread(rng: Generator, props: Props, record: np.void) -> None:
         if any(np.hypot(x - centre[0], y - centre[1]) < least * (size + other) / 2 for x, y, other in placed):
             continue
         if is_die:
-            die = die if rng.random() < alike * 0.7 else props.old_die()
+            die = die if rng.random() < alike * 0.7 else any_die()
             paste(layer, *scaled(die.sprite.bgra, die.centre_px, size / die.size_px, rng.uniform(0, 7), centre))
             placed.append((centre[0], centre[1], size))
         else:
             paste(layer, *scaled(props.clutter(), np.full(2, SIDE_PX / 2), size / SIDE_PX, rng.uniform(0, 7), centre))
     if rng.random() < 0.06:
         layer = over(random_hand(rng, SPREAD_PX, min(usual, 60) / 22), layer)
-    floor = with_shadows(rng, props.floor(SPREAD_PX, log_uniform(rng, 0.55, 1.6)), layer, usual)
-    image = over(floor, layer)
+    floor = sometimes_matching(rng, props.floor(SPREAD_PX, log_uniform(rng, 0.55, 1.6)), layer)
+    image = over(with_shadows(rng, floor, layer, usual), layer)
     if rng.random() < 0.2:  # the frame ends here, and the next level of the pyramid lies beyond
         cut = int(rng.integers(10, 60))
         image[:cut] = image[cut]

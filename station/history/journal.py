@@ -71,6 +71,8 @@ class Journal:
         try:
             self._guarded(write)
         except db.DiskFullError:  # folding the write-ahead log into the file frees most of the log's room
+            # From now on after every commit, or the log would take all the room that deleted photos leave.
+            self._guarded(lambda: self._database.execute("PRAGMA wal_autocheckpoint = 1").fetchall())
             self._guarded(lambda: self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
             self._guarded(write)
 

@@ -113,6 +113,9 @@ class Camera:
                     self._viewer.begin(frames)
                     self._report("watching")
                 self._viewer.see(frame)
+        except SourceError as error:
+            self._report("stopped", describe(error))  # now, since closing a failed camera can hang as well
+            raise
         finally:
             self._asked_s = None
             frames.close()

@@ -1,11 +1,13 @@
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from station.history.database import FILE_NAME, HistoryError
 from station.history.store import History
+from tests.support.stations import running_station
 from tests.support.tables import Table
 
 
@@ -135,3 +137,18 @@ def test_damage_that_is_met_in_use_is_handled_alike(tmp_path, monkeypatch):
         assert messages == []
         assert 20 <= len(history.rolls()) < 30
         assert (len(messages), history.table_json()) == (1, '{"format": 1}')
+
+
+def test_a_history_of_format_1_plays_on(tmp_path):
+    """Never make this file again: it stands for the histories that people already have."""
+    (tmp_path / "data").mkdir()
+    with closing(sqlite3.connect(tmp_path / "data" / FILE_NAME)) as database:
+        database.executescript(Path(__file__).with_name("format-1.sql").read_text(encoding="utf-8"))
+    with running_station(tmp_path) as station:
+        state = station.state()
+        assert [(player["name"], player["presets"][0]["name"]) for player in state["players"]] == [("Ann", "Bite")]
+        assert (state["last"]["outcome"], state["last"]["revision"]) == ({"total": 9}, 2)
+        assert station.submit({"type": "answer", "answer": [6, 5, 2], "id": "first"})["repeat"]
+        (roll,) = station.submit({"type": "answer", "answer": [3]})["rolls"]
+        assert (roll["id"], roll["player"], roll["answers"]) == (2, "Ann", [[6, 5, 2], [3]])
+        assert station.submit({"type": "undo", "roll": 1})["rolls"][0]["revision"] == 3

@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import threading
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -47,6 +48,16 @@ def test_a_camera_that_stops_is_reported_and_comes_back_without_counting_old_dic
         camera.play(film.rest().throw(d6(4, 50, 30)).rest())
         wait_until(lambda: 4 in totals(station))
         assert (totals(station), warning(station, "camera")) == ([2, 1, 4], None)
+
+
+def test_a_camera_that_stops_is_reported_though_closing_it_hangs(tmp_path):
+    camera, released = FaultyCamera(), threading.Event()
+    camera.close = released.wait
+    with running_station(tmp_path, parts=camera.parts()) as station:
+        watching(station)
+        camera.fault = "unplugged"
+        assert "Check its cable" in wait_until(lambda: warning(station, "camera"))
+        released.set()
 
 
 def test_a_picture_that_freezes_in_mid_tumble_is_no_rest(tmp_path):

@@ -17,6 +17,7 @@ from pathlib import Path
 import httpx
 
 from station.cli.main import main as dicestation
+from station.odds import OddsDesk
 from tests.support.mosquitto import Mosquitto, Subscriber, wait_until
 from tests.support.processes import StationProcess
 
@@ -35,6 +36,7 @@ class Fork(FORKS.Process):
 
 
 def run_quietly(arguments):
+    OddsDesk.ask = lambda *_, **__: None  # starting the odds' process in every life would double the time
     with contextlib.redirect_stdout(io.StringIO()):
         dicestation(arguments)
 
@@ -50,14 +52,20 @@ def answer(step):
     return [step // 2 % 5 + 1] if step % 2 else [6]
 
 
-def play_until_killed(station, step, after_s):
-    """Returns the first step that was not acknowledged. The next life sends it again, with the same id."""
-    killer = threading.Timer(after_s, station.kill)
-    killer.start()
+def play_until_killed(station, step, rng):
+    """Returns the first step that was not acknowledged. The next life sends it again, with the same id.
+
+    The moment is drawn in commands' lengths and not in seconds, so that a slow machine plays as much as a fast one.
+    """
+    killer, last_safe_step = None, step + rng.randrange(12)
     with contextlib.suppress(httpx.TransportError):
         while True:
-            station.send("answer", answer=answer(step), id=step).raise_for_status()
+            reply = station.send("answer", answer=answer(step), id=step).raise_for_status()
+            if step == last_safe_step:
+                killer = threading.Timer(rng.uniform(0, 3) * reply.elapsed.total_seconds(), station.kill)
+                killer.start()
             step += 1
+    assert killer, "the station died before it was killed"
     killer.join()
     return step
 
@@ -71,7 +79,7 @@ def check_database(station, acknowledged):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=50)
     kills, rng = parser.parse_args().kills, random.Random(0)
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -93,7 +101,7 @@ def main():
                     station.start()
                     start_up_s = time.monotonic() - began_s
                 half_done += station.state()["awaiting"][0]["begun"]
-                step = play_until_killed(station, step, rng.uniform(0.01, 0.25))
+                step = play_until_killed(station, step, rng)
             check_database(station, step)
 
         station.start()

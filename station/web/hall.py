@@ -18,6 +18,11 @@ from station.web.site import new_site, page
 TOPICS = [f"dicestation/+/{kind}" for kind in ("status", "state", "roll")]
 STATION_LIMIT = 1000
 REPEATS_REMEMBERED = 64  # for each station; a repeat is of a message that was in flight
+GATHER_S = 0.08  # a busy hall changes in every frame, and a small computer cannot paint that often
+ON_A_CARD = (
+    *("id", "revision", "status", "time", "player", "opponent"),
+    *("game", "check", "title", "params", "outcome", "summary"),
+)
 
 Json = dict[str, Any]
 
@@ -75,7 +80,11 @@ class Hall:
         self._hub.announce("roll", message | {"station": table.card["station"]})
         last = table.card["last"]
         replaces = last is None or key[0] == last["id"] or key[1] == 1  # a correction of an older roll does not
-        return {"last": message} if replaces else None
+        return {"last": _in_brief(message)} if replaces else None
+
+
+def _in_brief(roll: Json) -> Json:
+    return {field: roll.get(field) for field in ON_A_CARD}
 
 
 def _from_state(state: Json) -> Json:
@@ -87,14 +96,14 @@ def _from_state(state: Json) -> Json:
         "warning": str(warning.get("text")) if isinstance(warning, dict) else None,
     }
     if "last" in state:
-        change["last"] = state["last"] if roll_key(state["last"]) else None
+        change["last"] = _in_brief(state["last"]) if roll_key(state["last"]) else None
     return change
 
 
 class HallServer:
     def __init__(self, broker: Broker, listener: socket.socket, host_names: Iterable[str] = ()) -> None:
         self.url = local_url(listener)
-        self._hub = Hub()
+        self._hub = Hub(gather_s=GATHER_S)
         hall = Hall(self._hub)
         site = new_site("Dice Station hall", self._hub, None, host_names)
 

@@ -27,7 +27,9 @@ class _Event(NamedTuple):
 class Hub:
     """Use it from the event loop's thread only."""
 
-    def __init__(self, log_length: int = LOG_LENGTH) -> None:
+    def __init__(self, log_length: int = LOG_LENGTH, gather_s: float = 0.0) -> None:
+        """After each sending, a stream gathers events for `gather_s` before the next."""
+        self._gather_s = gather_s
         self._run = secrets.token_hex(4)  # an event id from before a restart must not be resumed from
         self._newest = 0
         self._dropped = 0
@@ -71,6 +73,8 @@ class Hub:
                 events = self._announced_after(cursor) + [e for e in self._latest.values() if e.number > cursor]
                 cursor = self._newest
                 yield self._join(events) or HEARTBEAT
+                if events and self._gather_s:
+                    await asyncio.sleep(self._gather_s)
         finally:
             self._waiting.discard(wake)
 

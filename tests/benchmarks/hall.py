@@ -4,6 +4,7 @@ Each has its own connection, and publishes a real station's `roll` and `state` f
 """
 
 import argparse
+import contextlib
 import json
 import re
 import subprocess
@@ -15,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import paho.mqtt.client as paho
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from tests.support.browser import SCREEN, Visitor, chromium
 from tests.support.mosquitto import Mosquitto
@@ -87,7 +89,10 @@ def main():
                     process.cpu_percent()
                     published_s = play(clients, state, options.seconds)
                     load, memory_mb = process.cpu_percent(), process.memory_info().rss / 1e6
-                    time.sleep(2)
+                    last_rolls = f'#tables > [data-roll="{options.seconds}"]'
+                    with contextlib.suppress(PlaywrightTimeout):  # then they count as never shown
+                        wall.page.locator(last_rolls).nth(options.stations - 1).wait_for()
+                    time.sleep(1)
                     painted = wall.page.evaluate("painted")
             finally:
                 display.terminate()

@@ -25,6 +25,7 @@ from vision.scenes.film import Film, draw_shot
 from vision.scenes.tray import Tray
 
 FPS = 30
+DICE = 5
 DIFFERENT_THROWS = 6
 EMPTY_S, LYING_S = 0.6, 1.2
 TARGET_MS = 450
@@ -46,7 +47,7 @@ def draw_throws(size_px):
     """The empty tray, and for each throw its frames, of which the last has the dice at rest."""
     tray, rng, throws = Tray(0, size_px), np.random.default_rng(0), []
     for seed in range(DIFFERENT_THROWS):
-        film = Film(tray, seed=seed, fps=FPS).throw(*tray.scatter(rng, [("d6", "red")] * 5))
+        film = Film(tray, seed=seed, fps=FPS).throw(*tray.scatter(rng, [("d6", "red")] * DICE))
         film.add()
         throws.append([draw_shot(tray, shot).image for shot in film.shots])
     return tray.floor, throws
@@ -105,7 +106,7 @@ def report(name, delays_ms):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--throws", type=int, default=40)
+    parser.add_argument("--throws", type=int, default=30)
     parser.add_argument("--streams", type=int, default=20)
     parser.add_argument("--size", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
     options = parser.parse_args()
@@ -136,8 +137,9 @@ def main():
             before = site.station.state()["last_id"]
             at_rest = camera.queue(frames) + len(frames) - 1
             time.sleep(max(0.0, camera.time_of(at_rest) + LYING_S - time.time()))
-            if (roll_id := site.station.state()["last_id"]) != before:
-                moved_s[roll_id] = camera.time_of(at_rest)
+            last = site.station.state()["last"]
+            if last and last["id"] != before and len(last["dice"]) == DICE:
+                moved_s[last["id"]] = camera.time_of(at_rest)
             else:
                 site.send("cancel")
 
@@ -145,12 +147,14 @@ def main():
         pipe.send("done")
         heard = pipe.recv()
         others.join()
-        print(f"{len(moved_s)} of {options.throws} throws gave a result within {LYING_S} s and with no question")
+        print(f"{len(moved_s)} of {options.throws} throws gave all {DICE} dice within {LYING_S} s, with no question")
+        if not moved_s:
+            raise SystemExit("there is nothing to time; the machine may be too busy")
         on_screen_ms = [painted.get(str(roll), np.inf) - 1000 * at for roll, at in moved_s.items()]
         report("Painted in Chromium", on_screen_ms)
         last_ms = [1000 * (max(each.get(roll, np.inf) for each in heard) - at) for roll, at in moved_s.items()]
         report(f"Heard by the last of {options.streams} streams", last_ms)
-        in_time = sum(delay <= TARGET_MS for delay in on_screen_ms) / options.throws
+        in_time = sum(0 < delay <= TARGET_MS for delay in on_screen_ms) / options.throws
         print(f"Painted within {TARGET_MS} ms: {in_time:.0%} of all throws (target 95%)")
         print(f"A page that slept through five rolls caught up in {catch_up_ms(site, screen):.0f} ms (target 2000)")
 

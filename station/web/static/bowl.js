@@ -58,7 +58,7 @@ export function contactPointer([x, y], { centre, radius }) {
   return svg(
     "g.pointer",
     { transform: `translate(${x} ${y}) rotate(${angle}) scale(${radius / 100})` },
-    svg("path", { d: "M-3 -26A26 26 0 0 0 -3 26" }),
+    ["path.edge", "path"].map((line) => svg(line, { d: "M-3 -26A26 26 0 0 0 -3 26" })),
     svg("polygon", { points: "-34,0 -50,-11 -50,-4 -70,-4 -70,4 -50,4 -50,11" }),
   );
 }

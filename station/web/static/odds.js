@@ -1,7 +1,7 @@
 // The chances before a throw, and the chance that a result had.
 
 import { h } from "./dom.js";
-import { minus, named, percent, sideName } from "./words.js";
+import { minus, named, percent } from "./words.js";
 
 const BARS_LISTED = 5;
 const COLUMNS_DRAWN = 60;
@@ -32,7 +32,7 @@ function oddsOfRow(odds, value, roll) {
 
 function event(of, { value, label }, roll) {
   if (of === "success") return value ? "success" : "failure";
-  if (of === "winner") return value ? `a win for ${sideName(roll, String(value))}` : "a tie";
+  if (of === "winner") return value ? named(`a win for side ${String(value).toUpperCase()}`, roll) : "a tie";
   return typeof value === "number" ? minus(value) : `“${label}”`;
 }
 
@@ -44,7 +44,7 @@ export function oddsChart(odds, roll) {
   return h("div.odds", h("p", h("strong", line)), chart, odds.policy && h("p.muted.fine", odds.policy));
 }
 
-export const meter = (share) => h("span.meter", h("span", { style: { width: `${100 * share}%` } }));
+const meter = (share) => h("span.meter", h("span", { style: { width: `${100 * share}%` } }));
 
 export const bar = ({ label, chance }, roll = {}) =>
   h("div.bar", h("span", named(label, roll)), meter(chance), h("span", percent(chance)));

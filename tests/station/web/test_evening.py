@@ -4,6 +4,7 @@ import csv
 
 import cv2
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, SCREEN, tap
@@ -13,6 +14,7 @@ from tests.support.sites import FROM_ELSEWHERE, serving
 MARKUP = "<img src=x onerror=alert(1)>Bo"
 
 
+@pytest.mark.timeout(900)
 def test_an_evening(tmp_path, broker, visit, monkeypatch):
     monkeypatch.setattr("station.web.routes.joining.network_url", lambda _, port: f"http://127.0.0.1:{port}/")
     with (

@@ -5,9 +5,6 @@ import { verdictTag } from "../result.js";
 import { listen } from "../stream.js";
 import { counted, figure, named, what, who } from "../words.js";
 
-const GATHER_MS = 50;
-
-const changes = new Map();
 const list = byId("tables");
 const cards = new Map();
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
@@ -62,22 +59,9 @@ function broker({ connected, fault }) {
 
 // Each connection starts with every table, so one that left meanwhile must not linger.
 function open() {
-  changes.clear();
   cards.clear();
   fill(list);
   recount();
 }
 
-// A busy hall changes in every frame, and a small computer cannot paint that often.
-function queue(change) {
-  if (!changes.size) setTimeout(drawChanges, GATHER_MS);
-  changes.set(change.station, change);
-}
-
-function drawChanges() {
-  const gathered = [...changes.values()];
-  changes.clear();
-  gathered.forEach(table);
-}
-
-listen({ open, table: queue, broker });
+listen({ open, table, broker });

@@ -3,9 +3,9 @@
 import { send } from "../api.js";
 import { button, byId, confirmThen, h, update } from "../dom.js";
 import { keepFresh } from "../liveview.js";
-import { bar, meter } from "../odds.js";
+import { bar } from "../odds.js";
 import { follow, mayChange, playerNames, station } from "../station.js";
-import { counted, percent } from "../words.js";
+import { counted } from "../words.js";
 
 const STITCHING_MS = 180000;
 const METHODS = { force: "Force (neutral)", focus: "Focus (red)", finesse: "Finesse (black)" };
@@ -18,7 +18,8 @@ async function save({ currentTarget }) {
   Object.assign(currentTarget, { textContent: "Save", disabled: false });
 }
 
-const shareBars = (shares) => h("div.odds", Object.entries(METHODS).map(([method, label]) => bar({ label, chance: shares[method] })));
+const wholePercent = (share) => Math.round(100 * share) / 100;
+const shareBars = (shares) => h("div.odds", Object.entries(METHODS).map(([method, label]) => bar({ label, chance: wholePercent(shares[method]) })));
 
 function show({ teaching, spheres, notices }) {
   update(byId("notices"), notices, () => notices.map((notice) => h("p.notice", notice)));
@@ -36,8 +37,8 @@ function show({ teaching, spheres, notices }) {
 
 const progress = ({ owner, rolls, placed, coverage, enough, message, warnings, shares }) => [
   h("h2", `${owner}'s sphere`),
-  h("p.prompt", enough ? "That is enough. Save it, or roll on." : rolls ? "Roll it again" : "Roll it alone in the bowl"),
-  h("div.bar", h("span", "Mapped"), meter(coverage), h("span", percent(coverage))),
+  h("p.prompt", enough ? "Save it, or roll on" : rolls ? "Roll it again" : "Roll it alone in the bowl"),
+  bar({ label: "Mapped", chance: wholePercent(coverage) }),
   h("p.muted", `${counted(rolls, "roll")}. `, message),
   warnings.map((warning) => h("p.banner", warning)),
   placed > 0 && shares && shareBars(shares),

@@ -85,15 +85,17 @@ class BowlWatch:
         difference = Difference(
             small_colour(self._before, shape), small_colour(image, shape), motion.camera, motion.region
         )
-        if difference.arm_in_view() and not self._hand_waits:
+        relit = np.abs(np.log2(difference.light)).max() > 0.4
+        # On a cream bowl, skin has the colour of a shadow, and only its outline in grey gives it away.
+        outlined = motion.arm_in_view and not relit and not difference.whole_view
+        if (outlined or difference.arm_in_view()) and not self._hand_waits:
             self._hand_waits = True
             return
-        relit = np.abs(np.log2(difference.light)).max() > 0.4
         rolled = sum(moment.loose for moment in motion.moments) >= 3
         changed = difference.anything_wider_than(SMALLEST_ROLL_PX) and (rolled or not (relit or self._hand_waits))
         again, before = self._again and not changed, self._before
         self._before, self._settled_s, self._again, self._hand_waits = image, frame.time_s, False, False
-        motion.settle()
+        motion.settle(frame.grey, motion.camera)
         if changed or again:
             yield BowlRest(frame.index, frame.time_s, image, again, before)
 

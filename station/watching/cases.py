@@ -109,6 +109,14 @@ class Recording:
         return any(0 <= point[0] - left <= w and 0 <= point[1] - top <= h for left, top, w, h in self.old_boxes)
 
 
+def cases_in(folder: Path) -> list[Path]:
+    """Every folder counts, so that one that has lost its notes fails instead of being passed over."""
+    cases = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__")))
+    if not cases:
+        raise StationError(f"{folder} holds no recordings; add one with `dicestation keep`")
+    return cases
+
+
 def readings(source: FrameSource, watcher: Watcher, rig: Rig) -> Iterator[Reading]:
     """One for each throw of a video or folder. An emptied bowl is no throw."""
     for event in watcher.watch(source):

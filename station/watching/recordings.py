@@ -23,6 +23,7 @@ from vision.dice.values import DiceHints
 
 FORMAT, VERSION = "dicestation-recording", 1
 NOTES, AFTER, BEFORE, PROFILES = "recording.json", "after.jpg", "before.jpg", "profiles"
+PROFILE_FILES = ("profile.json", "bowl.npz", "spheres/*.npz", "dice/*.json")
 DEFAULT_CAP_BYTES = 500_000_000
 BEFORE_LONG_SIDE_PX = 640  # it is only compared, at half of this
 AFTER_QUALITY = 92  # it must read as the frame itself did
@@ -95,13 +96,12 @@ class Recordings:
 
     def _copy_profile(self) -> str | None:
         """Where the profile's copy is, as seen from a recording. It is copied only when it has changed."""
-        if self._profile_dir is None or not (paths := profile_files(self._profile_dir)):
+        if self._profile_dir is None or not (stamp := _profile_stamp(self._profile_dir)):
             return None
-        stamp = [(path, (status := path.stat()).st_mtime_ns, status.st_size) for path in paths]
         if stamp != self._profile_stamp:
             copy = self.folder / PROFILES / _name(self._newest)
             try:
-                copy_profile(self._profile_dir, copy)
+                copy_profile(self._profile_dir, copy, link=True)
             except OSError:
                 shutil.rmtree(copy, ignore_errors=True)
                 raise
@@ -114,7 +114,7 @@ class Recordings:
 def notes_of(event: Throw | BowlRest, reading_json: dict[str, Any] | None = None) -> dict[str, Any]:
     if isinstance(event, BowlRest):
         return {"place": Place.BOWL, "frame": event.frame, "reading": reading_json}
-    return {"place": Place.TRAY, "frame": event.frame, "hints": _hints_json(event.hints), "reading": event.to_json()}
+    return {"place": Place.TRAY, "frame": event.frame, "hints": hints_json(event.hints), "reading": event.to_json()}
 
 
 def notes_text(notes: dict[str, Any]) -> str:
@@ -123,19 +123,29 @@ def notes_text(notes: dict[str, Any]) -> str:
     return "{\n" + ",\n".join(f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items()) + "\n}\n"
 
 
-def profile_files(profile_dir: Path) -> list[Path]:
-    """What reading needs of a profile, and nothing else that may share its folder, such as the access token."""
-    return sorted([*profile_dir.glob("profile.json"), *profile_dir.glob("*.npz"), *profile_dir.glob("*/*.npz")])
+def copy_profile(profile_dir: Path, copy: Path, link: bool = False) -> None:
+    """Only what reading needs, and nothing else that may share the folder, such as the access token.
 
-
-def copy_profile(profile_dir: Path, copy: Path) -> None:
-    for path in profile_files(profile_dir):
+    A profile's files are replaced and never rewritten, so a hard link is as good as a copy.
+    """
+    copy.mkdir(parents=True, exist_ok=True)
+    for path in (path for pattern in PROFILE_FILES for path in profile_dir.glob(pattern)):
         target = copy / path.relative_to(profile_dir)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
+        target.parent.mkdir(exist_ok=True)
+        with contextlib.suppress(OSError):
+            if link:
+                target.hardlink_to(path)
+        if not target.exists():
+            shutil.copyfile(path, target)
 
 
-def _hints_json(hints: DiceHints) -> dict[str, Any]:
+def _profile_stamp(profile_dir: Path) -> list[tuple[int, int]]:
+    """Changes whenever the profile does: replacing a file touches its folder."""
+    paths = (profile_dir / Path(pattern).parts[0] for pattern in PROFILE_FILES)
+    return [((status := path.stat()).st_mtime_ns, status.st_ino) for path in paths if path.exists()]
+
+
+def hints_json(hints: DiceHints) -> dict[str, Any]:
     """Taught faces are left out: they are in the profile."""
     fields = {field.name: getattr(hints, field.name) for field in dataclasses.fields(hints) if field.name != "taught"}
     return {**fields, "kinds": sorted(hints.kinds)}

@@ -13,9 +13,8 @@ from vision.pixels import Image, Point
 from vision.spheres.values import BowlHints, BowlReading
 
 if TYPE_CHECKING:
-    from vision.spheres.reader import BowlReader
-
     from vision.dice.reader import DiceReader
+    from vision.spheres.reader import BowlReader
 
 
 class Rig:

@@ -63,7 +63,8 @@ class Sorter:
         self._scale = motion.now.grey.shape[1] / image.shape[1]
         self._moments = list(motion.moments)
         self._new = list(range(len(dice)))
-        self._old = list(known)
+        self._known, self._old = known, list(known)
+        self._refills: dict[int, bool] = {}
         self._result = Sorted(dice=list(dice))
         self._dice = self._result.dice
         self._tracks: dict[int, Track] = {}
@@ -99,11 +100,23 @@ class Sorter:
         return likeness >= (SAME_LOOK if agree else IDENTICAL_LOOK) and not self._came_back(index)
 
     def _came_back(self, index: int) -> bool:
-        """Whether a die left its place and tumbled into it again."""
-        box = self._small(self._dice[index].box)
-        if self._motion.stirred_s(box) <= self._motion.rest.time_s or self._track(index).way is not Way.TUMBLED:
+        """Whether a die was seen on its way into a place, having left it, or among others that had left theirs."""
+        if not self._arrived(index):
             return False
-        return tracks.was_vacant(self._moments, self._motion.now.grey, box)
+        in_old_places = (i for i in range(len(self._dice)) if any(self._distance(i, old) < 0.15 for old in self._known))
+        return self._refilled(index) or (self._track(index).travelled > 0.5 and any(map(self._refilled, in_old_places)))
+
+    def _arrived(self, index: int) -> bool:
+        if self._motion.stirred_s(self._small(self._dice[index].box)) <= self._motion.rest.time_s:
+            return False
+        track = self._track(index)
+        return track.way is Way.TUMBLED or (track.way is Way.HANDLED and track.travelled > 0.5)
+
+    def _refilled(self, index: int) -> bool:
+        if index not in self._refills:
+            box, grey = self._small(self._dice[index].box), self._motion.now.grey
+            self._refills[index] = self._arrived(index) and tracks.was_vacant(self._moments, grey, box)
+        return self._refills[index]
 
     def _was_there(self, index: int) -> bool:
         die = self._dice[index]
@@ -159,18 +172,24 @@ class Sorter:
             return
 
         @cache
+        def departure(old: Lying) -> Track:
+            return tracks.departure(self._moments, self._motion.rest.grey, self._small(old.die.box))
+
         def struck(old: Lying) -> bool:
-            left = tracks.departure(self._moments, self._motion.rest.grey, self._small(old.die.box))
-            on_its_way = any(moment.loose for moment in self._moments[max(1, left.moments - 4) : left.moments])
-            return left.way is Way.TUMBLED and on_its_way and self._motion.loose_s - left.time_s < 1.5
+            count = departure(old).moments
+            return tumbled_off(old) and any(moment.loose for moment in self._moments[max(1, count - 4) : count])
+
+        def tumbled_off(old: Lying) -> bool:
+            left = departure(old)
+            return not old.hidden and left.way is Way.TUMBLED and self._motion.loose_s - left.time_s < 1.5
 
         def could_be(index: int, old: Lying) -> bool:
             near = self._distance(index, old) < KNOCK_REACH
-            return not old.hidden and near and _same_set(self._dice[index], old.die) and struck(old)
+            return near and _same_set(self._dice[index], old.die) and struck(old)
 
         pairs = self._nearest_pairs(could_be)
-        if len(pairs) >= len(self._new):  # no die is left to have done the striking: the whole tray was shaken
-            return
+        if not pairs or sum(map(tumbled_off, self._old)) >= len(self._new):
+            return  # no die has come from outside to do the striking: the whole tray was shaken
         for index, old in pairs:
             self._take([index], old)
             if not _same_face(self._dice[index], old.die):

@@ -5,23 +5,21 @@
 The dice are read as soon as they seem to have stopped, so the reading is ready when it is certain that they have.
 """
 
-import itertools
-import statistics
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from firmware.frames import Frame
 from station.watching.events import Awaited, Event, Knock, Notice, Taken, Throw
-from station.watching.sorting import Lying, Sorted, Sorter
-from vision.dice.values import DiceHints, DiceReading, Die, Doubt
-from vision.pixels import Array, Box, Image
+from station.watching.known import KnownDice
+from station.watching.rests import ReadDice as ReadDice
+from station.watching.rests import Rest, Sight
+from vision.dice.values import DiceHints, DiceReading
+from vision.pixels import Box, Image
 from vision.stillness import change, tracks
-from vision.stillness.difference import Difference, small_colour
 from vision.stillness.hands import scaled, share_within
-from vision.stillness.likeness import Look
+from vision.stillness.likeness import UNCHANGED_LOOK, likeness_between
 from vision.stillness.motion import Motion
 
-ReadDice = Callable[[Image, DiceHints], DiceReading]
 HintsFor = Callable[[tuple[int, int]], DiceHints]
 
 READ_AFTER_S = 0.095
@@ -31,38 +29,8 @@ PATIENCE_S = 0.8  # for a die that leans or is blurred, or for more dice that a 
 EDGE_S = 0.35  # more, while something small stirs at the picture's edge
 UNCOVERING_S = 1.5  # for dice that were not seen to tumble, while the hand or cup is still in view
 FURNITURE_S = 3.0  # after which something large that keeps still counts as part of the tray
-UNCHANGED_LOOK = 0.9
-MAX_HIDDEN_DICE = 100
-UNSETTLED = (Doubt.COCKED, Doubt.BLURRED)
+FURTHEST_DRIFT_PX = 24  # of the small picture; past it, the last rest is too far off to compare with
 UNREADABLE = "Something landed that cannot be read as a die. Throw it again, or type it in."
-
-
-@dataclass(frozen=True, eq=False)
-class Rest:
-    """A reading, until it is certain that the dice had stopped."""
-
-    time_s: float
-    since_s: float
-    image: Image
-    grey: Image
-    hints: DiceHints
-    ms: float
-    sorted: Sorted
-    unexplained: tuple[Box, ...]
-    hand_in_view: bool
-    second_look: bool
-
-    @property
-    def thrown(self) -> list[Die]:
-        return [self.sorted.dice[index] for index in self.sorted.thrown]
-
-    @property
-    def boxes(self) -> list[Box]:
-        return [*(die.box for die in self.thrown), *self.unexplained]
-
-    @property
-    def unsettled(self) -> bool:
-        return any(die.doubt in UNSETTLED for die in self.thrown)
 
 
 class TrayWatch:
@@ -70,8 +38,7 @@ class TrayWatch:
         self._read = read
         self.hints_for: HintsFor = lambda size_px: DiceHints()
         self.awaited = Awaited()
-        self._ids = itertools.count(1)
-        self._known: list[Lying] = []
+        self._known = KnownDice()
         self._last_thrown: tuple[int, ...] = ()
         self._rest: Rest | None = None
         self._unreadable = self._again = False
@@ -84,13 +51,14 @@ class TrayWatch:
         self._rig_hints(frame.full)
         self._rest, self._starting, self._due = None, True, True
         self._read_s, self._hand_waits = frame.time_s, False
+        self._empty: change.Glimpse | None = None
 
     def read_again(self) -> None:
         self._again = self._due = True
 
     @property
     def idle(self) -> bool:
-        return self._rest is None and not self._due and self._motion.moved_s <= self._read_s
+        return self._rest is None and not self._due and not self._moved_since_read
 
     def see(self, frame: Frame) -> Iterator[Event]:
         self._motion.see(frame.grey, frame.time_s)
@@ -114,28 +82,37 @@ class TrayWatch:
         hints = replace(self._rig_hints_only(frame.full), kinds=self.awaited.kinds)
         reading = self._read(frame.full, hints)
         if reading.dice:
-            ids = tuple(next(self._ids) for _ in reading.dice)
+            ids = tuple(self._known.new_id() for _ in reading.dice)
             gone, self._last_thrown = self._last_thrown, ids
             throw = Throw(frame.index, frame.time_s, frame.full, reading.dice, ids, gone=gone, hints=hints)
             yield replace(throw, unexplained=reading.unexplained, ms=reading.ms)
+
+    @property
+    def _moved_since_read(self) -> bool:
+        """Also if something was still on the move at that reading, unless its dice are being waited for."""
+        return self._motion.moved_s > self._read_s - (READ_AFTER_S if self._rest is None else 0)
 
     def _ready_to_read(self) -> bool:
         motion = self._motion
         if motion.time_s - max(motion.loose_s, motion.jolted_s, self._read_s) < READ_AFTER_S:
             return False
-        if self._due or motion.loose_s > self._read_s or change.shift_px(motion.camera, motion.now.grey.shape) > 24:
-            return self._rest is None or self._due or motion.loose_s > self._read_s
+        if self._due or motion.loose_s > self._read_s:
+            return True
+        if not self._hand_waits and change.shift_px(motion.camera, motion.now.grey.shape) > FURTHEST_DRIFT_PX:
+            return self._rest is None
         quiet_s = motion.time_s - motion.moved_s
         if self._hand_waits and quiet_s >= FURNITURE_S:
             return True
-        return motion.moved_s > self._read_s and quiet_s >= READ_AFTER_S
+        return self._moved_since_read and quiet_s >= READ_AFTER_S
 
     def _disturbed(self, rest: Rest) -> bool:
         motion = self._motion
         if motion.moved_s < motion.time_s:
             return False
-        stirred = [box for box in map(self._small, rest.boxes) if motion.stirred_s(box) == motion.time_s]
-        return not all(tracks.stays(rest.grey, motion.now.grey, box) for box in stirred)
+        boxes = map(self._small, rest.boxes)
+        stirred = [box for box in boxes if motion.stirred_s(motion.carried(box, rest.camera)) == motion.time_s]
+        now = motion.steadied(rest.camera)
+        return not all(tracks.stays(rest.grey, now, box) for box in stirred)
 
     def _cut_short(self, rest: Rest) -> bool:
         """Whether a rest that has just ended was a real one, ended by a hand or by a cut in the film."""
@@ -145,10 +122,11 @@ class TrayWatch:
         if rest.hand_in_view and not rest.sorted.tumbled:
             return False
         boxes = [self._small(box) for box in rest.boxes]
-        changed = [box for box in boxes if not tracks.stays(rest.grey, motion.now.grey, box)]
+        now = motion.steadied(rest.camera)
+        changed = [motion.carried(box, rest.camera) for box in boxes if not tracks.stays(rest.grey, now, box)]
         if all(share_within(motion.hand, scaled(box, 1, grown=0.3)) > 0.1 for box in changed):
             return motion.hand is not None and not motion.hand.all()
-        return all(tracks.vanished(rest.grey, motion.now.grey, box, boxes) for box in boxes)
+        return all(tracks.vanished(rest.grey, now, box, boxes) for box in boxes)
 
     def _has_waited(self, rest: Rest) -> bool:
         wait_s = SETTLED_S
@@ -163,7 +141,9 @@ class TrayWatch:
     def _decide(self, rest: Rest, frame: Frame) -> Iterator[Event]:
         if rest.time_s < frame.time_s:
             # A small die that spins in place looks the same in every small picture, but not in the full ones.
-            moved = any(_likeness(rest.image, frame.full, box) < UNCHANGED_LOOK for box in rest.boxes)
+            places = [self._large(self._motion.carried(self._small(box), rest.camera)) for box in rest.boxes]
+            looks = (likeness_between(rest.image, frame.full, *pair) for pair in zip(rest.boxes, places, strict=True))
+            moved = any(likeness < UNCHANGED_LOOK for likeness in looks)
             doubtful = (rest.unexplained or not all(die.sure for die in rest.thrown)) and not rest.second_look
             uncovered = (self._motion.moved_s if rest.hand_in_view else self._motion.edge_s) > rest.time_s
             if moved or doubtful or uncovered or rest.hints.kinds != self.awaited.kinds:
@@ -181,80 +161,33 @@ class TrayWatch:
             yield throw
         elif rest.thrown or rest.unexplained:
             self._rest = rest
-        elif not self._hand_waits:
+        elif not self._hand_waits and frame.time_s - self._motion.moved_s >= READ_AFTER_S:
             yield from self._accept(rest, frame)
 
     def _read_rest(self, frame: Frame, moved: bool, second_look: bool) -> Rest:
-        motion, image, shape = self._motion, frame.full, frame.grey.shape
-        hints = self._rig_hints(image)
-        difference = Difference(
-            small_colour(self._before, shape), small_colour(image, shape), motion.camera, motion.region
-        )
-        arrivals = self._fresh(difference.arrivals(die_px=motion.die_px))
-        count = None
-        if self.awaited.count and arrivals:
-            still_there = sum(old.look.likeness(image, old.die.centre) > UNCHANGED_LOOK for old in self._known)
-            count = self.awaited.count + still_there
-        hints = replace(hints, kinds=self.awaited.kinds, count=count, changed=tuple(map(self._large, arrivals)))
+        hints = self._rig_hints(frame.full)
+        sight = Sight(frame, self._motion, self._before, self._known.dice)
+        rest, earlier = sight.rest(self._read_unless_empty, hints, self.awaited, self._starting), self._rest
+        since_s = frame.time_s if moved else max(frame.time_s - SETTLED_S + READ_AFTER_S, rest.since_s)
+        if earlier is not None and not moved:  # its dice have stayed as they were, whatever else has stirred
+            since_s = earlier.since_s if len(rest.boxes) == len(earlier.boxes) else max(since_s, earlier.since_s)
+        return replace(rest, since_s=since_s, second_look=second_look)
+
+    def _read_unless_empty(self, image: Image, hints: DiceHints) -> DiceReading:
+        """An empty tray is the dearest to read, since the reader looks again when it finds nothing."""
+        now = self._motion.now
+        if self._empty and not (hints.changed or self._again) and change.moved_between(self._empty, now) is None:
+            return DiceReading(())
         reading = self._read(image, hints)
-        boxes = [self._small(die.box) for die in reading.dice]
-        die_px = statistics.median(max(box[2:]) for box in boxes) if boxes else motion.die_px
-        hands = difference.hands(boxes, die_px)
-        sorting = Sorter(reading.dice, image, hands, self._known, self._before, motion).sort(self._starting)
-        if not sorting.tumbled and sorting.held:  # dice in a hand, or being set down one by one
-            sorting.held += sorting.thrown
-            sorting.thrown = []
-        suspects = [self._small(box) for box in reading.unexplained] + difference.arrivals(boxes, die_px)
-        unexplained = self._unexplained(self._fresh(suspects), hands, die_px, image)
-        watched = [*(boxes[index] for index in sorting.thrown), *map(self._small, unexplained)]
-        since_s = (
-            frame.time_s if moved else max([frame.time_s - SETTLED_S + READ_AFTER_S, *map(motion.stirred_s, watched)])
-        )
-        if self._rest is not None and not moved:  # its dice have stayed as they were, whatever else has stirred
-            same = len(watched) == len(self._rest.boxes)
-            since_s = self._rest.since_s if same else max(since_s, self._rest.since_s)
-        if hands is not None and not sorting.thrown:
-            unexplained = ()
-        return Rest(
-            frame.time_s,
-            since_s,
-            image,
-            frame.grey,
-            hints,
-            reading.ms,
-            sorting,
-            unexplained,
-            hands is not None,
-            second_look,
-        )
-
-    def _fresh(self, boxes: Sequence[Box]) -> list[Box]:
-        """Those in which something has moved since the last rest."""
-        motion = self._motion
-        fresh = [box for box in boxes if motion.stirred_s(box) > motion.rest.time_s]
-        return [box for box in fresh if share_within(motion.restless, box) < 0.5]
-
-    def _unexplained(
-        self, suspects: Sequence[Box], hands: Array | None, die_px: float | None, image: Image
-    ) -> tuple[Box, ...]:
-        kept: list[Box] = []
-        for box in suspects:
-            large = self._large(box)
-            if (
-                max(box[2:]) >= 0.5 * (die_px or 0)
-                and share_within(hands, scaled(box, 1, grown=0.3)) < 0.1
-                and not (_at_border(box, self._motion.now.grey) and self._motion.stirred_s(box) > self._motion.loose_s)
-                and not any(_overlap(large, other) for other in kept)
-                and _likeness(image, self._before, large) < UNCHANGED_LOOK
-            ):
-                kept.append(large)
-        return tuple(kept)
+        if not (reading.dice or reading.unexplained or hints.changed) and self._motion.hand is None:
+            self._empty = now
+        return reading
 
     def _accept(self, rest: Rest, frame: Frame, interrupted: bool = False) -> Iterator[Event]:
         ids, gone = self._remember(rest)
         sorting, before = rest.sorted, self._before
         self._before, self._rest, self._starting = rest.image, None, False
-        self._motion.settle(rest.grey if interrupted else None)
+        self._motion.settle(rest.grey, rest.camera, interrupted)
         if rest.thrown:
             self._last_thrown = tuple(ids[index] for index in sorting.thrown)
             yield Throw(
@@ -279,29 +212,10 @@ class TrayWatch:
             yield Notice("unreadable", UNREADABLE if unreadable else None)
 
     def _remember(self, rest: Rest) -> tuple[dict[int, int], tuple[int, ...]]:
-        """Make this rest's dice the known ones. Gives each die's id by its place in the reading, and the ids gone."""
-        sorting = rest.sorted
-        earlier = {**dict.fromkeys(sorting.thrown), **sorting.lying, **sorting.knocked}
-        ids = {index: next(self._ids) if old is None else old.id for index, old in earlier.items()}
-        seen = []
-        for index, old in earlier.items():
-            die = sorting.dice[index]
-            if old is not None and index in sorting.lying and old.die.sure:  # a later, poorer look changes nothing
-                die = replace(old.die, box=die.box)
-            seen.append(Lying(ids[index], die, Look.of(rest.image, die.box)))
-        hidden, gone = [], []
-        for old in sorting.missing:
-            taken_over = any(_overlap(old.die.box, other.die.box) for other in seen)
-            there = not taken_over and old.look.likeness(rest.image, old.die.centre) > UNCHANGED_LOOK
-            bare = not there and not rest.hand_in_view and old.look.left_bare_floor(rest.image, old.die.centre)
-            if not old.hidden and not there and (bare or rest.thrown):
-                gone.append(old.id)
-            if not bare and not taken_over:
-                hidden.append(replace(old, hidden=old.hidden or old.id in gone))
-        self._known = seen + hidden[:MAX_HIDDEN_DICE]
-        if seen:
-            self._motion.die_px = statistics.median(max(each.die.box[2:]) for each in seen) * self._scale
-        return ids, tuple(gone)
+        ids, gone = self._known.remember(rest)
+        if self._known.size_px:
+            self._motion.die_px = self._known.size_px * self._scale
+        return ids, gone
 
     def _repeat(self, rest: Rest, frame: Frame) -> Throw | None:
         """The answer to `read_again`: the last throw's dice if any is still there, or else all that lie in the tray."""
@@ -315,7 +229,7 @@ class TrayWatch:
         lying = tuple(sorting.dice[index] for index in sorted(ids) if index not in chosen)
         throw = Throw(frame.index, frame.time_s, rest.image, dice, self._last_thrown, lying, gone=gone, again=True)
         self._before, self._starting = rest.image, False
-        self._motion.settle()
+        self._motion.settle(rest.grey, rest.camera)
         return replace(throw, unexplained=rest.unexplained, hints=rest.hints, ms=rest.ms)
 
     def _rig_hints_only(self, image: Image) -> DiceHints:
@@ -333,20 +247,3 @@ class TrayWatch:
 
     def _large(self, box: Box) -> Box:
         return scaled(box, 1 / self._scale)
-
-
-def _likeness(one: Image, other: Image, box: Box) -> float:
-    return Look.of(one, box).likeness(other, (box[0] + box[2] / 2, box[1] + box[3] / 2), reach=0.4)
-
-
-def _overlap(one: Box, other: Box) -> bool:
-    """Whether the middle of either lies in the other."""
-    return any(
-        0 <= a[0] + a[2] / 2 - b[0] <= b[2] and 0 <= a[1] + a[3] / 2 - b[1] <= b[3]
-        for a, b in ((one, other), (other, one))
-    )
-
-
-def _at_border(box: Box, picture: Image) -> bool:
-    left, top, width, height = box
-    return min(left, top, picture.shape[1] - left - width, picture.shape[0] - top - height) <= 2

@@ -46,6 +46,11 @@ class Watcher:
         """Frames were or will be missed: whatever lies still in the next one is old."""
         self._requests.put("interrupt")
 
+    @property
+    def idle(self) -> bool:
+        """Whether all is still, and nothing is being waited for."""
+        return self._watch is None or self._watch.idle
+
     def see(self, frame: Frame) -> list[Event]:
         awaited = self._tray.awaited = self._awaited
         watch = self._bowl if awaited.place is Place.BOWL else self._tray

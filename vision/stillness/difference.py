@@ -3,6 +3,7 @@
 Grey cannot tell a hand from its shadow. Colour can, since a shadow only darkens what it falls on.
 """
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -10,7 +11,7 @@ import numpy as np
 
 from vision.pixels import Array, Box, Image
 from vision.stillness import change
-from vision.stillness.hands import WHOLE_VIEW, blobs, disc, find_hands, scaled, within
+from vision.stillness.hands import SMALLEST_HAND, WHOLE_VIEW, blobs, disc, find_hands, scaled, within
 
 DEEPEST_SHADOW = 0.3  # of the light
 SMALLEST_DIE_PX = 5
@@ -48,6 +49,8 @@ class Difference:
 
     def hands(self, dice: Sequence[Box] = (), die_px: float | None = None) -> Array | None:
         """A mask of the hands over the watched region, or None. Known dice are no part of one."""
+        if dice and die_px:  # a large die may be a knuckle, and real ones are already left out
+            die_px = min(die_px, math.sqrt(SMALLEST_HAND * self._changed.size / 2.5))
         found = find_hands(self._without(dice), self._contrast_before, self._contrast_now, die_px)
         if found is None or (self._region is not None and not cv2.countNonZero(found & self._region)):
             return None
@@ -92,5 +95,5 @@ def _not_shadow(before: Image, now: Image, contrast: Array) -> Array:
     old_square, new_square, product = (cv2.transform(terms, add_channels) for terms in (old**2, new**2, old * new))
     shade = np.clip(product / old_square, DEEPEST_SHADOW, 1.12)
     error_square = new_square - 2 * shade * product + shade**2 * old_square
-    allowed = 12 + 0.1 * np.sqrt(old_square) + 0.7 * contrast.astype(np.float32)
+    allowed = 11 + 0.07 * np.sqrt(old_square) + 0.7 * contrast.astype(np.float32)
     return np.asarray((error_square > allowed**2).view(np.uint8) * np.uint8(255))

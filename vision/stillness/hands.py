@@ -27,10 +27,17 @@ class Blob:
 
     def arrived(self, contrast_before: Array, contrast_now: Array, margin: float) -> bool:
         """Whether this is a thing, rather than the place that a thing has left: its outline is in the new picture."""
+        return self._sharper(cv2.MORPH_GRADIENT, contrast_before, contrast_now, margin)
+
+    def brought_edges(self, contrast_before: Array, contrast_now: Array) -> bool:
+        """The same, judged on all of it: the outline of a hand with its shadow is soft, but the fingers are not."""
+        return self._sharper(cv2.MORPH_DILATE, contrast_before, contrast_now, 1.2)
+
+    def _sharper(self, operation: int, contrast_before: Array, contrast_now: Array, margin: float) -> bool:
         left, top, width, height = self.box
         window = np.s_[max(0, top - 2) : top + height + 2, max(0, left - 2) : left + width + 2]
-        outline = cv2.morphologyEx((self.labels[window] == self.label).view(np.uint8), cv2.MORPH_GRADIENT, disc(3))
-        return bool(cv2.mean(contrast_now[window], outline)[0] > margin * cv2.mean(contrast_before[window], outline)[0])
+        part = cv2.morphologyEx((self.labels[window] == self.label).view(np.uint8), operation, disc(3))
+        return bool(cv2.mean(contrast_now[window], part)[0] > margin * cv2.mean(contrast_before[window], part)[0])
 
 
 def blobs(mask: Array, smallest_px: float = 1) -> Iterator[Blob]:
@@ -54,7 +61,8 @@ def find_hands(
     for blob in blobs(changed, 6):
         large = blob.area_px >= (min(reaching_px, standing_px) if blob.at_border else standing_px)
         leaving = blob.at_border and earlier is not None and share_within(earlier, blob.box) > 0.5
-        if (large or leaving) and blob.arrived(contrast_before, contrast_now, 0.8):
+        contrasts = contrast_before, contrast_now
+        if (large or leaving) and (blob.arrived(*contrasts, 0.8) or blob.brought_edges(*contrasts)):
             hands = blob.mask if hands is None else hands | blob.mask
     return hands
 

@@ -9,6 +9,7 @@ from vision.pixels import Array, Box, Image, Point
 
 SIDE_PX = 28  # to which a die's box is reduced
 SURROUND = 1.6  # of the box
+UNCHANGED_LOOK = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,20 @@ class Look:
         place = _cut(image, centre, self.size_px, 0.6).reshape(-1, 3)
         die = _middle(self.picture, 0.6).reshape(-1, 3)
         return bool(np.abs(place - floor).mean() < min(30, 0.4 * np.abs(die - floor).mean()))
+
+
+def likeness_between(one: Image, other: Image, box: Box, place: Box | None = None) -> float:
+    """Of what is in a box of one picture to what is in the other, there or at another place."""
+    left, top, width, height = place or box
+    return Look.of(one, box).likeness(other, (left + width / 2, top + height / 2), reach=0.4)
+
+
+def overlap(one: Box, other: Box) -> bool:
+    """Whether the middle of either lies in the other."""
+    return any(
+        0 <= a[0] + a[2] / 2 - b[0] <= b[2] and 0 <= a[1] + a[3] / 2 - b[1] <= b[3]
+        for a, b in ((one, other), (other, one))
+    )
 
 
 def _middle(picture: Image, share: float) -> Array:

@@ -23,7 +23,8 @@ HAND_TONES = 13  # a hand differs from the tray by at least this much
 DIE_TONES = 24  # the outline or the marks of a die have this contrast, and the edge of a shadow has less
 BLINDING_TONES = 45  # the light has more than halved or doubled
 STEADY_PX = 0.25
-TREMOR_PX = 6.0  # between two frames
+ARM_BORDER_PX = 6
+TREMOR_PX = 8.0  # between two frames
 FINGERTIP_S = 0.3  # a speck at the picture's edge has this long to turn out to be a hand
 RESTLESS_S = 4.0  # a place that never keeps still for this long is a screen or a curtain
 
@@ -79,11 +80,25 @@ class Motion:
 
     @property
     def restless(self) -> Array | None:
-        return None if self._unrest is None else (self._unrest > 1 - 1 / math.e).view(np.uint8) * np.uint8(255)
+        if self._unrest is None:
+            return None
+        core = (self._unrest > 1 - 1 / math.e).view(np.uint8) * np.uint8(255)
+        return cv2.dilate(core, np.ones((11, 11), np.uint8))  # its fringe stirs less often, but for as long
 
     @property
     def restless_anywhere(self) -> bool:
         return self._unrest is not None and bool(self._unrest.max() > 1 - 1 / math.e)
+
+    @property
+    def arm_in_view(self) -> bool:
+        """Whether, at the last movement, something reached into the watched region from outside the picture."""
+        if self.hand is None or self.hand.all():
+            return False
+        crossing = self._new_edges(change.contrast_of(change.warped(self._backdrop.tone, self.camera)))
+        crossing[ARM_BORDER_PX:-ARM_BORDER_PX, ARM_BORDER_PX:-ARM_BORDER_PX] = 0
+        # A band of mains flicker also reaches in from outside, but with no outline.
+        arms = (blob.mask for blob in blobs(self.hand) if cv2.countNonZero(blob.mask & crossing) > ARM_BORDER_PX)
+        return any(self.region is None or cv2.countNonZero(arm & self.region) for arm in arms)
 
     @property
     def backdrop_was_dark(self) -> bool:
@@ -113,18 +128,30 @@ class Motion:
         elif change.shift_px(step, grey.shape) > 2:
             self._keep(loose=False)
 
-    def settle(self, grey: Image | None = None) -> None:
-        """Take the present picture, or an earlier one that it has just disturbed, as the rest to compare with."""
-        self._anchor, self._bearings = self.now, None
-        self._backdrop = self.now if grey is None else Glimpse(grey)
-        self.camera = self._anchor_camera = NO_MOVE
+    def carried(self, box: Box, since: Array) -> Box:
+        """Where a box is now, that was marked when `camera` was `since`."""
+        left, top, width, height = box
+        x, y, _ = self.camera @ np.linalg.solve(since, (left + width / 2, top + height / 2, 1))
+        return round(x - width / 2), round(y - height / 2), width, height
+
+    def steadied(self, since: Array) -> Image:
+        """The present picture as the camera would have seen it when `camera` was `since`."""
+        return (
+            self.now.grey if since is self.camera else change.warped(self.now.grey, since @ np.linalg.inv(self.camera))
+        )
+
+    def settle(self, grey: Image, camera: Array, disturbed: bool = False) -> None:
+        """Take a recent picture, and `camera` as it was then, for the rest that later ones are compared with."""
+        self.camera = NO_MOVE if camera is self.camera else self.camera @ np.linalg.inv(camera)
+        self._anchor, self._anchor_camera = self.now, self.camera
+        self._backdrop, self._bearings = Glimpse(grey), None
+        self.rest = Moment(self.time_s - 0.01 * disturbed, grey, NO_MOVE)
         self.moments.clear()
-        self.moments.append(Moment(self.time_s if grey is None else self.time_s - 0.01, self._backdrop.grey, NO_MOVE))
-        self.rest = self.moments[0]
-        if grey is None:
-            self.hand = None
-        else:
+        self.moments.append(self.rest)
+        if disturbed:
             self._keep(loose=False)
+        else:
+            self.hand = None
 
     def _allow_for_camera(self, moved: Array) -> tuple[Array, Array | None]:
         """The camera's step since the anchor, and what has moved besides.
@@ -135,16 +162,24 @@ class Motion:
         fix = self._bearings.fix(self.now.tone, self.camera)
         if fix is not None and fix.wide:
             step = fix.camera @ np.linalg.inv(self._anchor_camera)
-            if change.shift_px(step, moved.shape) < STEADY_PX:
-                return NO_MOVE, moved
-            return step, change.moved_between(self._anchor, self.now, self._slack, step)
+            step = NO_MOVE if change.shift_px(step, moved.shape) < STEADY_PX else step
+            left = moved if step is NO_MOVE else change.moved_between(self._anchor, self.now, self._slack, step)
+            if left is None or not fix.by_edges:
+                return step, left
+            return self._tremor() or (step, left)
         self._adrift = True
-        # A bare cloth gives no bearings. A small shift of all that lies on it is then taken for the camera's.
+        return self._tremor() or (NO_MOVE, moved)
+
+    def _tremor(self) -> tuple[Array, None] | None:
+        """A bare cloth gives poor bearings. A small shift of all that lies on it is then taken for the camera's."""
         fix = Bearings(self._anchor.tone).fix(self.now.tone) if self.hand is None else None
-        small = fix is not None and change.shift_px(fix.camera, moved.shape) <= TREMOR_PX
-        if fix is not None and small and change.moved_between(self._anchor, self.now, self._slack, fix.camera) is None:
-            return fix.camera, None
-        return NO_MOVE, moved
+        if fix is None or change.shift_px(fix.camera, self.now.grey.shape) > TREMOR_PX:
+            return None
+        return (
+            None
+            if change.moved_between(self._anchor, self.now, self._slack, fix.camera) is not None
+            else (fix.camera, None)
+        )
 
     def _keep(self, loose: bool) -> None:
         self._anchor, self._anchor_camera = self.now, self.camera
@@ -161,11 +196,13 @@ class Motion:
         if blinded or cv2.countNonZero(changed) > WHOLE_VIEW * changed.size:
             return np.full_like(changed, 255)
         changed = change.without_unseen(cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3)), self.camera)
-        # A hand as grey as the cloth still has an outline.
-        new_edges = cv2.addWeighted(self.now.contrast, 1, cv2.dilate(contrast, disc(5)), -1.5, 0)
-        changed |= cv2.threshold(new_edges, change.FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
+        changed |= self._new_edges(contrast)  # a hand as grey as the cloth still has an outline
         changed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, disc(5))
         return find_hands(changed, contrast, self.now.contrast, self.die_px, self.hand)
+
+    def _new_edges(self, contrast_before: Array) -> Array:
+        gained = cv2.addWeighted(self.now.contrast, 1, cv2.dilate(contrast_before, disc(5)), -1.5, 0)
+        return cv2.threshold(gained, change.FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
 
     def _note_loose(self, moved: Array) -> bool:
         """Whether any of the movement is clear of every hand, both where it is and where it has just been."""

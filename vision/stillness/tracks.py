@@ -37,6 +37,7 @@ class Track:
     time_s: float  # when the face was lost
     end: Point  # and where
     moments: int  # how long it was followed
+    travelled: float = 0.0  # and how far, in its own size
 
 
 def arrival(moments: Sequence[Moment], grey: Image, box: Box) -> Track:
@@ -63,12 +64,20 @@ def was_vacant(moments: Sequence[Moment], grey: Image, box: Box) -> bool:
     at_rest = _carried(centre, np.linalg.inv(moments[-1].camera))
     softened = [grey, *(cv2.GaussianBlur(grey, (0, 0), share * size) for share in (0.1, 0.3))]
     looks = [_cut(picture, centre, 1.3 * size) for picture in softened]
-    vacant, handled = 0, any(moment.hand is not None and not moment.blind for moment in moments)
+    flattest = 0.6 * _cut(grey, centre, size).std()
+    handled = any(moment.hand is not None and not moment.blind for moment in moments)
+    vacant = 0.0
     for moment in moments:
         place = _carried(at_rest, moment.camera)
-        if not moment.jolted and (handled or not moment.adrift) and not _hand_beside(moment, place, size, margin=0):
-            plain = _cut(moment.grey, place, size).std() < 0.6 * _cut(grey, centre, size).std()  # not another die
-            vacant += plain and all(_search(moment.grey, look, place, 0.5 * size)[0] < ABSENT for look in looks)
+        if moment.jolted or moment.grey.mean() < 0.6 * grey.mean() or _hand_beside(moment, place, size, margin=0):
+            continue
+        bare = _cut(moment.grey, place, size).std() < flattest  # and not another die, flying over
+        blank = _cut(moment.grey, place, 1.3 * size).std() < 0.4 * looks[-1].std()  # flatter than a blur leaves it
+        if blank or (bare and all(_search(moment.grey, look, place, 0.5 * size)[0] < ABSENT for look in looks)):
+            if handled or not moment.adrift:
+                vacant += 1
+            elif all(_search(moment.grey, look, place, 3 * size)[0] < UNMOVED for look in looks[:2]):
+                vacant += 0.5  # the camera may have swung, but then the die would show nearby, turned as it was
     return vacant >= 2
 
 
@@ -93,7 +102,7 @@ def _follow(moments: list[Moment], grey: Image, box: Box) -> Track:
     place, size, turned = _centre(box), max(box[2:]), 0.0
     source, origin, camera = grey, place, moments[0].camera
     faces: dict[float, Array] = {}
-    pushed_px = unsteady_px = 0.0
+    travelled_px = pushed_px = unsteady_px = 0.0
     for count, moment in enumerate(moments):
         place, camera = _carried(place, moment.camera @ np.linalg.inv(camera)), moment.camera
         best = (-1.0, place, turned)
@@ -114,16 +123,17 @@ def _follow(moments: list[Moment], grey: Image, box: Box) -> Track:
                 way = Way.HANDLED if _hand_beside(later, place, size) else Way.APPEARED
             else:
                 way = Way.HANDLED if hidden or not _rolling(moments, count) else Way.TUMBLED
-            return Track(way, moment.time_s, place, count)
+            return Track(way, moment.time_s, place, count, travelled_px / size)
         # A small die looks much the same on every face, but only a sliding one looks exactly the same.
         step_px, exact = math.dist(place, best[1]), best[0] >= UNMOVED
+        travelled_px += step_px if step_px > 1.5 else 0
         if _hand_beside(moment, best[1], size):
             pushed_px += step_px if exact else 0
         else:
             unsteady_px += 0 if exact else step_px
         if max(pushed_px, unsteady_px) > size:
             tumbled = unsteady_px > size and _rolling(moments, count)
-            return Track(Way.TUMBLED if tumbled else Way.HANDLED, moment.time_s, place, count)
+            return Track(Way.TUMBLED if tumbled else Way.HANDLED, moment.time_s, place, count, travelled_px / size)
         _, place, turned = best
         if exact and math.dist(place, origin) > 0.5 * size:  # the lens sees a die differently from place to place
             source, origin, turned, faces = moment.grey, place, 0.0, {}

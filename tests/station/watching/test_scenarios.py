@@ -132,6 +132,12 @@ def test_an_exploding_die_thrown_again_and_again(screening, film):
     assert faces(screening.play(film)) == [[6], [6], [2]]
 
 
+def test_advantage_thrown_with_one_die_counts_the_same_face_twice(screening, film):
+    for die in (d20(16, -40, 10), d20(16, 30, -15)):
+        film.pick_up(*film.dice).throw(die).rest()
+    assert faces(screening.play(film)) == [[16], [16]]
+
+
 def test_fresh_dice_while_the_old_ones_stay(screening, film):
     for die in (d6(6, -40, 10), d6(6, 0, 25), d6(2, 50, -20)):
         film.throw(die).rest()

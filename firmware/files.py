@@ -20,6 +20,9 @@ MAX_VIDEO_MEGAPIXELS = 100
 
 Loader = Callable[[Path], Pixels]
 
+# FFmpeg would print its own lines beside ours. OpenCV reads this once, at its first use of FFmpeg.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+
 
 def open_files(path: Path | str, paced: bool = False, load: Loader | None = None) -> FrameSource:
     """A video or a folder, played in real time if `paced`. `load` decodes a folder's images, or raises ValueError."""
@@ -88,7 +91,6 @@ class VideoSource:
 
 
 def _open_quietly(path: Path) -> cv2.VideoCapture:
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # FFmpeg would print its own lines beside ours
     logging = getattr(cv2.utils, "logging", cv2)  # where these live depends on the release
     level = logging.getLogLevel()
     logging.setLogLevel(0)

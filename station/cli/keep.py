@@ -81,7 +81,9 @@ def _typed_dice(text: str) -> Reading:
 def _true_bowl(stored: dict[str, Any], photo: str, dice: str) -> Reading:
     bowl = stored["bowl"]
     if dice or not bowl or bowl["photo"] != photo:
-        raise StationError("only a roll's last bowl can be kept, and without --dice; correct its contacts on the screen")
+        raise StationError(
+            "only a roll's last bowl can be kept, and without --dice; correct its contacts on the screen"
+        )
     spheres = tuple(Sphere(each["owner"], tuple(each["centre"]), each["radius"], (0, 0, 0)) for each in bowl["spheres"])
     contacts = tuple(
         Contact(each["a"], each["b"], certainly(each["a_colour"]), certainly(each["b_colour"]), (0, 0), 1.0)

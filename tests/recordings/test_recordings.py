@@ -1,0 +1,20 @@
+"""Every folder here is read again by today's watcher and readers, and must give its truth."""
+
+from pathlib import Path
+
+import pytest
+
+from station.errors import StationError
+from station.watching.cases import Recording, cases_in, gist
+
+
+@pytest.mark.parametrize("folder", cases_in(Path(__file__).parent), ids=lambda folder: folder.name)
+def test_a_recording_gives_its_truth(folder):
+    recording = Recording.load(folder)
+    assert [gist(reading) for reading in recording.read_again()] == recording.notes["truth"]
+
+
+def test_a_folder_with_no_cases_fails(tmp_path):
+    (tmp_path / "__pycache__").mkdir()
+    with pytest.raises(StationError, match="holds no recordings"):
+        cases_in(tmp_path)

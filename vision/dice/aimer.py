@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.dice.crops import AIM_PX, AIM_STRIDE, Closeup, aim_axes, standardised, turning
-from vision.dice.faces import NO_SHAPE
+from vision.dice.faces import NO_SHAPE, SHAPES
 from vision.dice.network import Network, sigmoid, softmax
 from vision.pixels import Array, Image
 
@@ -51,6 +51,11 @@ class Sighting:
     def shapes(self) -> Array:
         """The chance of each shape, and last of no die."""
         return softmax(np.asarray(sum(glance.shape_logits for glance in self.glances) / len(self.glances)))
+
+    @property
+    def shape(self) -> str:
+        """The likeliest, if it is a die at all."""
+        return SHAPES[np.argmax(self.shapes[:NO_SHAPE])]
 
     @cached_property
     def _faults(self) -> Array:

@@ -1,93 +1,64 @@
-"""Counting the dice: which finds are dice, which are the same die twice, and what is left unexplained.
+"""Counting the dice: which candidates are dice, which are part of another, and which stay unexplained.
 
 A wrong count is the error that no face's confidence can show, so all three networks vote on it.
 """
 
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 
-from vision.dice.aimer import Aimer, Sighting
-from vision.dice.faces import NO_SHAPE
-from vision.dice.finder import Find
-from vision.pixels import Array, Image
+from vision.dice.aimer import Sighting
+from vision.dice.candidates import PLAIN_EVIDENCE, apart, size_penalty, usual_size_px
+from vision.dice.inspection import Inspection
 
-# Evidence for a die is in log odds.
-DIE_EVIDENCE, PLAIN_EVIDENCE, HINT_OF_EVIDENCE = 0.0, 2.0, -2.0
-_WORTH_READING = -3.0
-
-
-def log_odds(chance: float) -> float:
-    chance = min(max(chance, 1e-4), 1 - 1e-3)
-    return math.log(chance / (1 - chance))
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    sighting: Sighting
-    find_score: float
-
-    @cached_property
-    def evidence(self) -> float:
-        """The finder's and the aimer's."""
-        return 1.2 * log_odds(min(self.find_score, 0.9)) + 0.6 * log_odds(1 - self.sighting.shapes[NO_SHAPE])
-
-
-def _apart(sighting: Sighting, centre_px: Array) -> float:
-    return math.dist(sighting.centre_px.tolist(), centre_px.tolist()) / sighting.size_px
-
-
-def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
-    return _apart(sighting, centre_px) < 0.2 and 0.75 < size_px / sighting.size_px < 1.33
-
-
-def clash(first: Sighting, second: Sighting) -> bool:
-    """Whether they cannot both be dice, even one on the other."""
-    small, large = sorted((first, second), key=lambda sighting: sighting.size_px)
-    return _apart(large, small.centre_px) < (0.42 if small.size_px < 0.7 * large.size_px else 0.3)
+# In log odds. Between the two, a thing is not counted as a die, but it makes the throw unsure.
+DIE_EVIDENCE, HINT_OF_EVIDENCE = 0.0, -1.5
+_LEGIBLE_PX = 20
 
 
 def overlap(first: Sighting, second: Sighting) -> bool:
     """Whether they are closer than two dice lying side by side can be."""
-    return _apart(first, second.centre_px) * first.size_px < 0.25 * (first.size_px + second.size_px)
+    return apart(first, second.centre_px) * first.size_px < 0.25 * (first.size_px + second.size_px)
 
 
-def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
-    """The known candidates, and the finds that the aimer does not rule out. The likeliest finds must come first."""
-    candidates = list(known)
-    for find in finds:
-        if find.score < _least_score(find, candidates) or any(_covers(old, find) for old in candidates):
-            continue
-        new = Candidate(aimer.sight(frame, find.centre_px, find.size_px), find.score)
-        if new.evidence < _WORTH_READING:
-            continue
-        twins = [old for old in candidates if _same(old.sighting, new.sighting.centre_px, new.sighting.size_px)]
-        if all(new.evidence > twin.evidence for twin in twins):
-            candidates = [old for old in candidates if old not in twins] + [new]
-    return candidates
+def overhang(sighting: Sighting, frame_size: tuple[int, int]) -> float:
+    """How far the die reaches beyond the frame, in its own size."""
+    corners = sighting.corners_px
+    return float(max(0, *-corners[:2], *(corners[2:] - frame_size)) / sighting.size_px)
 
 
-def _least_score(find: Find, candidates: Sequence[Candidate]) -> float:
-    """A faint find is worth a glance if it is as large as the dice found so far. Many smaller ones are only pips."""
-    usual_px = usual_size_px(candidates)
-    return 0.2 if usual_px is None else 0.13 + 0.11 * size_penalty(find.size_px, usual_px)
+def _part_of(weaker: Inspection, evidence: float, stronger: Inspection) -> bool:
+    """A side face, a shadow and the gap beside a die can each pass for another die."""
+    small, large = sorted((weaker.sighting, stronger.sighting), key=lambda sighting: sighting.size_px)
+    if apart(large, small.centre_px) < (0.42 if small.size_px < 0.7 * large.size_px else 0.3):
+        return True  # too close even for one on top of the other
+    if apart(stronger.sighting, weaker.tops[0].face.aim_px) < 0.38:
+        return True
+    return evidence < 1.5 * PLAIN_EVIDENCE and overlap(small, large)
 
 
-def _covers(candidate: Candidate, find: Find) -> bool:
-    """Whether the find is this die again, or one of its pips or numerals."""
-    sighting = candidate.sighting
-    if candidate.evidence < 2 * PLAIN_EVIDENCE:
-        return False
-    inside = find.size_px < 1.5 * sighting.size_px and _apart(sighting, find.centre_px) < 0.36
-    return _same(sighting, find.centre_px, find.size_px) or (inside and find.score < 0.5)
+def _holds(outer: Inspection, inner: Inspection) -> bool:
+    """A square tray with two dice in it looks very like a 2, but no pip looks so plainly like a whole die."""
+    return (
+        inner.sighting.size_px < 0.4 * outer.sighting.size_px
+        and inner.evidence > 2.5 * PLAIN_EVIDENCE
+        and apart(outer.sighting, inner.sighting.centre_px) < 0.4
+    )
 
 
-def size_penalty(size_px: float, usual_px: float | None) -> float:
-    """Dice in one throw are rarely less than half, or more than twice, the size of the rest."""
-    return 0.0 if usual_px is None else min(5 * max(abs(math.log(size_px / usual_px)) - 0.45, 0), 4)
+def _weighed(inspection: Inspection, usual_px: float | None, frame_size: tuple[int, int]) -> float:
+    sighting = inspection.sighting
+    too_small = 8 * max(1 - sighting.size_px / _LEGIBLE_PX, 0)
+    unseen = min(10 * overhang(sighting, frame_size), 1.5)  # the crop's padding there looks like nothing in training
+    return inspection.evidence - size_penalty(sighting.size_px, usual_px) - too_small - unseen
 
 
-def usual_size_px(candidates: Sequence[Candidate]) -> float | None:
-    plain = sorted(c.sighting.size_px for c in candidates if c.evidence > 2 * PLAIN_EVIDENCE)
-    return plain[len(plain) // 2] if plain else None
+def count(
+    inspections: Sequence[Inspection], frame_size: tuple[int, int], least: float = HINT_OF_EVIDENCE
+) -> list[tuple[Inspection, float]]:
+    """Each thing that may be a die of its own, with the log odds that it is, likeliest first."""
+    inspections = [seen for seen in inspections if not any(_holds(seen, other) for other in inspections)]
+    usual_px = usual_size_px(seen.candidate for seen in inspections if seen.evidence > 2 * PLAIN_EVIDENCE)
+    counted: list[tuple[Inspection, float]] = []
+    for seen, evidence in sorted(((s, _weighed(s, usual_px, frame_size)) for s in inspections), key=lambda p: -p[1]):
+        if evidence > least and not any(_part_of(seen, evidence, kept) for kept, _ in counted):
+            counted.append((seen, evidence))
+    return counted

@@ -7,7 +7,6 @@ import numpy as np
 
 from vision.dice.aimer import Face, Sighting
 from vision.dice.crops import polar_axes
-from vision.dice.faces import NO_SHAPE, SHAPES
 from vision.pixels import Rgb
 
 _HUES = (
@@ -25,7 +24,7 @@ _HUES = (
 def body_rgb(sighting: Sighting, top: Face) -> Rgb:
     """The commonest colour on and near the top face, which is the plastic's: ink covers less than half."""
     centre, size_px = (2 * top.aim_px + sighting.centre_px) / 3, sighting.size_px
-    if SHAPES[np.argmax(sighting.shapes[:NO_SHAPE])] == "d4":  # it fills little of its circle, and its top is a point
+    if sighting.shape == "d4":  # it fills little of its circle, and its top is a point
         centre, size_px = sighting.centre_px, 0.7 * size_px
     rings = sighting.closeup.polar_crop(centre, polar_axes(size_px, top.lean, 0))[:48:2, 12:24]
     pixels = rings.reshape(-1, 3).astype(np.float32)

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from vision.dice.aimer import Face, Sighting
-from vision.dice.census import DIE_EVIDENCE, Candidate
+from vision.dice.candidates import Candidate
+from vision.dice.census import DIE_EVIDENCE
 from vision.dice.colour import body_rgb
 from vision.dice.crops import resized
 from vision.dice.faces import RESULTS
-from vision.dice.inspection import Inspection, PossibleTop, inspect
+from vision.dice.inspection import Inspection, PossibleTop, glimpse, inspect
 from vision.dice.reader import DiceReader, size_of
 from vision.dice.values import DiceHints, TaughtFace
 from vision.dice.verdict import result_logits
@@ -74,7 +75,8 @@ def _in_box(reader: DiceReader, image: Image, label: Label, box: Box, hints: Dic
             f"the box {list(box)} is tiny or outside the photo; give it as [left, top, width, height] in pixels"
         )
     candidate = Candidate(reader.aimer.sight(image, centre, 1.1 * max(width, height)), 0.5)
-    (inspection,) = inspect(reader.aimer, reader.face_reader, [candidate], size_of(image), hints)
+    glimpsed = glimpse(reader.face_reader, candidate)
+    (inspection,) = inspect(reader.aimer, reader.face_reader, [glimpsed], size_of(image), hints)
     if inspection.evidence < -3:
         raise LabelError(f"there is no die in the box {list(box)}; check it, or leave it out")
     return _example(image, inspection.sighting, _fit(reader, inspection, label)[1], label)

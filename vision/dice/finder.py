@@ -13,7 +13,7 @@ from vision.pixels import Array, Image
 CELL_PX, USUAL_PX = 8, 24  # the network knows dice from 11 to 54 pixels across
 _FINEST_AREA_PX = 150_000
 MOST_FINDS = 160
-_LEVEL_STEP, _BORDER_PX, _FAINTEST = 3.1, 8, 0.13
+_LEVEL_STEP, _BORDER_PX, _FAINTEST = 3.1, 8, 0.2
 
 
 @dataclass(frozen=True, eq=False)

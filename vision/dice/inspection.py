@@ -1,4 +1,4 @@
-"""All that the networks made of one die, before any verdict."""
+"""All that the networks made of one die, before any verdict: first at a glimpse, and then as closely as it needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,17 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from vision.dice.aimer import Aimer, Face, Sighting
-from vision.dice.census import Candidate, log_odds
+from vision.dice.candidates import Candidate, log_odds
 from vision.dice.colour import body_rgb
 from vision.dice.face_reader import FaceReader, FaceReading
-from vision.dice.faces import NO_FACE, PIPS, SHAPES
-from vision.dice.network import softmax
+from vision.dice.faces import NO_FACE, PIPS
 from vision.dice.upright import Top, tops
 from vision.dice.values import DiceHints
 from vision.pixels import Rgb
 
 _LIKELY_TOP = 0.02
-_PIPS = SHAPES.index(PIPS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +29,7 @@ class PossibleTop:
 class Inspection:
     candidate: Candidate
     tops: tuple[PossibleTop, ...]  # likeliest first
-    tilt_deg: float
+    tilt_deg: float = 0.0
 
     @property
     def sighting(self) -> Sighting:
@@ -44,41 +42,45 @@ class Inspection:
     @cached_property
     def evidence(self) -> float:
         """That this is a die at all, in log odds."""
-        faces = softmax(self.tops[0].reading.logits)
-        legible = min(max(log_odds(faces[:NO_FACE].max()), -3), 4)  # a blank block can have a die's very shape
-        return self.candidate.evidence + 0.5 * (log_odds(1 - faces[NO_FACE]) - 4) + 0.5 * legible
+        chances = self.tops[0].reading.chances
+        legible = min(max(log_odds(chances[:NO_FACE].max()), -3), 3)  # a blank block can have a die's very shape
+        return self.candidate.evidence + 0.4 * (log_odds(1 - chances[NO_FACE]) - 4) + 0.4 * legible
 
 
-def _glances_needed(candidate: Candidate, top: Top, hints: DiceHints) -> int:
-    """A plain pipped die takes one glance, which is what keeps a large pool quick."""
+def glimpse(faces: FaceReader, candidate: Candidate) -> Inspection:
+    """One look at the face that is seen most squarely, which is enough to tell most dice from most other things."""
     sighting = candidate.sighting
-    if top.chances.max() < 0.98 or top.tilt_deg > (5 if hints.calibrated else 10) or 0.1 < sighting.stacked < 0.9:
+    face = max(sighting.faces, key=lambda face: face.score - face.lean @ face.lean)
+    return Inspection(candidate, (PossibleTop(face, 1.0, faces.glimpse(sighting, face)),))
+
+
+def _glances_needed(glimpsed: Inspection, top: Top, hints: DiceHints) -> int:
+    """A plain pipped die takes one glance, which is what keeps a large pool quick."""
+    sighting = glimpsed.sighting
+    if top.chances.max() < 0.98 or top.tilt_deg > (4.5 if hints.calibrated else 13) or 0.15 < sighting.stacked < 0.9:
         return 4
-    return 1 if sighting.shapes[_PIPS] > 0.9 else 2
+    if not glimpsed.tops[0].reading.plain:
+        return 3
+    return 1 if sighting.shape == PIPS else 2
+
+
+def _read_tops(faces: FaceReader, glimpsed: Inspection, sighting: Sighting, top: Top) -> Inspection:
+    possible, first = [], glimpsed.tops[0]
+    for index in np.argsort(-top.chances)[:3]:
+        face, chance = sighting.faces[index], float(top.chances[index])
+        if chance > _LIKELY_TOP or not possible:
+            known = first.reading.plain and np.hypot(*(face.aim_px - first.face.aim_px)) < 0.02 * sighting.size_px
+            possible.append(PossibleTop(face, chance, first.reading if known else faces.read(sighting, face)))
+    return Inspection(Candidate(sighting, glimpsed.candidate.find_score), tuple(possible), top.tilt_deg)
 
 
 def inspect(
-    aimer: Aimer,
-    faces: FaceReader,
-    candidates: Sequence[Candidate],
-    frame_size: tuple[int, int],
-    hints: DiceHints,
+    aimer: Aimer, faces: FaceReader, glimpses: Sequence[Inspection], frame_size: tuple[int, int], hints: DiceHints
 ) -> list[Inspection]:
-    first = tops([candidate.sighting for candidate in candidates], frame_size, hints)
-    closer = [
-        Candidate(aimer.closer(candidate.sighting, _glances_needed(candidate, top, hints)), candidate.find_score)
-        for candidate, top in zip(candidates, first, strict=True)
-    ]
-    unchanged = all(new.sighting is old.sighting for new, old in zip(closer, candidates, strict=True))
-    inspections = []
-    for candidate, top in zip(
-        closer, first if unchanged else tops([c.sighting for c in closer], frame_size, hints), strict=True
-    ):
-        sighting, order = candidate.sighting, np.argsort(-top.chances)[:3]
-        possible = [
-            PossibleTop(sighting.faces[index], float(top.chances[index]), faces.read(sighting, sighting.faces[index]))
-            for index in order
-            if top.chances[index] > _LIKELY_TOP or index == order[0]
-        ]
-        inspections.append(Inspection(candidate, tuple(possible), top.tilt_deg))
-    return inspections
+    """The dice of one frame go together, since they share a camera and so agree on which way is up."""
+    first = [glimpsed.sighting for glimpsed in glimpses]
+    ups = tops(first, frame_size, hints)
+    closer = [aimer.closer(g.sighting, _glances_needed(g, top, hints)) for g, top in zip(glimpses, ups, strict=True)]
+    if closer != first:
+        ups = tops(closer, frame_size, hints)
+    return [_read_tops(faces, *seen) for seen in zip(glimpses, closer, ups, strict=True)]

@@ -7,10 +7,10 @@ import numpy as np
 
 from vision.dice import census
 from vision.dice.aimer import Aimer
-from vision.dice.census import DIE_EVIDENCE, HINT_OF_EVIDENCE
+from vision.dice.census import DIE_EVIDENCE
 from vision.dice.face_reader import FaceReader
 from vision.dice.finder import Finder
-from vision.dice.inspection import Inspection, inspect
+from vision.dice.inspection import Inspection, glimpse, inspect
 from vision.dice.likeness import Likeness
 from vision.dice.network import SHIPPED_MODELS, sigmoid
 from vision.dice.search import CUBE_SIZES, Search, holds, in_tray
@@ -19,6 +19,7 @@ from vision.dice.verdict import box_of, verdict
 from vision.pixels import Box, Image
 
 NO_HINTS = DiceHints()
+_WORTH_A_CLOSER_LOOK = -2.5  # in log odds
 
 
 def size_of(image: Image) -> tuple[int, int]:
@@ -57,20 +58,9 @@ class DiceReader:
     def count(self, image: Image, hints: DiceHints) -> list[tuple[Inspection, float]]:
         """Everything that may be a die, with the log odds that it is, likeliest first."""
         candidates = Search(self.finder, self.aimer, image, hints).run()
-        usual_px = census.usual_size_px(candidates)
-        weighed = [
-            (inspection, inspection.evidence - census.size_penalty(inspection.sighting.size_px, usual_px))
-            for inspection in inspect(self.aimer, self.face_reader, candidates, size_of(image), hints)
-        ]
-        counted: list[tuple[Inspection, float]] = []
-        for inspection, evidence in sorted(weighed, key=lambda pair: -pair[1]):
-            # Something faint that overlaps a die is part of it, or its shadow.
-            conflict = census.clash if evidence > census.PLAIN_EVIDENCE else census.overlap
-            if evidence > HINT_OF_EVIDENCE and not any(
-                conflict(inspection.sighting, kept.sighting) for kept, _ in counted
-            ):
-                counted.append((inspection, evidence))
-        return counted
+        glimpses = [glimpse(self.face_reader, candidate) for candidate in candidates]
+        hopeful = [seen for seen, _ in census.count(glimpses, size_of(image), _WORTH_A_CLOSER_LOOK)]
+        return census.count(inspect(self.aimer, self.face_reader, hopeful, size_of(image), hints), size_of(image))
 
 
 def _empty_changes(inspections: list[Inspection], hints: DiceHints) -> list[Box]:

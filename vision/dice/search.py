@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from vision.dice.aimer import Aimer
-from vision.dice.census import PLAIN_EVIDENCE, Candidate, gather, usual_size_px
+from vision.dice.candidates import PLAIN_EVIDENCE, Candidate, gather, usual_size_px
 from vision.dice.finder import Find, Finder, finest_scale
 from vision.dice.values import DiceHints
 from vision.pixels import Array, Box, Image

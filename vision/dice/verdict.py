@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vision.dice.census import overhang
 from vision.dice.colour import colour_word
 from vision.dice.faces import LOGO, NO_SHAPE, RESULTS, SHAPE_FACES, SHAPES, kind_of
 from vision.dice.inspection import Inspection, PossibleTop
@@ -14,7 +15,7 @@ SURE_CONFIDENCE = 0.9
 _RESULT_OF = np.array([RESULTS.index((kind_of(shape), value)) for shape, value in SHAPE_FACES] + [len(RESULTS)])
 _SHAPE_OF = np.array([SHAPES.index(shape) for shape, _ in SHAPE_FACES])
 _UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to settle a doubt, never to force a fit
-_COCKED_DEG = {True: 9.5, False: 20.0}  # by whether the camera is calibrated
+_COCKED_DEG = {True: 9.5, False: 24.0}  # by whether the camera is calibrated
 _OVERHANG = 0.1  # of its size, beyond the frame
 
 
@@ -51,10 +52,9 @@ def verdict(
     """`presence` is the chance that it is a die at all, and `piled` says that another die overlaps it."""
     sighting, chances = inspection.sighting, _chances(inspection, hints, likeness) * presence
     guesses = tuple(Guess(*RESULTS[index], float(chances[index])) for index in np.argsort(-chances[:-1])[:4])
-    best, corners = guesses[0], sighting.corners_px
-    overhang_px = max(*-corners[:2], *(corners[2:] - frame_size))
+    best = guesses[0]
     doubts = {
-        Doubt.AT_EDGE: overhang_px > _OVERHANG * sighting.size_px,
+        Doubt.AT_EDGE: overhang(sighting, frame_size) > _OVERHANG,
         Doubt.STACKED: piled or sighting.stacked > 0.6,
         Doubt.BLURRED: sighting.blurred > 0.6,
         Doubt.COCKED: inspection.tilt_deg > _COCKED_DEG[hints.calibrated],

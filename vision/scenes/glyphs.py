@@ -37,7 +37,10 @@ def _strokes(rng: Generator) -> list[list[list[tuple[float, float]]]]:
     flag = [(rng.uniform(0.05, 0.25), rng.uniform(0.08, 0.28)), *stem]
     upper, lower = (0.5, waist / 2, rng.uniform(0.38, 0.46), waist / 2), (0.5, (1 + waist) / 2, 0.5, (1 - waist) / 2)
     belly = _arc(0.48, 1 - bowl, 0.52, bowl, rng.uniform(125, 145), rng.uniform(-165, -135))
-    curled = _arc(0.58, 0.55, 0.58, 0.55, rng.uniform(50, 85), 190)
+    curl = rng.uniform(50, 85)
+    curled = _arc(0.58, 0.55, 0.58, 0.55, curl, 190)
+    if curl > 76:  # a hook so long that the 6 is nearly an 8
+        curled = [*_arc(0.5, 0.25, 0.47, 0.25, 4 * (curl - 75), 180), (0.0, 1 - bowl)]
     straight = [(rng.uniform(0.55, 0.75), 0.0), (0.07, 1 - 1.5 * bowl)]
     six = [_arc(0.5, 1 - bowl, 0.5, bowl, 0, 360), curled if rng.random() < 0.65 else straight]
     round_zero = _arc(0.5, 0.5, 0.5, 0.5, 0, 360)

@@ -116,4 +116,10 @@ def shade(style: DieStyle, solid: Solid, marks: Marks, hits: Hits, light: Light,
         aside = hits.points + rng.uniform(0, 0.13) * lamps[0][:, None]
         depth = -marks.distance(hits.faces, aside) / style.pips.radius
         glare = glare + np.clip((depth - rng.uniform(0.55, 0.8)) * 6, 0, 1) * inked
+    if rng.random() < 0.25:  # a window or a lamp shade, mirrored in the dished faces of cheap dice
+        sheen = sheen + np.clip(_grain(rng, hits, rng.uniform(6, 22), 3) + 0.3, 0, 1) * on_face * rng.uniform(0.1, 0.55)
+    if pipped and rng.random() < 0.3:  # paint in a deep hollow, part of it in shade
+        aside = hits.points - rng.uniform(0.3, 1.1) * style.pips.radius * lamps[1][:, None]
+        shaded = np.clip(0.5 + marks.distance(hits.faces, aside) * 14, 0, 1) * inked * rng.uniform(0.3, 0.8)
+        colour = _mix(colour, 0.6 * style.body[:, None], shaded)
     return np.asarray(colour + style.gloss * (glare + sheen) + 0.2 * style.engraving * np.maximum(wall, 0) ** 2)

@@ -30,7 +30,7 @@ _NUMERAL_HEIGHTS = {
     "d10": (0.65, 1.02),
     "d%": (0.52, 0.76),
     "d12": (0.52, 0.82),
-    "d20": (0.36, 0.56),
+    "d20": (0.36, 0.6),
 }
 
 
@@ -151,7 +151,18 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
     second = _body(rng, False) if rng.random() < 0.6 or pattern == "two-tone" else body * rng.uniform(0.1, 0.7)
     if abs(luma(second) - luma(ink)) < 0.15:
         second = (second + body) / 2
-    cube, unpainted = kind == "d6", pipped and rng.random() < 0.05
+    if not pipped and rng.random() < 0.2:  # the commonest fancy dice, and the hardest: gold on a swirl with black
+        pattern, second = "two-tone", hsv(rng.random(), rng.random(), log_uniform(rng, 0.02, 0.25))
+        body = hsv(
+            rng.choice([rng.random(), rng.uniform(0.09, 0.16)], p=[0.7, 0.3]),
+            rng.uniform(0.45, 1),
+            rng.uniform(0.3, 0.75),
+        )
+        ink = hsv(rng.uniform(0.08, 0.13), rng.uniform(0.5, 0.8), rng.uniform(0.62, 0.92))
+    elif pattern == "speckled" and luma(body) > 0.4 and rng.random() < 0.5:  # pale ink among dark flecks
+        second, ink = body * rng.uniform(0.05, 0.4), hsv(0.13, rng.uniform(0, 0.25), 1)
+        body = body * min(0.72 / luma(body), 1)
+    cube, unpainted = kind == "d6", pipped and rng.random() < 0.07
     sideways = rng.random() < {"d%": 0.6, "d4": 0.3 * (build in BARRELS)}.get(kind, 0)
     six_mark = str(rng.choice([".", "_", ""], p=[0.2, 0.3, 0.5] if kind in ("d6", "d8") else [0.5, 0.42, 0.08]))
     inverted = six_mark and rng.random() < {"d10": 0.08, "d12": 0.25, "d%": 0.3}.get(kind, 0)
@@ -159,7 +170,7 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
         kind,
         build,
         body,
-        body * rng.uniform(0.55, 0.85) if unpainted else ink,
+        body * rng.uniform(0.6, 0.95) if unpainted else ink,
         sheet,
         rng.uniform(*_NUMERAL_HEIGHTS[kind]),
         seed=int(rng.integers(2**31)),

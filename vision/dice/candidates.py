@@ -1,0 +1,80 @@
+"""Which of the finder's finds deserve a reading. A glance from the aimer rules most of the false ones out."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from vision.dice.aimer import Aimer, Sighting
+from vision.dice.faces import NO_SHAPE
+from vision.dice.finder import Find
+from vision.pixels import Array, Image
+
+# Evidence for a die is in log odds.
+PLAIN_EVIDENCE = 2.0
+_WORTH_READING = -3.5
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-4), 1 - 1e-3)
+    return math.log(chance / (1 - chance))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    sighting: Sighting
+    find_score: float
+
+    @cached_property
+    def evidence(self) -> float:
+        """The finder's and the aimer's."""
+        return 2 * log_odds(min(self.find_score, 0.9)) + 0.6 * log_odds(1 - self.sighting.shapes[NO_SHAPE]) - 0.5
+
+
+def apart(sighting: Sighting, point_px: Array) -> float:
+    """From the die's centre, in its own size."""
+    return math.dist(sighting.centre_px.tolist(), point_px.tolist()) / sighting.size_px
+
+
+def usual_size_px(candidates: Iterable[Candidate]) -> float | None:
+    plain = sorted(c.sighting.size_px for c in candidates if c.evidence > PLAIN_EVIDENCE)
+    return plain[len(plain) // 2] if plain else None
+
+
+def size_penalty(size_px: float, usual_px: float | None) -> float:
+    """Dice in one throw are rarely less than half, or more than twice, the size of the rest."""
+    return 0.0 if usual_px is None else min(5 * max(abs(math.log(size_px / usual_px)) - 0.4, 0), 5)
+
+
+def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
+    """The known candidates, and the finds that the aimer does not rule out. The likeliest finds must come first."""
+    candidates = list(known)
+    for find in finds:
+        if find.score < _least_score(find, candidates) or any(_covers(old, find) for old in candidates):
+            continue
+        new = Candidate(aimer.sight(frame, find.centre_px, find.size_px), find.score)
+        if new.evidence < _WORTH_READING:
+            continue
+        twins = [old for old in candidates if _same(old.sighting, new.sighting.centre_px, new.sighting.size_px)]
+        if all(new.evidence > twin.evidence for twin in twins):
+            candidates = [old for old in candidates if old not in twins] + [new]
+    return candidates
+
+
+def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
+    return apart(sighting, centre_px) < 0.2 and 0.75 < size_px / sighting.size_px < 1.33
+
+
+def _least_score(find: Find, candidates: Sequence[Candidate]) -> float:
+    """A faint find is worth a glance if it is as large as the dice found so far. Many smaller ones are only pips."""
+    usual_px = usual_size_px(candidates)
+    return 0.25 if usual_px is None else 0.2 + 0.07 * size_penalty(find.size_px, usual_px)
+
+
+def _covers(candidate: Candidate, find: Find) -> bool:
+    """Whether the find is this die again, or one of its pips or numerals."""
+    sighting = candidate.sighting
+    if candidate.evidence < 1.5 * PLAIN_EVIDENCE:
+        return False
+    inside = find.size_px < 1.5 * sighting.size_px and apart(sighting, find.centre_px) < 0.42
+    return _same(sighting, find.centre_px, find.size_px) or (inside and find.score < 0.55)

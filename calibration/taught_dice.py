@@ -51,10 +51,11 @@ def _check_face(kind: str, value: int) -> None:
 
 
 def _parse(fields: dict[str, Any]) -> Lesson:
-    _check_face(fields["kind"], fields["value"])
+    for value in (fields["value"], *fields["neighbours"]):
+        _check_face(fields["kind"], value)
     (red, green, blue), (x, y) = map(int, fields["rgb"]), map(float, fields["aim_px"])
     features = np.frombuffer(base64.b64decode(fields["features"]), "<f4")
-    face = TaughtFace(fields["kind"], int(fields["value"]), features, (red, green, blue))
+    face = TaughtFace(fields["kind"], int(fields["value"]), features, (red, green, blue), tuple(fields["neighbours"]))
     jpeg = base64.b64decode(fields["jpeg"])
     return Lesson(
         str(fields["id"]), str(fields["source"]), str(fields["time"]), jpeg, (x, y), face, str(fields["models"])
@@ -120,6 +121,7 @@ class TaughtDice:
 def _write(lesson: Lesson, path: Path) -> None:
     fields = {
         "rgb": lesson.face.rgb,
+        "neighbours": lesson.face.neighbours,
         "aim_px": lesson.aim_px,
         "models": lesson.models,
         "features": base64.b64encode(lesson.face.features.astype("<f4").tobytes()).decode(),

@@ -13,6 +13,7 @@ from vision.dice.colour import body_rgb
 from vision.dice.crops import resized
 from vision.dice.faces import RESULTS
 from vision.dice.inspection import Inspection, PossibleTop, glimpse, inspect
+from vision.dice.neighbours import read_neighbours
 from vision.dice.reader import DiceReader, size_of
 from vision.dice.values import DiceHints, TaughtFace
 from vision.dice.verdict import result_logits
@@ -117,4 +118,5 @@ def study(reader: DiceReader, example: Example) -> TaughtFace:
     sighting = reader.aimer.closer(reader.aimer.sight(example.patch, _MIDDLE, PATCH_DIE_PX), 2)
     face = min(sighting.faces, key=lambda face: float(np.hypot(*(face.aim_px - example.aim_px))))
     features = reader.face_reader.read(sighting, face, thorough=True).features
-    return TaughtFace(example.kind, example.value, features, body_rgb(sighting, face))
+    neighbours = read_neighbours(reader.face_reader, sighting, face) if sighting.shape == example.kind else ()
+    return TaughtFace(example.kind, example.value, features, body_rgb(sighting, face), neighbours)

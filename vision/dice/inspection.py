@@ -11,11 +11,12 @@ from vision.dice.candidates import Candidate, log_odds
 from vision.dice.colour import body_rgb
 from vision.dice.face_reader import FaceReader, FaceReading
 from vision.dice.faces import NO_FACE, PIPS
+from vision.dice.neighbours import read_neighbours
 from vision.dice.upright import Top, tops
 from vision.dice.values import DiceHints
 from vision.pixels import Rgb
 
-_LIKELY_TOP = 0.02
+_LIKELY_TOP, _CLEAR_ENOUGH = 0.02, 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class PossibleTop:
     face: Face
     chance: float
     reading: FaceReading
+    neighbours: tuple[int, ...] = ()  # only read if the face itself is in doubt
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,11 @@ def _read_tops(faces: FaceReader, glimpsed: Inspection, sighting: Sighting, top:
         face, chance = sighting.faces[index], float(top.chances[index])
         if chance > _LIKELY_TOP or not possible:
             known = first.reading.plain and np.hypot(*(face.aim_px - first.face.aim_px)) < 0.02 * sighting.size_px
-            possible.append(PossibleTop(face, chance, first.reading if known else faces.read(sighting, face)))
+            reading = first.reading if known else faces.read(sighting, face)
+            in_doubt = reading.chances.max() < _CLEAR_ENOUGH
+            possible.append(
+                PossibleTop(face, chance, reading, read_neighbours(faces, sighting, face) if in_doubt else ())
+            )
     return Inspection(Candidate(sighting, glimpsed.candidate.find_score), tuple(possible), top.tilt_deg)
 
 

@@ -1,15 +1,18 @@
-"""What a user's taught faces say about a new one. A die that resembles none of them is read as if untaught."""
+"""What a user's taught faces say about a new one: by how it looks, and by which numerals adjoin it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from vision.dice.faces import RESULTS
+from vision.dice.inspection import PossibleTop
 from vision.dice.values import TaughtFace
 from vision.pixels import Array, Rgb
 
-_HALF_VOTE, _FALL_OFF = 0.9, 0.02  # the cosine between features at which a taught face counts half, and its fading
+_FULL_VOTE, _FALL_OFF = 0.91, 0.012  # the cosine between features at which a lesson equals the network, and its fading
+_MOST_VOTES = 2.5  # from one lesson, which may be a slip: against a plain reading it can only raise a doubt
 _COLOUR_REACH = 0.3
+_LAYOUT_ODDS, _OWN_LAYOUT_ODDS = 3, 7  # makers share their layouts, but only mostly
 
 
 def _tints(rgb: Array) -> Array:
@@ -20,15 +23,29 @@ def _tints(rgb: Array) -> Array:
 
 class Likeness:
     def __init__(self, taught: Sequence[TaughtFace]) -> None:
+        self._taught = taught
         self._features = np.array([face.features for face in taught])
         self._tints = _tints(np.array([face.rgb for face in taught]).reshape(-1, 3))
         self._results = np.array([RESULTS.index((face.kind, face.value)) for face in taught])
 
-    def revised(self, chances: Array, features: Array, rgb: Rgb) -> Array:
-        """The chances of each result, and last of a logo, after the taught faces have voted."""
-        if not len(self._results):
+    def revised(self, chances: Array, top: PossibleTop, rgb: Rgb) -> Array:
+        """The chances of each result, and last of a logo, after the taught faces have had their say."""
+        if not self._taught:
             return chances
         same_plastic = np.exp(-((np.linalg.norm(self._tints - _tints(np.array(rgb)), axis=1) / _COLOUR_REACH) ** 4))
-        votes = same_plastic * np.exp((self._features @ features - _HALF_VOTE) / _FALL_OFF)
+        alike = np.exp((self._features @ top.reading.features - _FULL_VOTE) / _FALL_OFF)
+        votes = same_plastic * np.minimum(alike, _MOST_VOTES)
         revised = chances + np.bincount(self._results, votes, len(chances))
+        revised[-1] /= 1 + 10 * votes.sum()  # a taught logo is still a logo, so the network does not disagree
+        for neighbour in top.neighbours:
+            revised *= self._odds_beside(neighbour, same_plastic)
         return np.asarray(revised / revised.sum())
+
+    def _odds_beside(self, neighbour: int, same_plastic: Array) -> Array:
+        """For each result, how much likelier it is for having been seen next to this numeral in a lesson."""
+        odds = np.ones(len(RESULTS) + 1)
+        for face, own in zip(self._taught, same_plastic, strict=True):
+            for value in face.neighbours if face.value == neighbour else [face.value] * (neighbour in face.neighbours):
+                result = RESULTS.index((face.kind, value))
+                odds[result] = max(odds[result], 1 + _LAYOUT_ODDS + _OWN_LAYOUT_ODDS * own)
+        return odds

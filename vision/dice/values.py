@@ -102,6 +102,7 @@ class TaughtFace:
     value: int
     features: Array  # what the face reader saw; only valid for the models that made it
     rgb: Rgb
+    neighbours: tuple[int, ...] = ()  # the values read on the faces that adjoin it
 
 
 @dataclass(frozen=True)

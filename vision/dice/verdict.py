@@ -15,6 +15,7 @@ SURE_CONFIDENCE = 0.9
 _RESULT_OF = np.array([RESULTS.index((kind_of(shape), value)) for shape, value in SHAPE_FACES] + [len(RESULTS)])
 _SHAPE_OF = np.array([SHAPES.index(shape) for shape, _ in SHAPE_FACES])
 _UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to settle a doubt, never to force a fit
+_REPEATED = -1.5  # against a value that another face of the die seems to bear
 _COCKED_DEG = {True: 9.5, False: 24.0}  # by whether the camera is calibrated
 _OVERHANG = 0.1  # of its size, beyond the frame
 
@@ -30,8 +31,9 @@ def _chances(inspection: Inspection, hints: DiceHints, likeness: Likeness) -> Ar
     awaited = np.array([0 if not hints.kinds or kind in hints.kinds else _UNAWAITED for kind, _ in RESULTS] + [0])
     chances = np.zeros(len(awaited))
     for top in inspection.tops:
-        logits = result_logits(inspection, top) + awaited
-        chances += top.chance * likeness.revised(softmax(logits), top.reading.features, inspection.rgb)
+        repeats = np.array([value in top.neighbours for _, value in RESULTS] + [False])
+        logits = result_logits(inspection, top) + awaited + _REPEATED * repeats
+        chances += top.chance * likeness.revised(softmax(logits), top, inspection.rgb)
     return chances
 
 

@@ -35,7 +35,7 @@ def main(
     ] = Path("training-run"),
     only: Annotated[str | None, typer.Option(help="One stage: draw, finder, aimer or reader.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 1,
-    shards: Annotated[int, typer.Option(min=1, help=f"Each holds {DICE_A_SHARD} dice and takes 350 MB.")] = SHARDS,
+    shards: Annotated[int, typer.Option(min=1, help=f"Each holds {DICE_A_SHARD} dice and takes 380 MB.")] = SHARDS,
     steps: Annotated[int | None, typer.Option(min=1, help="For each network, in place of its usual number.")] = None,
     afresh: Annotated[bool, typer.Option("--afresh", help="Start from random weights, not the shipped ones.")] = False,
     fonts: Annotated[Path, typer.Option(help="The folder to look for fonts in.")] = Path("/usr/share/fonts"),

@@ -100,8 +100,14 @@ def _cut(rng: Generator, image: Image) -> Image:
     return cv2.copyMakeBorder(image[rows:], rows, 0, 0, 0, cv2.BORDER_REPLICATE)
 
 
+def _pile(rng: Generator, shards: list[Array]) -> np.void:
+    """A die on another, if one turns up. They are too few to learn from at their natural rate."""
+    records = (_picked(rng, shards) for _ in range(100))
+    return next((record for record in records if record["stacked"]), _picked(rng, shards))
+
+
 def aimer_batch(rng: Generator, shards: list[Array]) -> Batch:
-    records = [_closeup(rng, shards) for _ in range(64)]
+    records = [_closeup(rng, shards) for _ in range(57)] + [_pile(rng, shards) for _ in range(7)]
     centres = np.array(
         [MIDDLE + np.clip(rng.normal(0, _spread(rng, 0.04, 0.1), 2), -0.2, 0.2) * DIE_PX for _ in records]
     )

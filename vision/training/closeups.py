@@ -76,12 +76,12 @@ def _packed_in(rng: Generator, die: DieProp, angle_rad: float, layer: Array) -> 
 
 
 def _stacked(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:
-    on_top = rng.random() < 0.7
+    on_top = rng.random() < 0.85
     partner = die if rng.random() < 0.25 else props.old_die()
     while True:
         centre = _aside(rng, 0.14, 0.5) if on_top else _aside(rng, 0.3, 0.55)
-        other = _layer(rng, partner, centre, DIE_PX * rng.uniform(0.85, 1.1))
-        if _overlap(layer, other) > 0.27 or rng.random() < 0.1:
+        other = _layer(rng, partner, centre, DIE_PX * rng.uniform(0.75, 1.15))
+        if (_overlap(layer, other) > 0.27 and _overlap(other, layer) < 0.93) or rng.random() < 0.03:
             lower, upper = (other, layer) if on_top else (layer, other)
             colours = with_shadows(rng, np.ascontiguousarray(lower[..., :3]), upper, DIE_PX / 3)
             return over(np.dstack([colours, lower[..., 3]]), upper)
@@ -105,13 +105,13 @@ def _finished(rng: Generator, props: Props, layer: Array, fewest_px: float) -> I
     return photographed(rng, image, shrink, log_uniform(rng, 0.3, softest))
 
 
-def draw_closeup(rng: Generator, props: Props, record: np.void) -> None:
-    """Fill `record` with a new die."""
-    die = props.new_die()
+def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool = False) -> None:
+    """Fill `record` with a new die, or with a pile of old ones, which is far quicker to draw."""
+    die = props.old_die() if stacked else props.new_die()
     sprite, angle = die.sprite, rng.uniform(0, 7)
     place = die.placing(MIDDLE, DIE_PX, angle)
     layer = cv2.warpAffine(sprite.bgra, place, _SIZE, flags=cv2.INTER_CUBIC)
-    record["stacked"], record["blurred"] = rng.random() < 0.05, rng.random() < 0.03
+    record["stacked"], record["blurred"] = stacked, not stacked and rng.random() < 0.03
     if record["stacked"]:
         layer = _stacked(rng, props, die, layer)
     elif die.shape == PIPS and rng.random() < 0.15:

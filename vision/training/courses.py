@@ -50,7 +50,7 @@ def _aimer_losses(output: tuple[Tensor, Tensor], truth: Truth) -> Losses:
         "way": _mean((cells[:, 1:3] - truth["way"]).abs().sum(1), near),
         "lean": 5 * _mean((cells[:, 3:] - truth["lean"]).abs().sum(1), near),
         "shape": functional.cross_entropy(shape, truth["shape"]),
-        "faults": 1.5 * _mean(fault_errors.sum(1), is_die),
+        "faults": 2.5 * _mean(fault_errors.sum(1), is_die),
         "extent": 2 * _mean((extent / 4 - truth["extent"]).abs().sum(1), is_die),
     }
 

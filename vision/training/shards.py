@@ -37,11 +37,12 @@ def draw_shard(folder: Path, seed: int, number: int, fonts: list[Path], dice: in
         return
     rng = np.random.default_rng([seed, number])
     props = Props(rng, fonts)
-    closeups, spreads = np.zeros(dice + dice // 4, CLOSEUP), np.zeros(dice // 2, SPREAD)
+    closeups, spreads = np.zeros(dice + dice // 2, CLOSEUP), np.zeros(dice // 2, SPREAD)
     for index in range(dice // 4):
-        for record in closeups[5 * index : 5 * index + 4]:
+        for record in closeups[6 * index : 6 * index + 4]:
             draw_closeup(rng, props, record)
-        draw_decoy(rng, props, closeups[5 * index + 4])
+        draw_decoy(rng, props, closeups[6 * index + 4])
+        draw_closeup(rng, props, closeups[6 * index + 5], stacked=True)
         for record in spreads[2 * index : 2 * index + 2]:
             draw_spread(rng, props, record)
     _save(folder, f"{number:03}", spreads, closeups)

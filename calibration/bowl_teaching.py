@@ -9,7 +9,7 @@ import numpy as np
 from calibration.bowl import BowlError, bowl_hints, save_sphere
 from vision.pixels import Image, Rgb
 from vision.spheres.globe import ATLAS_SHAPE, Globe
-from vision.spheres.lessons import Lesson, Still, learn
+from vision.spheres.lessons import Lesson, Still, learn, usual_radius_px
 from vision.spheres.marks import globe_picture
 from vision.spheres.owners import SAME_COLOUR, colour_distance, rgb_of
 from vision.spheres.survey import survey
@@ -57,7 +57,7 @@ class SphereTeaching:
         owner = " ".join(owner.split())
         if not 0 < len(owner) <= MAX_OWNER_LENGTH or not owner.isprintable():
             raise BowlError(f"name the sphere's owner, in 1 to {MAX_OWNER_LENGTH} printable characters")
-        self._folder, self._hints = profile_dir, bowl_hints(profile_dir)
+        self._folder, self._hints = profile_dir, replace(bowl_hints(profile_dir), count=1)
         owner = next((s.owner for s in self._hints.taught if s.owner.casefold() == owner.casefold()), owner)
         self._stills: list[Still] = []
         self._lesson: Lesson | None = None
@@ -76,7 +76,7 @@ class SphereTeaching:
         """Take one rest without stitching. Returns why it cannot be used, or None."""
         if len(self._stills) >= MAX_ROLLS:
             return f"{MAX_ROLLS} rolls are the most that one sphere takes."
-        seen = survey(image, self._hints)
+        seen = survey(image, self._hints, usual_radius_px(self._stills) if self._stills else None)
         self.notices += [p.message for p in seen.problems if not p.blocking and p.message not in self.notices]
         if blocking := next((problem.message for problem in seen.problems if problem.blocking), None):
             return blocking[0].lower() + blocking[1:]

@@ -13,7 +13,10 @@ from vision.spheres.values import TaughtSphere
 @lru_cache(maxsize=32)
 def taught_as_drawn(sphere: PaintedSphere) -> TaughtSphere:
     """What a perfect teaching would have learned. Its orientation in each roll must still be found from the pixels."""
-    chances = cv2.GaussianBlur(np.eye(3, dtype=np.float32)[sphere.paints_at(DIRECTIONS)], (3, 3), 0.6)
+    paints = sphere.paints_at(
+        DIRECTIONS * np.float32([1, 1, -1])
+    )  # drawn with z away from the lens, read with it towards
+    chances = cv2.GaussianBlur(np.eye(3, dtype=np.float32)[paints], (3, 3), 0.6)
     globe = Globe(np.dstack([chances, np.ones_like(chances[..., 0])]))
     colours = np.array([linear_bgr(rgb) for rgb in (sphere.base, RED_PAINT, BLACK_PAINT)])
     return TaughtSphere(

@@ -3,6 +3,7 @@
 Directions on a sphere are given in its *view frame*: x right, y down the picture, z towards the lens.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,8 +36,9 @@ class Ball:
     @cached_property
     def frame(self) -> Array:
         """Rows: the view frame's x and y, and the ray from the lens to the centre, in the camera's frame."""
-        ray = np.array([*np.subtract(self.centre, self.lens.axis_px), self.lens.focal_px])
-        x, y, z = ray / np.linalg.norm(ray)
+        x, y, z = self.centre[0] - self.lens.axis_px[0], self.centre[1] - self.lens.axis_px[1], self.lens.focal_px
+        length = math.hypot(x, y, z)
+        x, y, z = x / length, y / length, z / length
         return np.array(
             [[1 - x * x / (1 + z), -x * y / (1 + z), -x], [-x * y / (1 + z), 1 - y * y / (1 + z), -y], [x, y, z]]
         )
@@ -46,22 +48,26 @@ class Ball:
         """The angular radius, in radians."""
         return self.radius_px / self.lens.focal_px
 
-    @property
+    @cached_property
     def seen_radius_px(self) -> float:
         return float(self.radius_px / self.frame[2, 2] ** 1.5)
 
+    @cached_property
+    def _to_pixels(self) -> Array:
+        (x, y), focal_px = self.lens.axis_px, self.lens.focal_px
+        camera = np.array([[focal_px, 0, x], [0, focal_px, y], [0, 0, 1]])
+        return np.asarray(camera @ self.frame.T * (self.spread, self.spread, 1))
+
     def pixels(self, across: Array, down: Array) -> tuple[Array, Array]:
         """The pixels at offsets from the centre, measured in outline radii."""
-        right, below, ray = self.frame.tolist()
-        x, y, z = (ray[i] + self.spread * (across * right[i] + down * below[i]) for i in range(3))
-        reach = self.lens.focal_px / z
-        return (
-            np.asarray(self.lens.axis_px[0] + x * reach, np.float32),
-            np.asarray(self.lens.axis_px[1] + y * reach, np.float32),
-        )
+        x, y, depth = (a * across + b * down + c for a, b, c in self._to_pixels.tolist())
+        return x / depth, y / depth
 
     def sample(self, image: Array, across: Array, down: Array) -> Array:
-        return cv2.remap(image, *self.pixels(across, down), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        """The colours at a grid of offsets."""
+        places = cv2.perspectiveTransform(cv2.merge([across, down]), self._to_pixels)
+        columns, rows = cv2.split(np.asarray(places, np.float32))
+        return cv2.remap(image, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def offsets_of(self, normals: Array) -> tuple[Array, Array]:
         """Where points of the surface are seen, in outline radii from the centre."""
@@ -89,5 +95,5 @@ def contact_direction(ball: Ball, other: Ball, cluster: list[Ball]) -> Array:
 
 def gap_radii(a: Ball, b: Ball) -> float:
     """The space between two outlines, in radii."""
-    apart = float(np.linalg.norm(a.frame[2] - b.frame[2]))
+    apart = math.dist(a.frame[2].tolist(), b.frame[2].tolist())
     return 2 * apart / (a.spread + b.spread) - 2

@@ -12,7 +12,9 @@ from vision.spheres.owners import Ownership
 from vision.spheres.paints import Paints
 from vision.spheres.values import TaughtSphere
 
-TRIES = 14
+TRIES = 16
+MORE_TRIES = 60  # before a sphere is taken for one that was never taught
+ROUGHLY_BEHIND = 14.0  # a map whose rough score trails the best by this much is not tried
 CAUTION = 2.5  # neighbouring edges err together, so scores overstate their case by about this much
 STRANGER_FIT = 0.42  # an untaught sphere fits some pose of some map about this well, against a perfect fit
 STRANGER_ODDS = -4.0
@@ -35,13 +37,13 @@ class Identity:
         return best if best and self.stranger < 0.5 else None
 
     def paint_at(self, contact: Array, chart_of: Callable[[TaughtSphere], Chart]) -> Array:
-        extended = extend_to(self.paints, contact)
-        total = self.stranger * extended
+        total, unmapped = np.zeros(3), self.stranger
         for sphere, (chance, poses) in self.poses.items():
             if chance > 1e-3:
                 mapped, seen = chart_of(sphere).paint_at(poses, contact, CONTACT_ERROR_DEG)
-                known = np.clip(2 * seen, 0, 1)[:, None]
-                total = total + chance * _shares(_odds(poses)) @ (known * mapped + (1 - known) * extended)
+                known = chance * _shares(_odds(poses)) * np.minimum(2 * seen, 1)
+                total, unmapped = total + known @ mapped, unmapped + chance - known.sum()
+        total += unmapped * (extend_to(self.paints, contact) if unmapped > 0.005 else 1 / 3)
         return np.asarray((1 - 3 * SURPRISE) * total / total.sum() + SURPRISE)
 
 
@@ -66,9 +68,9 @@ def identify(
         if not options:
             continue
         sight = Sight(own_paints)
-        for sphere, owner_odds in options.items():
-            poses = found[row][sphere] = chart_of(sphere).search(sight, TRIES)
-            odds[row, known.index(sphere)] = np.logaddexp.reduce(_odds(poses)) + owner_odds / 2
+        found[row] = _likely_poses(sight, {sphere: chart_of(sphere) for sphere in options})
+        for sphere, poses in found[row].items():
+            odds[row, known.index(sphere)] = np.logaddexp.reduce(_odds(poses)) + options[sphere] / 2
         if ownership.likeliest.taught:
             odds[row, -1] = STRANGER_ODDS + STRANGER_FIT * sight.perfect_score / CAUTION
         else:
@@ -83,6 +85,16 @@ def identify(
         ranked = dict(sorted(owners.items(), key=lambda item: -item[1]))
         identities.append(Identity(paints[row], likely, float(chances[-1]), ranked))
     return identities
+
+
+def _likely_poses(sight: Sight, charts: dict[TaughtSphere, Chart]) -> dict[TaughtSphere, Poses]:
+    rough = {sphere: chart.rough_scores(sight) for sphere, chart in charts.items()}
+    least = max(scores.max() for scores in rough.values()) - ROUGHLY_BEHIND
+    likely = [sphere for sphere in charts if rough[sphere].max() > least]
+    found = {sphere: charts[sphere].search(sight, TRIES, rough[sphere]) for sphere in likely}
+    if max(poses.scores[0] for poses in found.values()) > 0.65 * sight.perfect_score - 2:
+        return found
+    return {sphere: chart.search(sight, MORE_TRIES, rough[sphere]) for sphere, chart in charts.items()}
 
 
 def _each_once(log_odds: Array) -> Array:

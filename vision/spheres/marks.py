@@ -4,30 +4,19 @@ for black. A star is on the side that won the contact, and an equals sign on a c
 import cv2
 import numpy as np
 
-from vision.pixels import Array, Box, Image, Rgb
+from vision.pixels import Array, Image, Rgb
 from vision.spheres.globe import Globe, look_up
-from vision.spheres.values import BowlReading, Contact, Question
+from vision.spheres.values import BowlReading, Contact
 
 INK, PAPER, GOLD, ASKING = (20, 20, 20), (250, 250, 250), (60, 215, 255), (255, 220, 90)
 PAINT_BGR = {"neutral": (235, 235, 235), "red": (40, 35, 215), "black": (15, 15, 15)}
 CORNERS = {"neutral": 20, "red": 3, "black": 4}
 UNSEEN_BGR = (105, 95, 90)
-QUESTION_PX = 480
 
 Bgr = tuple[int, int, int]
 
 
-def bowl_box(reading: BowlReading, shape: tuple[int, ...]) -> Box:
-    """The part of a frame that holds the spheres, with a margin."""
-    if not reading.spheres:
-        return 0, 0, shape[1], shape[0]
-    centres, margin = np.array([s.centre for s in reading.spheres]), 1.8 * reading.spheres[0].radius
-    left, top = np.maximum(centres.min(axis=0) - margin, 0).astype(int).tolist()
-    right, bottom = np.minimum(centres.max(axis=0) + margin, (shape[1], shape[0])).astype(int).tolist()
-    return left, top, right - left, bottom - top
-
-
-def mark_bowl(image: Image, reading: BowlReading, question: Question | None = None) -> Image:
+def mark_bowl(image: Image, reading: BowlReading) -> Image:
     picture = image.copy()
     for index in {contact.won_by for contact in reading.contacts if contact.won_by is not None}:
         sphere = reading.spheres[index]
@@ -37,18 +26,6 @@ def mark_bowl(image: Image, reading: BowlReading, question: Question | None = No
     for problem in reading.problems:
         if problem.box:
             cv2.rectangle(picture, problem.box, ASKING, max(2, image.shape[0] // 250))
-    if question:
-        _point_out(picture, reading, question, np.zeros(2), 1.0)
-    return picture
-
-
-def question_picture(image: Image, reading: BowlReading, question: Question) -> Image:
-    """The place in question, enlarged, with nothing drawn over the paint that is asked about."""
-    left, top, width, _ = question.box
-    zoom = QUESTION_PX / width
-    enlarge = np.array([[zoom, 0, -zoom * left], [0, zoom, -zoom * top]])
-    picture = cv2.warpAffine(image, enlarge, (QUESTION_PX, QUESTION_PX), None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
-    _point_out(picture, reading, question, np.array([left, top]), zoom)
     return picture
 
 
@@ -89,24 +66,6 @@ def _mark_contact(picture: Image, reading: BowlReading, contact: Contact) -> Non
         for down in (-0.03, 0.03):
             ends = point + radius * np.array([(-0.06, down), (0.06, down)])
             cv2.line(picture, _whole(ends[0]), _whole(ends[1]), INK, max(1, round(radius / 45)))
-
-
-def _point_out(picture: Image, reading: BowlReading, question: Question, corner: Array, zoom: float) -> None:
-    sphere = reading.spheres[question.sphere]
-    centre, radius = (np.array(sphere.centre) - corner) * zoom, sphere.radius * zoom
-    thickness = max(2, round(radius / 45))
-    if question.other is None:
-        for colour, width in ((INK, thickness + 2), (ASKING, thickness)):
-            cv2.circle(picture, _whole(centre), round(1.12 * radius), colour, width, cv2.LINE_AA)
-        return
-    towards = ((np.array(reading.spheres[question.other].centre) - corner) * zoom - centre) / 2
-    aside = np.array([-towards[1], towards[0]])
-    arrows = [(0.2 * towards, 0.7 * towards)]
-    if question.about == "touching":
-        arrows = [(towards + 0.9 * side * aside, towards + 0.4 * side * aside) for side in (-1, 1)]
-    for tail, tip in arrows:
-        for colour, width in ((INK, thickness + 3), (ASKING, thickness)):
-            cv2.arrowedLine(picture, _whole(centre + tail), _whole(centre + tip), colour, width, cv2.LINE_AA, 0, 0.3)
 
 
 def _whole(point: Array) -> tuple[int, int]:

@@ -5,6 +5,7 @@ rim; that places a sphere less well, and the spheres that it touches make up for
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import combinations
 
 import cv2
@@ -17,6 +18,8 @@ RAYS = 120
 TURNS = np.arange(RAYS) * 2 * np.pi / RAYS
 COS, SIN = np.cos(TURNS).astype(np.float32), np.sin(TURNS).astype(np.float32)
 SHIFTS = np.stack([COS, SIN, np.ones_like(COS)], axis=1)  # how each ray's edge moves with x, y and the radius
+_AROUND = np.pad([COS, SIN], ((0, 0), (1, 1)), "wrap")[..., None]  # a ray more at each end, to smooth across
+_EACH_RAY = np.full(RAYS, 1 / RAYS, np.float32)
 SHARP_EDGE = 6.0  # grey levels a step, where a step is a pixel or a seventieth of the radius
 FAINT_LINE = 1.5  # grey levels
 INSET_STEPS = 0.45  # a glossy rim mirrors the bowl, so the edge is seen about this far inside the true outline
@@ -30,8 +33,8 @@ def _step_px(ball: Ball) -> float:
 def _profiles(image: Image, ball: Ball, offsets_px: Array) -> tuple[Array, Array]:
     """Rays by evenly spaced offsets: how fast the colour changes outwards, and how deep a dark line lies there."""
     reach = (1 + offsets_px / ball.radius_px).astype(np.float32)
-    strip = ball.sample(image, COS[:, None] * reach, SIN[:, None] * reach).astype(np.float32)
-    strip = (2 * strip + np.roll(strip, 1, axis=0) + np.roll(strip, -1, axis=0)) / 4
+    strip = ball.sample(image, _AROUND[0] * reach, _AROUND[1] * reach)
+    strip = cv2.filter2D(strip.astype(np.float32), -1, np.array([[0.25], [0.5], [0.25]]))[1:-1]
     spacing = float(offsets_px[1] - offsets_px[0]) / _step_px(ball)
     change = cv2.Sobel(cv2.GaussianBlur(strip, (5, 1), 0.45 / spacing), -1, 1, 0, ksize=1, scale=0.5 / spacing)
     slopes = np.sqrt(cv2.transform(change * change, np.full((1, 3), 1 / 3)))
@@ -46,14 +49,14 @@ def _profiles(image: Image, ball: Ball, offsets_px: Array) -> tuple[Array, Array
 
 def _peaks(slopes: Array, offsets_px: Array, within_px: float) -> tuple[Array, Array]:
     """The place and height of the steepest point on each ray, favouring the near ones."""
-    inner, middle, outer = slopes[:, :-2], slopes[:, 1:-1], slopes[:, 2:]
-    places = offsets_px[1:-1]
-    near = np.exp(-0.5 * (places / within_px) ** 2) * (abs(places) < 1.6 * within_px)
-    peaks = np.where((middle >= inner) & (middle > outer), middle * near, 0)
-    best = np.arange(RAYS), peaks.argmax(axis=1)
-    between = (outer[best] - inner[best]) / (2 * np.maximum(2 * middle[best] - inner[best] - outer[best], 1e-6))
-    place_px = places[best[1]] + (places[1] - places[0]) * np.clip(between, -1, 1)
-    return place_px, np.where(peaks[best] > 0, middle[best], 0)
+    near = np.exp(-0.5 * (offsets_px / within_px) ** 2) * (abs(offsets_px) < 1.6 * within_px)
+    peaks = slopes * (slopes >= cv2.dilate(slopes, np.ones((1, 3), np.uint8))) * near.astype(np.float32)
+    columns = peaks[:, 1:-1].argmax(axis=1) + 1
+    best = np.arange(0, slopes.size, slopes.shape[1]) + columns
+    inner, middle, outer = slopes.take(best - 1), slopes.take(best), slopes.take(best + 1)
+    found = peaks.take(best) > 0
+    between = found * (outer - inner) / (2 * np.maximum(2 * middle - inner - outer, 1e-6))
+    return offsets_px[columns] + (offsets_px[1] - offsets_px[0]) * between, middle * found
 
 
 def _edges(image: Image, ball: Ball) -> tuple[Array, Array, Array]:
@@ -85,6 +88,13 @@ def _robust_fit(
     return change, precision, agreement
 
 
+@cache
+def _circles() -> tuple[Array, Array]:
+    """Shifts of a centre, and the cells of a 41-column profile that each one's smallest circle runs through."""
+    shifts = np.mgrid[-7:8, -7:8].reshape(2, -1).T
+    return shifts, 15 + np.round(shifts @ SHIFTS[:, :2].T).astype(int) + 41 * np.arange(RAYS)
+
+
 def snap(image: Image, ball: Ball, beside: list[Ball] | None = None) -> tuple[Ball, float]:
     """Move a rough circle onto the outline near it. Also gives the share of the outline that shows as an edge.
 
@@ -93,13 +103,11 @@ def snap(image: Image, ball: Ball, beside: list[Ball] | None = None) -> tuple[Ba
     slopes, lines = _profiles(image, ball, np.arange(-20, 21) * ball.radius_px / 50)
     edges = _plain(np.maximum(slopes - cv2.blur(slopes, (9, 1)), 0), 2.0)  # a shadow's slope is no edge
     further_out = cv2.dilate(edges, np.uint8([[0, 0, 0, 1, 1, 1, 1, 1]]), anchor=(0, 0))
-    votes = np.maximum(edges, 0.8 * _plain(lines, 2 * FAINT_LINE)) * (
-        1 - 0.7 * further_out
-    )  # paint ends at the outline
-    shifts = np.mgrid[-7:8, -7:8].reshape(2, -1).T
-    columns = 20 + np.round(shifts @ SHIFTS[:, :2].T).astype(int)
+    votes = np.maximum(edges, 0.8 * _plain(lines, 2 * FAINT_LINE))
+    votes *= 1 - 0.7 * further_out  # paint ends at the outline
+    shifts, circles = _circles()
     growths = np.arange(-5, 6) if beside is None else np.zeros(1, int)
-    scores = votes.ravel()[(columns + np.arange(RAYS) * votes.shape[1])[None] + growths[:, None, None]].mean(axis=2)
+    scores = np.array([votes.ravel()[5 + growth :].take(circles) @ _EACH_RAY for growth in growths])
     for other in beside or ():
         gap = np.linalg.norm(ball.offset_to(other) - shifts / 50, axis=1) - 2
         scores = scores + 0.05 * np.exp(-((gap / 0.03) ** 2)) - 4 * np.clip(-gap - 0.02, 0, 1)
@@ -121,16 +129,26 @@ class Fit:
 
 def fit_together(image: Image, balls: list[Ball], *, known_lens: bool, known_size: bool = False) -> Fit:
     """Refit equal spheres at once, so that a faint outline borrows from the clear ones and from its contacts."""
-    for _ in range(2):
-        balls, doubt, crisp = _refit(image, balls, {}, known_lens, known_size)
+    start = settled(image, balls, known_lens=known_lens, known_size=known_size)
+    edges = [_edges(image, ball) for ball in start]
+    balls, doubt, crisp = _refit(start, edges, {}, known_lens, known_size)
     touching = _touching(balls, doubt, crisp)
     if touching:
-        balls, _, _ = _refit(image, balls, touching, known_lens, known_size)
+        balls, _, _ = _refit(start, edges, touching, known_lens, known_size)
     return Fit(balls, touching, crisp.tolist())
 
 
+def settled(image: Image, balls: list[Ball], *, known_lens: bool, known_size: bool = False) -> list[Ball]:
+    """Equal spheres after one round of fitting."""
+    return _refit(balls, [_edges(image, ball) for ball in balls], {}, known_lens, known_size)[0]
+
+
 def _refit(
-    image: Image, balls: list[Ball], touching: dict[tuple[int, int], float], known_lens: bool, known_size: bool
+    balls: list[Ball],
+    edges: list[tuple[Array, Array, Array]],
+    touching: dict[tuple[int, int], float],
+    known_lens: bool,
+    known_size: bool,
 ) -> tuple[list[Ball], Array, Array]:
     """One round. Gives the spheres, the covariance of the unknowns, and how crisp each outline is."""
     shared_radius, stretch, line_offset, inset = range(3 * len(balls), 3 * len(balls) + 4)
@@ -147,7 +165,7 @@ def _refit(
 
     design, rays = np.zeros((len(balls), RAYS, unknowns)), []
     for index, ball in enumerate(balls):
-        offset_px, shown, sharp = _edges(image, ball)
+        offset_px, shown, sharp = edges[index]
         offsets = np.array([ball.offset_to(other) for other in balls])
         to_others = np.delete(np.hypot(COS[:, None] - offsets[:, 0], SIN[:, None] - offsets[:, 1]), index, 1)
         clear = to_others.min(axis=1, initial=9) > 1 + (7 - 3 * sharp) * step_px / radius_px
@@ -216,7 +234,7 @@ def _through(ball: Ball, lens: Lens) -> Ball:
 
 
 def sharpness(image: Image, ball: Ball) -> float:
-    """The part of the outline's whole contrast that falls within one step: about 0.35 in focus."""
+    """The part of the outline's whole contrast that falls within one step: 0.12 to 0.35 in focus."""
     slopes, _ = _profiles(image, ball, np.arange(-10, 11) * _step_px(ball))
     contrast = slopes.sum(axis=1)
     plain = contrast >= np.percentile(contrast, 60)

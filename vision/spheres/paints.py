@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array
-from vision.spheres.surface import AREA, FACING, NORMALS, SIZE, Surface
+from vision.spheres.surface import ACROSS, AREA, DOWN, FACING, SIZE, Surface, cells_of
 from vision.spheres.values import BLACK, NEUTRAL, RED
 
 USUAL_RED = np.array([0.02, 0.02, 0.5], np.float32)  # linear, in a well exposed picture
@@ -20,13 +20,17 @@ USUAL_SHADING = np.array([0, 0, 0, -0.6, -0.8])
 SHADING_FIRMNESS = np.diag([0.03, 0.003, 0.003, 0.005, 0.001])
 STRAY = 0.03  # how well "none of the three" explains any colour, as a density
 COARSE = np.s_[1::3, 1::3]
+BLENDS = ((NEUTRAL, RED), (NEUTRAL, BLACK), (RED, BLACK))
+LEAST_EVIDENCE = -6.0
+_OWN_TERMS = np.dstack([np.ones_like(FACING), ACROSS, DOWN, 1 - FACING])
 
 
 @dataclass(frozen=True, eq=False)
 class Paints:
     """Over the layout of `surface`."""
 
-    evidence: Array  # the log-likelihood of each paint in each cell, 0 for the likeliest
+    surface: Surface
+    shade: Array  # the light on each cell, 1 at the top
     chances: Array  # smoothed, and continued across glints
     trust: Array
     colours: Array  # 3 x 3, as seen at the top of the sphere
@@ -45,7 +49,7 @@ def _red_like(body: Array) -> Array:
 
 def _unveiled(surface: Surface) -> Array:
     """A first guess at each coarse cell's paint colour."""
-    shade = np.exp(_terms(surface)[COARSE] @ USUAL_SHADING) * surface.body[COARSE]
+    shade = np.exp(_terms(surface) @ USUAL_SHADING) * surface.body[COARSE]
     return np.asarray(np.maximum(surface.colour[COARSE] - surface.veil[COARSE], 1e-3) / shade[..., None])
 
 
@@ -85,25 +89,30 @@ def first_colours(surface: Surface, exposure: float) -> tuple[Array, float]:
 
 
 def _terms(surface: Surface) -> Array:
-    return np.dstack([np.ones_like(FACING), NORMALS[..., 0], NORMALS[..., 1], 1 - FACING, surface.crowding])
+    """Those of the shading, at each coarse cell."""
+    return np.dstack([_OWN_TERMS[COARSE], surface.crowding[COARSE]])
 
 
-def _log_likelihoods(seen: Array, veil: Array, shade: Array, crowding: Array, colours: Array) -> Array:
+def _level(colours: Array) -> float:
+    return float(max(colours[RED, 2], 0.02) / USUAL_RED[2])
+
+
+def _log_likelihoods(seen: Array, veil: Array, shade: Array, crowding: Array, murk: Array, colours: Array) -> Array:
     """Paints by cells. `seen` and `veil` are channels by cells.
 
     The spread is wide along three lines: brighter or darker, more or less veil, and thinner or thicker paint.
     """
-    level = float(max(colours[RED, 2], 0.02)) / 0.5
+    level = _level(colours)
     own = colours[:, :, None] * shade  # paint, channel, cell
     expected = own + veil
-    lines = (
-        own * (0.16 + 0.35 * crowding),
-        np.broadcast_to(0.5 * veil + 0.008 * level, own.shape),
-        (0.035 * (colours[NEUTRAL] - colours))[:, :, None] * shade,
+    lit, veiled = own * (0.18 + 0.25 * crowding), 0.45 * veil + 0.008 * level
+    thin = (0.035 * (colours[NEUTRAL] - colours))[:, :, None] * shade
+    unknown = (0.003 * level) ** 2 + (level * murk * np.float32([[0.05], [0.05], [0.1]])) ** 2 + (0.1 * veil) ** 2
+    noise = unknown + expected * (0.00025 * level + (0.07 + 0.25 * crowding) ** 2 * expected)
+    a, d, f = (noise + lit**2 + veiled**2 + thin**2).transpose(1, 0, 2)
+    b, c, e = (
+        lit[:, i] * lit[:, j] + veiled[i] * veiled[j] + thin[:, i] * thin[:, j] for i, j in ((0, 1), (0, 2), (1, 2))
     )
-    noise = (0.003 * level) ** 2 + 0.00025 * level * expected + ((0.07 + 0.3 * crowding) * expected) ** 2
-    a, d, f = (noise[:, i] + sum(line[:, i] ** 2 for line in lines) for i in range(3))
-    b, c, e = (sum(line[:, i] * line[:, j] for line in lines) for i, j in ((0, 1), (0, 2), (1, 2)))
     x, y, z = (seen - expected).transpose(1, 0, 2)
     # Cholesky by hand: a solver for each cell would be twenty times slower.
     d, e, y = d - b * b / a, e - b * c / a, y - b * x / a
@@ -117,12 +126,12 @@ def _fit_light(surface: Surface, colours: Array, firm_base: bool) -> tuple[Array
     use = surface.trust[COARSE] > 0.3
     seen, veil = (np.ascontiguousarray(array[COARSE][use].T) for array in (surface.colour, surface.veil))
     terms, body, crowding = _terms(surface), surface.body[COARSE][use], surface.crowding[COARSE][use]
-    coarse_terms, weight = terms[COARSE][use], (9 * AREA * surface.trust)[COARSE][use]
+    coarse_terms, weight = terms[use], (9 * AREA * surface.trust)[COARSE][use]
     start, shading = colours, USUAL_SHADING
     firmness = np.array([[0.05 if firm_base else 0.002], [0.01], [0.01]])
     for _ in range(3):
         shade = (np.exp(coarse_terms @ shading) * body).astype(np.float32)
-        fits = np.exp(_log_likelihoods(seen, veil, shade, crowding, colours))
+        fits = np.exp(_log_likelihoods(seen, veil, shade, crowding, surface.murk[COARSE][use], colours))
         shares = fits / (fits.sum(axis=0) + STRAY)
         # Black says little about the shading: its colour is mostly veil.
         strength = np.sum(colours**2, axis=1)
@@ -136,7 +145,8 @@ def _fit_light(surface: Surface, colours: Array, firm_base: bool) -> tuple[Array
         colours = (counted @ (seen - veil).T + firmness * start) / ((counted @ shade)[:, None] + firmness)
         colours = np.maximum(colours, 1e-3).astype(np.float32)
     explained = np.log1p(0.3 * fits[NEUTRAL] / (fits[RED] + fits[BLACK] + STRAY)) * (shares[NEUTRAL] > 0.8)
-    return np.exp(terms @ shading).astype(np.float32), colours, float(explained @ weight)
+    shade = np.exp(_OWN_TERMS @ shading[:4].astype(np.float32) + float(shading[4]) * surface.crowding)
+    return shade, colours, float(explained @ weight)
 
 
 def base_evidence(surface: Surface, colours: Array) -> float:
@@ -148,18 +158,67 @@ def fitted_colours(surface: Surface, colours: Array) -> Array:
     return _fit_light(surface, colours, firm_base=False)[1]
 
 
+def _dot(one: Array, other: Array) -> Array:
+    return cv2.transform(one * other, np.ones((1, 3), np.float32))
+
+
+def _unblended(evidence: Array, surface: Surface, shade: Array) -> Array:
+    """Give each cell on a paint edge the evidence of the side that it is more like.
+
+    Blur blends two paints into a line that may pass for the third: orange and black make a dull red.
+    """
+    body = (surface.colour - surface.veil) / (shade * np.maximum(surface.body, 0.2))[..., None]
+    body = np.sqrt(np.maximum(body, 0))
+    body *= np.sqrt(body)
+    soft = cv2.GaussianBlur(body, (3, 3), 0)
+    by_column, by_row = cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)
+    xx, xy, yy = _dot(by_column, by_column), _dot(by_column, by_row), _dot(by_row, by_row)
+    turn = np.arctan2(2 * xy, xx - yy) / 2
+    sides = []
+    for step in (1.7 * surface.blur_radii, -1.7 * surface.blur_radii):
+        across, down = ACROSS + step * np.cos(turn), DOWN + step * np.sin(turn)
+        place = cells_of(cv2.merge([across, down, np.sqrt(np.maximum(1 - across**2 - down**2, 0))]))
+        sides.append([cv2.remap(array, *place, cv2.INTER_LINEAR) for array in (body, evidence, surface.trust)])
+    (one, one_evidence, one_trust), (other, other_evidence, other_trust) = sides
+    span = other - one
+    contrast = _dot(span, span)
+    part = np.clip((_dot(body - one, span) / (contrast + 1e-9) - 0.5) * 3 + 0.5, 0, 1)[..., None]
+    edge = (one_evidence.argmax(axis=2) != other_evidence.argmax(axis=2)) & (np.minimum(one_trust, other_trust) > 0)
+    edge &= (contrast > 0.003) & (surface.trust > 0)
+    return np.where(edge[..., None], one_evidence + part * (other_evidence - one_evidence), evidence)
+
+
+def _evidence(fits: Array) -> Array:
+    """Log-likelihoods, 0 for the likeliest, that allow for a colour which is none of those tried."""
+    fits = np.log(np.exp(fits) + np.float32(STRAY))
+    return np.asarray(np.maximum(fits - fits.max(axis=0), LEAST_EVIDENCE))
+
+
+def blend_evidence(paints: Paints, points: Array) -> tuple[Array, Array]:
+    """At points of the sphere: the evidence for each paint and then for each of the `BLENDS`, and its trust."""
+    surface, places = paints.surface, cells_of(points[None])
+    arrays = surface.colour, surface.veil, surface.bounce, paints.shade * surface.body, surface.crowding, surface.murk
+    seen, veil, bounce, shade, crowding, murk, trust = (
+        cv2.remap(array, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0].T
+        for array in (*arrays, surface.trust)
+    )
+    colours = np.concatenate([paints.colours, paints.colours[np.array(BLENDS)].mean(axis=1)])
+    tinted = shade * np.exp(bounce / _level(colours))
+    return _evidence(_log_likelihoods(seen, veil, tinted, crowding, murk, colours)), trust
+
+
 def read_paints(surface: Surface, colours: Array) -> Paints:
     shade, colours, _ = _fit_light(surface, colours, firm_base=True)
     use = surface.trust > 0
-    seen, veil = (np.ascontiguousarray(array[use].T) for array in (surface.colour, surface.veil))
-    fits = _log_likelihoods(seen, veil, (shade * surface.body)[use], surface.crowding[use], colours)
-    fits = np.logaddexp(fits, np.float32(np.log(STRAY)))
+    seen, veil = (array.reshape(-1, 3).T.compress(use.ravel(), axis=1) for array in (surface.colour, surface.veil))
+    fits = _log_likelihoods(seen, veil, (shade * surface.body)[use], surface.crowding[use], surface.murk[use], colours)
     evidence = np.zeros((SIZE, SIZE, 3), np.float32)
-    evidence[use] = np.maximum(fits - fits.max(axis=0), -6).T
+    evidence[use] = _evidence(fits).T
+    evidence = _unblended(evidence, surface, shade)
     weighed = evidence * surface.trust[..., None]
-    smooth = 1.5 * cv2.GaussianBlur(weighed, (0, 0), 0.9) + 0.25 * cv2.GaussianBlur(weighed, (0, 0), 3)
+    smooth = 1.5 * cv2.GaussianBlur(weighed, (0, 0), 0.9) + 0.5 * cv2.GaussianBlur(weighed, (0, 0), 3)
     chances = np.exp(smooth)
     chances /= (chances @ np.ones(3, np.float32))[..., None]
-    decided = np.clip(-(evidence @ np.ones(3, np.float32)) / 6, 0, 1)
+    decided = np.clip(evidence @ np.ones(3, np.float32) / LEAST_EVIDENCE, 0, 1)
     trust = surface.trust * cv2.GaussianBlur(decided, (0, 0), 1.0)
-    return Paints(evidence, chances, trust, colours)
+    return Paints(surface, shade, chances, trust, colours)

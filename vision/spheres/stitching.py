@@ -13,9 +13,11 @@ from vision.spheres.globe import Globe, layer_of
 from vision.spheres.orienting import Chart, Poses, Sight, degrees_between
 
 TRIES = 30
-STARTS = 4
+STARTS = 3
 CLEAR_LEAD = 10.0  # log odds over any other place
 FITS = 0.45  # of the score that a perfect overlap would have
+HOLDS = 0.6  # the same, once the map is whole
+HOLDS_WELL = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Stitched:
     clashing: int  # sights that fit nowhere
     ambiguous: int  # sights that fit in several places
     merit: float
+    support: float  # the placed sights' scores, each against the others alone
+    weakest: float  # the least that one of them scores, of what it could
 
 
 def _lead(poses: Poses) -> float:
@@ -42,6 +46,9 @@ class _Patchwork:
         self.sights = sights
         self.rotations: dict[int, Array] = {}
         self.layers: dict[int, Array] = {}
+        self.support: dict[
+            int, tuple[float, float]
+        ] = {}  # each sight's score among the others, and the most it could be
 
     def place(self, index: int, rotation: Array) -> None:
         self.rotations[index] = rotation
@@ -70,6 +77,7 @@ class _Patchwork:
         for index in list(self.rotations) if len(self.rotations) > 1 else ():
             poses = Chart(self.globe(without=index)).settle(self.sights[index], self.rotations[index][None], (3, 2, 1))
             self.place(index, poses.rotations[0])
+            self.support[index] = float(poses.scores[0]), float(poses.possible[0])
 
     def review(self) -> None:
         """Place each sight afresh among the others, the latest first."""
@@ -85,13 +93,21 @@ class _Patchwork:
                 self.remove(index)
 
     def result(self) -> Stitched:
+        held = {
+            index: (score + 3) / (most + 3) for index, (score, most) in self.support.items() if index in self.layers
+        }
+        for index in sorted(held, key=lambda index: held[index])[:-1]:
+            if held[index] < HOLDS:
+                self.remove(index)
+        support = sum(self.support[index][0] for index in held)
         globe = self.globe()
         chart = Chart(globe)
         found = [chart.search(sight, TRIES) for sight in self.sights]
         merit = sum(float(poses.scores[0]) for poses in found)
-        clashing = sum(poses.scores[0] < 0.6 * poses.possible[0] for poses in found)
+        clashing = sum(poses.scores[0] < HOLDS * poses.possible[0] for poses in found)
         ambiguous = sum(_lead(poses) < CLEAR_LEAD / 2 for poses in found)
-        return Stitched(globe, dict(self.rotations), int(clashing), int(ambiguous), merit)
+        weakest = min(held.values(), default=1.0)
+        return Stitched(globe, dict(self.rotations), int(clashing), int(ambiguous), merit, support, weakest)
 
 
 def _from_start(sights: list[Sight], rotations: dict[int, Array]) -> Stitched:
@@ -107,10 +123,10 @@ def _from_start(sights: list[Sight], rotations: dict[int, Array]) -> Stitched:
 
 
 def stitch(sights: list[Sight], starts: int = STARTS) -> Stitched:
-    """Start again from another sight while any is left that fits nowhere, and keep the best map."""
+    """Start again from another sight while any fits badly or nowhere, and keep the best map."""
     results = []
     for first in sorted(range(len(sights)), key=lambda index: -sights[index].perfect_score)[:starts]:
         results.append(_from_start(sights, {first: np.eye(3, dtype=np.float32)}))
-        if not results[-1].clashing and results[-1].merit > 0.85 * sum(sight.perfect_score for sight in sights):
+        if not results[-1].clashing and (results[-1].weakest > HOLDS_WELL or len(results) > 1):
             break
-    return max(results, key=lambda result: result.merit)
+    return max(results, key=lambda result: result.support)

@@ -14,7 +14,8 @@ from vision.spheres.geometry import Ball
 SIZE = 96
 REACH = 0.93  # the tangent of half the widest angle from the lens, 86 degrees
 TO_LINEAR = ((np.arange(256) / 255) ** 2.2).astype(np.float32)
-GLOSS = 0.75  # of a perfect varnish's reflection; the paint model allows for half as much again, or for matt
+NEAR_RIM = (0.8, 0.87, 0.93)  # in radii: the part of a neighbour whose colour lights the gap
+GLOSS = 0.65  # of a perfect varnish's reflection; the paint model allows for half as much again, or for matt
 
 
 def unflatten(across: Array, down: Array) -> Array:
@@ -23,9 +24,10 @@ def unflatten(across: Array, down: Array) -> Array:
 
 
 NORMALS = unflatten(*np.meshgrid(*[np.linspace(-REACH, REACH, SIZE)] * 2))
-FACING = NORMALS[..., 2]
+ACROSS, DOWN, FACING = cv2.split(NORMALS)
 DEGREES_A_CELL = np.degrees(2 * REACH / (SIZE - 1)) * (1 + FACING)
 AREA = (DEGREES_A_CELL**2 / 41253).astype(np.float32)  # each cell's share of the whole sphere
+GLINTING = np.s_[SIZE // 5 : -SIZE // 5, SIZE // 5 : -SIZE // 5]  # where lamps above the table are mirrored
 
 
 def cells_of(normals: Array) -> tuple[Array, Array]:
@@ -42,10 +44,13 @@ def cells_of(normals: Array) -> tuple[Array, Array]:
 class Surface:
     """Arrays over the layout. Colours are linear blue, green and red."""
 
+    blur_radii: float  # how far the lens smears an edge
     colour: Array
     veil: Array  # the part of the colour that is a reflection of the bowl and the neighbours
     body: Array  # the share of the paint's own colour that gets past that reflection
+    murk: Array  # the share of the colour that is a reflection of a neighbour's underside, which cannot be seen
     crowding: Array  # the share of the sky that neighbours hide
+    bounce: Array  # the tint of the light that they send instead, 0 for none
     trust: Array  # 0 at a glint and beyond the rim, up to 1
 
 
@@ -63,38 +68,51 @@ def surface_of(image: Image, ball: Ball, others: list[Ball], gain: Array) -> Sur
     blur_px = max(1.0, ball.radius_px / 80)
 
     # A ray from the lens bounces off the rim onto a neighbour, or onto the floor a radius below the centre.
-    mirrored = 2 * FACING[..., None] * NORMALS - np.float32([0, 0, 1])
-    travel = np.minimum((1 + FACING) / np.maximum(-mirrored[..., 2], 1e-3), 3)
-    dimmed = np.clip(0.6 - 1.5 * mirrored[..., 2], 0.25, 1)
-    crowding = np.zeros_like(FACING)
+    falling = 1 - 2 * FACING**2
+    travel = np.minimum((1 + FACING) / np.maximum(falling, 1e-3), 3)
+    dimmed = np.clip(0.6 + 1.5 * falling, 0.25, 1)
+    crowding, neighbour, bounce = np.zeros_like(FACING), np.zeros(FACING.shape, bool), np.zeros_like(colour)
     for other in others:
         offset = ball.offset_to(other)
         if np.hypot(*offset) < 3:
-            to_other = np.float32([*offset, 0]) - NORMALS
-            squared = np.einsum("ijk,ijk->ij", to_other, to_other)
-            crowding += np.clip(np.einsum("ijk,ijk->ij", to_other, NORMALS) / squared**1.5, 0, 1)
-            along = np.einsum("ijk,ijk->ij", to_other, mirrored)
+            x, y = offset.tolist()
+            towards = x * ACROSS + y * DOWN
+            squared = x * x + y * y + 1 - 2 * towards  # of the way from each cell to the other's centre
+            hidden = np.clip((towards - 1) / (squared * np.sqrt(squared)), 0, 1)
+            turns = np.arctan2(-y, -x) + np.linspace(-0.6, 0.6, 9)
+            near_side = light_at(*(offset[:, None, None] + np.multiply.outer([np.cos(turns), np.sin(turns)], NEAR_RIM)))
+            tint = near_side.mean(axis=(0, 1)) - near_side.mean()
+            crowding += hidden
+            bounce += cv2.merge([hidden * channel for channel in tint])
+            along = FACING * (2 * towards - 1)
             depth = 1 - squared + along**2
             hit = (depth > 0) & (along > 0)
             travel = np.where(hit, along - np.sqrt(np.abs(depth)), travel)
-            dimmed = np.where(hit, 0.7, dimmed)
-    surround = light_at(across + travel * mirrored[..., 0], down + travel * mirrored[..., 1]) * dimmed[..., None]
-    mirror = GLOSS * (0.04 + 0.96 * (1 - np.clip(FACING - ball.spread, 0, 1)) ** 5)
+            neighbour |= hit
+    dimmed[neighbour] = 0.7
+    surround = light_at(across + 2 * travel * FACING * ACROSS, down + 2 * travel * FACING * DOWN) * dimmed[..., None]
+    mirror = GLOSS * (0.04 + 0.96 * cv2.pow(1 - np.clip(FACING - ball.spread, 0, 1), 5))
     veil = cv2.blur(surround, (5, 5)) * mirror[..., None]
 
     # The lens's blur mixes in what lies just beyond the outline.
     spill = 1 / (1 + np.exp(np.minimum(1.9 * inside_px / blur_px, 30)))
     beyond = (1 + 2 * blur_px / ball.radius_px) / outward
     veil += spill[..., None] * (light_at(across * beyond, down * beyond) - veil)
-    trust = np.clip((inside_px / blur_px - 0.6) / 2.5, 0, 1) * ~_glints(colour)
-    arrays = colour, veil, (1 - mirror) * (1 - spill), np.minimum(crowding, 1), trust
-    return Surface(*(array.astype(np.float32) for array in arrays))
+    trust = np.clip((inside_px / blur_px - 0.8) / 2.5, 0, 1) * ~_glints(colour)
+    murk = cv2.blur(neighbour.astype(np.float32), (7, 7)) * mirror
+    arrays = colour, veil, (1 - mirror) * (1 - spill), murk, np.minimum(crowding, 1), bounce, trust
+    return Surface(blur_px / ball.radius_px, *(np.asarray(array, np.float32) for array in arrays))
 
 
 def _glints(colour: Array) -> Array:
     """Small spots that are brighter than their surroundings by about as much in every channel."""
-    blue, green, red = cv2.split(cv2.morphologyEx(colour, cv2.MORPH_TOPHAT, np.ones((11, 11), np.uint8)))
+    middle = colour[GLINTING]
+    around = cv2.morphologyEx(middle, cv2.MORPH_OPEN, np.ones((11, 11), np.uint8))
+    for _ in range(4):  # grow it back into the corners of a white patch, which are no glints
+        around = np.minimum(cv2.dilate(around, np.ones((3, 3), np.uint8)), middle)
+    blue, green, red = cv2.split(middle - around)
     least, most = np.minimum(np.minimum(blue, green), red), np.maximum(np.maximum(blue, green), red)
-    bright = float(np.percentile(colour[::4, ::4], 95))
-    spots = (least > 0.03 + 0.04 * bright) & (least > 0.45 * most) & (FACING > 0.72)
+    bright = float(np.percentile(colour[::6, ::6], 95))
+    spots = np.zeros(FACING.shape, bool)
+    spots[GLINTING] = (least > 0.03 + 0.04 * bright) & (least > 0.45 * most) & (FACING[GLINTING] > 0.72)
     return np.asarray(cv2.dilate(spots.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0)

@@ -12,7 +12,8 @@ PAINTS = ("neutral", "red", "black")  # the order of every triple of chances, sh
 NEUTRAL, RED, BLACK = range(3)
 METHODS = {"neutral": "Force", "red": "Focus", "black": "Finesse"}
 MAX_SPHERES = 12
-SURE_CHANCE = 0.9  # a winner, or a contact, less likely than this is asked about
+SURE_CHANCE = 0.85  # a winner, or a contact, less likely than this is asked about
+UNTAUGHT_SURE_CHANCE = 0.8  # with no sphere taught, one contact alone is seldom better than 0.85
 
 Chances = tuple[float, float, float]
 
@@ -190,7 +191,8 @@ class BowlReading:
             side_of,
         )
         confidence = trials.chance_of(winner)
-        doubts = trials.telling_doubts() if confidence < SURE_CHANCE else []
+        enough = SURE_CHANCE if any(sphere.taught for sphere in self.spheres) else UNTAUGHT_SURE_CHANCE
+        doubts = trials.telling_doubts() if confidence < enough else []
         return Verdict(successes, winner, confidence, tuple(self._question(*doubt) for doubt in doubts))
 
     def answered(self, question: Question, answer: str) -> "BowlReading":

@@ -70,7 +70,7 @@ def _upright(picture: PIL.Image.Image) -> PIL.Image.Image:
 def _plain_colour(picture: PIL.Image.Image) -> Image:
     if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
         grey = (np.asarray(picture) >> 8).clip(0, 255).astype(np.uint8)
-        return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+        return np.dstack([grey] * 3)
     if picture.has_transparency_data:  # what is hidden behind transparent pixels must not be read
         backing = PIL.Image.new("RGBA", picture.size, (128, 128, 128, 255))
         picture = PIL.Image.alpha_composite(backing, picture.convert("RGBA"))

@@ -11,7 +11,7 @@ import typer
 
 from station.errors import StationError
 from station.history.database import FILE_NAME, explain
-from station.history.store import NEWEST
+from station.history.journal import NEWEST
 from station.settings import load_settings
 from station.watching.cases import Reading, Recording, gist
 from station.watching.events import Place

@@ -87,8 +87,8 @@ class BowlWatch:
         )
         relit = np.abs(np.log2(difference.light)).max() > 0.4
         # On a cream bowl, skin has the colour of a shadow, and only its outline in grey gives it away.
-        outlined = motion.arm_in_view and not relit and not difference.whole_view
-        if (outlined or difference.arm_in_view()) and not self._hand_waits:
+        outlined = motion.arm_in_view and not difference.whole_view
+        if not relit and (outlined or difference.arm_in_view()) and not self._hand_waits:
             self._hand_waits = True
             return
         rolled = sum(moment.loose for moment in motion.moments) >= 3

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 
 from firmware.frames import Frame, small_grey
 from station.assembly import Parts
@@ -25,7 +26,7 @@ from tests.support.videos import calibrate_as_drawn
 from vision.scenes.tray import DrawnDie, Tray
 
 FPS = 30
-NOISE_LEVELS = 2.0
+NOISE_LEVELS = 3
 GRAINS = 7
 DICE = [DrawnDie("d6", value, 35 * value - 105, 10 * (-1) ** value, yaw_deg=17 * value) for value in range(1, 6)]
 
@@ -36,12 +37,9 @@ class StillCamera:
         self.show(image)
 
     def show(self, image):
-        grey, rng = small_grey(image), np.random.default_rng(0)
-        grains = rng.normal(0, NOISE_LEVELS, (GRAINS, *grey.shape)).round().astype(np.int8)
-        self._pictures = image, deque(cv2.add(grey, grain, dtype=cv2.CV_8U) for grain in grains)
-        if not self._small_stream:
-            noise = (rng.integers(-3, 4, image.shape, np.int8) for _ in range(GRAINS))
-            self._pictures = image, deque(cv2.add(image, grain, dtype=cv2.CV_8U) for grain in noise)
+        clean, rng = small_grey(image) if self._small_stream else image, np.random.default_rng(0)
+        grains = (rng.integers(-NOISE_LEVELS, NOISE_LEVELS + 1, clean.shape, np.int8) for _ in range(GRAINS))
+        self._pictures = image, deque(cv2.add(clean, grain, dtype=cv2.CV_8U) for grain in grains)
 
     def read(self, timeout_s=2.0):
         self._due_s = max((self._due_s or 0) + 1 / FPS, time.monotonic() - 1)
@@ -56,11 +54,12 @@ class StillCamera:
         pass
 
 
-def draw_rig(profile_dir, size_px):
+def draw_rig(folder, size_px):
     """Run in another process, since drawing takes more memory than watching."""
     tray = Tray(0, size_px)
-    calibrate_as_drawn(profile_dir, tray)
-    return tray.floor, tray.draw(DICE).image
+    calibrate_as_drawn(folder / "profile", tray)
+    np.save(folder / "empty.npy", tray.floor)
+    np.save(folder / "dice.npy", tray.draw(DICE).image)
 
 
 def main():
@@ -72,22 +71,22 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with ProcessPoolExecutor(1) as easel:
-            empty, with_dice = easel.submit(draw_rig, folder / "profile", size_px).result()
-        camera = StillCamera(empty, small_stream=not options.usb)
+            easel.submit(draw_rig, folder, size_px).result()
+        camera = StillCamera(np.load(folder / "empty.npy"), small_stream=not options.usb)
         with serving(folder, parts=Parts(source=Source("drawn", lambda: camera)), profile=folder / "profile") as site:
             station = site.station
             wait_until(lambda: camera.frames_given > FPS and station.state()["broker"]["connected"], 120)
-            camera.show(with_dice)
+            camera.show(np.load(folder / "dice.npy"))
             wait_until(lambda: station.state()["last_id"] or station.state()["questions"], 120)
             time.sleep(3)
             before, first, cpu_s = station.state()["last_id"], camera.frames_given, time.process_time()
             time.sleep(options.seconds)
             frames, cpu_s = camera.frames_given - first, time.process_time() - cpu_s
-            state = station.state()
+            state, resident_mb = station.state(), psutil.Process().memory_info().rss / 1e6
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     print(f"{frames} frames of {size_px[0]}x{size_px[1]} in {options.seconds:.0f} s")
     print(f"CPU, all threads: {cpu_s / (frames / FPS):.1%} of a core at {FPS} frames a second (target 5%)")
-    print(f"Peak memory: {peak_mb:.0f} MB (target 250)")
+    print(f"Memory: {resident_mb:.0f} MB while watching (target 250), {peak_mb:.0f} MB at its peak")
     if state["last_id"] != before or state["camera"]["status"] != "watching":
         raise SystemExit(f"the tray was not simply watched: {state['camera']}, last roll {state['last_id']}")
 

@@ -32,10 +32,11 @@ class Glimpse:
 
 def moved_between(before: Glimpse, now: Glimpse, slack: float = EDGE_SLACK, camera: Array = NO_MOVE) -> Array | None:
     """255 where something moved, or None if nothing did. `camera` takes points of `before` to `now`."""
+    moved: Array
     if camera is not NO_MOVE:
         steadied = warped(before.tone, camera)
         contrast = cv2.max(contrast_of(steadied), now.contrast)  # a moving camera also smears edges
-        moved = moved_pixels(steadied, now.tone, contrast, 1.5 * slack) & seen(steadied, camera)
+        moved = cv2.bitwise_and(moved_pixels(steadied, now.tone, contrast, 1.5 * slack), seen(steadied, camera))
     elif cv2.norm(before.tone, now.tone, cv2.NORM_INF) > FAINTEST_TONES:
         moved = moved_pixels(before.tone, now.tone, cv2.min(before.contrast, now.contrast), slack)
     else:
@@ -53,7 +54,7 @@ def moved_pixels(before: Array, now: Array, contrast: Array, slack: float) -> Ar
     residue = cv2.min(cv2.absdiff(difference, local_light), distance_from_median(difference))
     noise = median(residue)
     excess = cv2.addWeighted(residue, 1, contrast, -slack, 0)
-    moved = cv2.threshold(excess, max(FAINTEST_TONES, 6 * noise + 2), 255, cv2.THRESH_BINARY)[1]
+    moved: Array = cv2.threshold(excess, max(FAINTEST_TONES, 6 * noise + 2), 255, cv2.THRESH_BINARY)[1]
     moved &= cv2.threshold(contrast_of(difference), CRISP_TONES, 255, cv2.THRESH_BINARY)[1]
     moved[:2] = moved[-2:] = moved[:, :2] = moved[:, -2:] = 0  # a tremor brings unseen things into the outermost pixels
     return moved
@@ -96,7 +97,8 @@ def without_unseen(changed: Array, camera: Array) -> Array:
         return changed
     known = seen(changed, camera)
     side = 2 * min(round(shift_px(camera, changed.shape)), 40) + 5
-    return np.asarray((changed & known) | (cv2.dilate(changed & known, np.ones((side, side), np.uint8)) & ~known))
+    inside = cv2.bitwise_and(changed, known)
+    return cv2.bitwise_or(inside, cv2.subtract(cv2.dilate(inside, np.ones((side, side), np.uint8)), known))
 
 
 def shift_px(camera: Array, shape: tuple[int, ...]) -> float:
@@ -110,5 +112,5 @@ def many_edges_changed(before: Glimpse, now: Glimpse) -> bool:
     """A cheap sign that the camera moved, which saves tracking corners on a steady rig."""
     edges = cv2.threshold(before.contrast, 2 * FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
     residue = distance_from_median(signed_difference(before.tone, now.tone))
-    changed = cv2.compare(residue, before.contrast // 6 + 2, cv2.CMP_GT) & edges
+    changed = cv2.bitwise_and(cv2.compare(residue, before.contrast // 6 + 2, cv2.CMP_GT), edges)
     return cv2.countNonZero(changed) > 0.2 * cv2.countNonZero(edges)

@@ -11,7 +11,7 @@ import numpy as np
 
 from vision.pixels import Array, Box, Image
 from vision.stillness import change
-from vision.stillness.hands import SMALLEST_HAND, WHOLE_VIEW, blobs, disc, find_hands, scaled, within
+from vision.stillness.hands import SMALLEST_HAND, WHOLE_VIEW, blobs, disc, find_hands, meet, scaled, within
 
 DEEPEST_SHADOW = 0.3  # of the light
 SMALLEST_DIE_PX = 5
@@ -52,7 +52,7 @@ class Difference:
         if dice and die_px:  # a large die may be a knuckle, and real ones are already left out
             die_px = min(die_px, math.sqrt(SMALLEST_HAND * self._changed.size / 2.5))
         found = find_hands(self._without(dice), self._contrast_before, self._contrast_now, die_px)
-        if found is None or (self._region is not None and not cv2.countNonZero(found & self._region)):
+        if found is None or (self._region is not None and not meet(found, self._region)):
             return None
         return found
 

@@ -23,7 +23,7 @@ class Blob:
 
     @property
     def mask(self) -> Array:
-        return (self.labels == self.label).view(np.uint8) * np.uint8(255)
+        return np.asarray((self.labels == self.label).view(np.uint8) * np.uint8(255))
 
     def arrived(self, contrast_before: Array, contrast_now: Array, margin: float) -> bool:
         """Whether this is a thing, rather than the place that a thing has left: its outline is in the new picture."""
@@ -65,6 +65,11 @@ def find_hands(
         if (large or leaving) and (blob.arrived(*contrasts, 0.8) or blob.brought_edges(*contrasts)):
             hands = blob.mask if hands is None else hands | blob.mask
     return hands
+
+
+def meet(one: Array, other: Array) -> int:
+    """How many pixels two masks share."""
+    return cv2.countNonZero(cv2.bitwise_and(one, other))
 
 
 def share_within(mask: Array | None, box: Box) -> float:

@@ -16,7 +16,7 @@ from vision.pixels import Array, Box, Image, Point
 from vision.stillness import change
 from vision.stillness.bearings import Bearings
 from vision.stillness.change import NO_MOVE, Glimpse
-from vision.stillness.hands import WHOLE_VIEW, blobs, disc, find_hands, share_within, within
+from vision.stillness.hands import WHOLE_VIEW, blobs, disc, find_hands, meet, share_within, within
 
 MOMENTS_KEPT = 120  # four seconds of movement, about 14 MB
 HAND_TONES = 13  # a hand differs from the tray by at least this much
@@ -97,8 +97,8 @@ class Motion:
         crossing = self._new_edges(change.contrast_of(change.warped(self._backdrop.tone, self.camera)))
         crossing[ARM_BORDER_PX:-ARM_BORDER_PX, ARM_BORDER_PX:-ARM_BORDER_PX] = 0
         # A band of mains flicker also reaches in from outside, but with no outline.
-        arms = (blob.mask for blob in blobs(self.hand) if cv2.countNonZero(blob.mask & crossing) > ARM_BORDER_PX)
-        return any(self.region is None or cv2.countNonZero(arm & self.region) for arm in arms)
+        arms = (blob.mask for blob in blobs(self.hand) if meet(blob.mask, crossing) > ARM_BORDER_PX)
+        return any(self.region is None or meet(arm, self.region) for arm in arms)
 
     @property
     def backdrop_was_dark(self) -> bool:
@@ -191,7 +191,7 @@ class Motion:
         difference = change.signed_difference(backdrop, self.now.tone)
         contrast = change.contrast_of(backdrop)
         excess = cv2.addWeighted(change.distance_from_median(difference), 1, contrast, -0.5, 0)
-        changed = cv2.threshold(excess, HAND_TONES, 255, cv2.THRESH_BINARY)[1]
+        changed: Array = cv2.threshold(excess, HAND_TONES, 255, cv2.THRESH_BINARY)[1]
         blinded = abs(change.median(difference) - 128) > BLINDING_TONES
         if blinded or cv2.countNonZero(changed) > WHOLE_VIEW * changed.size:
             return np.full_like(changed, 255)
@@ -214,13 +214,11 @@ class Motion:
             for time_s, box in self._specks
             if time_s >= self.time_s - FINGERTIP_S and share_within(reach, box) < 0.3
         ]
-        clear = (
-            moved
-            & cv2.threshold(cv2.max(self._anchor.contrast, self.now.contrast), DIE_TONES, 255, cv2.THRESH_BINARY)[1]
-        )
+        crisp = cv2.threshold(cv2.max(self._anchor.contrast, self.now.contrast), DIE_TONES, 255, cv2.THRESH_BINARY)[1]
+        clear = cv2.bitwise_and(moved, crisp)
         if reach is not None:
-            clear &= ~reach
-        solid = clear if reach is None else clear | (moved & reach)
+            clear = cv2.subtract(clear, reach)
+        solid = clear if reach is None else cv2.bitwise_or(clear, cv2.bitwise_and(moved, reach))
         loose = False
         for blob in blobs(cv2.dilate(moved, np.ones((5, 5), np.uint8))):
             own = within(clear, blob.box)
@@ -238,9 +236,10 @@ class Motion:
                 return None
             self._unrest = np.zeros(moved.shape, np.float32)
         restless = self.restless
-        stirred = np.zeros(self._unrest.shape, np.uint8)
+        stirred: Array = np.zeros(self._unrest.shape, np.uint8)
         if moved is not None:
-            stirred = cv2.dilate(moved if self.hand is None else moved & ~self.hand, np.ones((9, 9), np.uint8)) // 255
+            handless = moved if self.hand is None else cv2.subtract(moved, self.hand)
+            stirred = cv2.dilate(handless, np.ones((9, 9), np.uint8)) // 255
         cv2.accumulateWeighted(stirred, self._unrest, 1 - math.exp(-min(elapsed_s, 0.2) / RESTLESS_S))
         if moved is None and self._unrest.max() < 0.1:
             self._unrest = None

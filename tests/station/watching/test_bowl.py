@@ -60,7 +60,7 @@ def test_a_bump_and_bad_light_give_no_second_rest_and_one_more_sphere_does(scree
     for light in ((0.5, 0.5, 0.5), (1.0, 0.3, 0.25), (1, 1, 1)):
         flickering = [relit(picture(3, x_mm=0.5), light, 2.1 * step) for step in range(3)]
         assert rests(screening, flickering * 25) == []
-    assert len(rests(screening, [picture(4)] * 35)) == 1
+    assert len(rests(screening, [picture(4, x_mm=x_mm) for x_mm in (6.0, 3.0, -2.0, *[0.0] * 35)])) == 1
     assert screening.notices("light") in ([DARKER, None], [DARKER, TINTED, None])
 
 

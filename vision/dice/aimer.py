@@ -15,6 +15,10 @@ _TURNS_RAD = np.radians((0, 135, 270, 45, 180, 315, 90, 225))
 _FAINTEST_FACE, _SAME_FACE = 0.2, 0.11  # the second is in die sizes
 
 
+def _mean(arrays: list[Array]) -> Array:
+    return arrays[0] if len(arrays) == 1 else np.asarray(sum(arrays) / len(arrays))
+
+
 @dataclass(frozen=True, eq=False)
 class Face:
     aim_px: Array
@@ -41,7 +45,7 @@ class Sighting:
 
     @cached_property
     def centre_px(self) -> Array:
-        return np.asarray(sum(glance.centre_px for glance in self.glances) / len(self.glances))
+        return _mean([glance.centre_px for glance in self.glances])
 
     @cached_property
     def size_px(self) -> float:
@@ -50,16 +54,16 @@ class Sighting:
     @cached_property
     def shapes(self) -> Array:
         """The chance of each shape, and last of no die."""
-        return softmax(np.asarray(sum(glance.shape_logits for glance in self.glances) / len(self.glances)))
+        return softmax(_mean([glance.shape_logits for glance in self.glances]))
 
-    @property
+    @cached_property
     def shape(self) -> str:
         """The likeliest, if it is a die at all."""
         return SHAPES[np.argmax(self.shapes[:NO_SHAPE])]
 
     @cached_property
     def _faults(self) -> Array:
-        return sigmoid(np.asarray(sum(glance.fault_logits for glance in self.glances) / len(self.glances)))
+        return sigmoid(_mean([glance.fault_logits for glance in self.glances]))
 
     @property
     def stacked(self) -> float:

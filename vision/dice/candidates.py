@@ -48,9 +48,9 @@ def size_penalty(size_px: float, usual_px: float | None) -> float:
 
 def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
     """The known candidates, and the finds that the aimer does not rule out. The likeliest finds must come first."""
-    candidates = list(known)
+    candidates, usual_px = list(known), usual_size_px(known)
     for find in finds:
-        if find.score < _least_score(find, candidates) or any(_covers(old, find) for old in candidates):
+        if find.score < _least_score(find, usual_px) or any(_covers(old, find) for old in candidates):
             continue
         new = Candidate(aimer.sight(frame, find.centre_px, find.size_px), find.score)
         if new.evidence < _WORTH_READING:
@@ -58,6 +58,7 @@ def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Ca
         twins = [old for old in candidates if _same(old.sighting, new.sighting.centre_px, new.sighting.size_px)]
         if all(new.evidence > twin.evidence for twin in twins):
             candidates = [old for old in candidates if old not in twins] + [new]
+            usual_px = usual_size_px(candidates)
     return candidates
 
 
@@ -65,16 +66,15 @@ def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
     return apart(sighting, centre_px) < 0.2 and 0.75 < size_px / sighting.size_px < 1.33
 
 
-def _least_score(find: Find, candidates: Sequence[Candidate]) -> float:
+def _least_score(find: Find, usual_px: float | None) -> float:
     """A faint find is worth a glance if it is as large as the dice found so far. Many smaller ones are only pips."""
-    usual_px = usual_size_px(candidates)
     return 0.25 if usual_px is None else 0.2 + 0.07 * size_penalty(find.size_px, usual_px)
 
 
 def _covers(candidate: Candidate, find: Find) -> bool:
     """Whether the find is this die again, or one of its pips or numerals."""
     sighting = candidate.sighting
-    if candidate.evidence < 1.5 * PLAIN_EVIDENCE:
+    if candidate.evidence < 1.5 * PLAIN_EVIDENCE or apart(sighting, find.centre_px) > 0.42:
         return False
-    inside = find.size_px < 1.5 * sighting.size_px and apart(sighting, find.centre_px) < 0.42
+    inside = find.size_px < 1.5 * sighting.size_px
     return _same(sighting, find.centre_px, find.size_px) or (inside and find.score < 0.55)

@@ -26,10 +26,12 @@ def body_rgb(sighting: Sighting, top: Face) -> Rgb:
     centre, size_px = (2 * top.aim_px + sighting.centre_px) / 3, sighting.size_px
     if sighting.shape == "d4":  # it fills little of its circle, and its top is a point
         centre, size_px = sighting.centre_px, 0.7 * size_px
-    rings = sighting.closeup.polar_crop(centre, polar_axes(size_px, top.lean, 0))[:48:2, 12:24]
+    rings = sighting.closeup.polar_crop(centre, polar_axes(size_px, top.lean, 0))[:48:2, 12:24:2]
     pixels = rings.reshape(-1, 3).astype(np.float32)
-    trials = pixels[::7]
-    alike = np.abs(trials[:, None] - pixels).sum(axis=2) < 30 + 0.15 * trials.sum(axis=1, keepdims=True)
+    trials = pixels[::5]
+    alike = np.abs(trials.T[:, :, None] - pixels.T[:, None].copy()).sum(axis=0) < 30 + 0.15 * trials.sum(
+        axis=1, keepdims=True
+    )
     blue, green, red = cv2.mean(pixels[alike[np.argmax(alike.sum(axis=1))]][:, None])[:3]
     return round(red), round(green), round(blue)
 
@@ -40,7 +42,9 @@ def colour_word(sighting: Sighting, top: Face, rgb: Rgb) -> str:
     hue_deg = 360 * hue
     warm, cool = 18 < hue_deg < 70, 170 < hue_deg < 260
     # Lamps and shade tint white towards amber or blue, and ivory is white too.
-    most_tint = (0.34 if _light_is_white(sighting) else 0.52) if warm else 0.35 if cool else 0.25
+    most_tint = 0.52 if warm else 0.35 if cool else 0.25
+    if warm and saturation > 0.34 and _light_is_white(sighting):
+        most_tint = 0.34
     if saturation < most_tint and _ink_is_darker(sighting, top, rgb):
         return "white"
     if saturation * brightness < 0.11 or saturation < 0.2:
@@ -65,5 +69,5 @@ def _light_is_white(sighting: Sighting) -> bool:
 
 def _ink_is_darker(sighting: Sighting, top: Face, rgb: Rgb) -> bool:
     middle = sighting.closeup.polar_crop(top.aim_px, polar_axes(sighting.size_px, top.lean, 0))[:, :20]
-    contrast = middle.mean(axis=2) - sum(rgb) / 3
-    return bool(np.mean(contrast**3) < 0)
+    contrast = cv2.transform(middle, np.full((1, 3), 1 / 3)) - np.float32(sum(rgb) / 3)
+    return bool(np.vdot(contrast * contrast, contrast) < 0)

@@ -65,11 +65,9 @@ def standardised(crop: Image) -> Array:
 def resized(image: Image, scale: float) -> Image:
     """Nearly as smooth as area averaging, which is several times slower at uneven scales."""
     size = (max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
-    halvings = min(max(math.floor(math.log2(1.4 / scale)), 0), 3)
-    image = cv2.resize(image, (size[0] << halvings, size[1] << halvings), interpolation=cv2.INTER_LINEAR)
-    for remaining in reversed(range(halvings)):
-        image = cv2.resize(image, (size[0] << remaining, size[1] << remaining), interpolation=cv2.INTER_AREA)
-    return image
+    while image.shape[1] > 2 * size[0] and image.shape[0] > 2 * size[1]:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
+    return cv2.resize(image, size)
 
 
 class Closeup:

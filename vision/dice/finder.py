@@ -11,9 +11,9 @@ from vision.dice.network import Network, sigmoid
 from vision.pixels import Array, Image
 
 CELL_PX, USUAL_PX = 8, 24  # the network knows dice from 11 to 54 pixels across
-_FINEST_AREA_PX = 150_000
-MOST_FINDS = 160
-_LEVEL_STEP, _BORDER_PX, _FAINTEST = 3.1, 8, 0.2
+_FIRST_AREA_PX, _MOST_ZOOM = 52_000, 4.2
+MOST_FINDS, _SEEN_WELL_PX = 160, 44
+_LEVEL_STEP, _BORDER_PX, _FAINTEST = 2.8, 8, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +24,12 @@ class Find:
 
 
 def as_input(image: Image) -> Array:
-    return np.asarray(image.astype(np.float32) * (1 / 64) - 1.75)
+    return cv2.addWeighted(image, 1 / 64, image, 0, -1.75, dtype=cv2.CV_32F)
 
 
-def finest_scale(shape: tuple[int, ...]) -> float:
-    return float(min((_FINEST_AREA_PX / max(shape[0] * shape[1], 1)) ** 0.5, 1.0))
+def first_scale(shape: tuple[int, ...]) -> float:
+    """The scale of the first look at a picture. Most dice are found there, at a third of the cost of a closer one."""
+    return float(min((_FIRST_AREA_PX / max(shape[0] * shape[1], 1)) ** 0.5, 1.0))
 
 
 def _framed(image: Image) -> Image:
@@ -38,7 +39,7 @@ def _framed(image: Image) -> Image:
 
 
 def _brightened(image: Image) -> Image:
-    brightest = int(cv2.blur(image[::2, ::2], (3, 3)).max())
+    brightest = int(cv2.blur(resized(image, 0.5), (3, 3)).max())
     return image if brightest > 170 else cv2.convertScaleAbs(image, alpha=170 / max(brightest, 50))
 
 
@@ -46,24 +47,26 @@ class Finder:
     def __init__(self, models: Path) -> None:
         self._network = Network(models / "finder.onnx", ("cells",))
 
-    def at_any_size(self, image: Image) -> list[Find]:
-        """Dice from about a fiftieth of the picture across to the whole of it, likeliest first."""
-        level, finds = _brightened(resized(image, finest_scale(image.shape))), []
-        while True:
-            finds += self._in_level(level, image.shape)
-            if min(level.shape[:2]) < 48:
-                return _likeliest(finds)
+    def at_any_size(self, image: Image, zoom: float = 1.0) -> list[Find]:
+        """Dice from about a twenty-fifth of the picture across to the whole of it, likeliest first."""
+        level = _brightened(resized(image, zoom * first_scale(image.shape)))
+        finds = self._in_level(level, image.shape)
+        while min(level.shape[:2]) >= 48:
+            # At a dozen pixels any blob looks like a die, and the level before has had a better view of those.
+            smallest_px = _SEEN_WELL_PX * image.shape[1] / level.shape[1]
             level = resized(level, max(1 / _LEVEL_STEP, 32 / min(level.shape[:2])))
+            finds += [find for find in self._in_level(level, image.shape) if find.size_px > smallest_px]
+        return _likeliest(finds)
 
     def at_size(self, image: Image, size_px: float) -> list[Find]:
         """Dice from half to twice this size."""
-        scale = min(USUAL_PX / size_px, 2.5 * finest_scale(image.shape))
+        scale = min(USUAL_PX / size_px, _MOST_ZOOM * first_scale(image.shape))
         return _likeliest(self._in_level(_brightened(resized(image, scale)), image.shape))
 
     def _in_level(self, level: Image, full_shape: tuple[int, ...]) -> list[Find]:
         (cells,) = self._network(as_input(_framed(level)))
         scores = sigmoid(cells[0])
-        rows, columns = np.nonzero(scores > _FAINTEST)
+        rows, columns = np.nonzero(scores > _FAINTEST + 0.6 * np.clip(-0.3 - cells[3], 0, 0.5))  # more if it is small
         places = np.column_stack([columns, rows]) + cells[1:3, rows, columns].T
         growth = np.array([full_shape[1] / level.shape[1], full_shape[0] / level.shape[0]])
         centres = (places * CELL_PX + CELL_PX / 2 - _BORDER_PX) * growth - 0.5

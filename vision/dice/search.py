@@ -5,13 +5,14 @@ import numpy as np
 
 from vision.dice.aimer import Aimer
 from vision.dice.candidates import PLAIN_EVIDENCE, Candidate, gather, usual_size_px
-from vision.dice.finder import Find, Finder, finest_scale
+from vision.dice.finder import USUAL_PX, Find, Finder, first_scale
 from vision.dice.values import DiceHints
 from vision.pixels import Array, Box, Image
 
 CUBE_SIZES = 1.5  # a die's usual size, in edges of a 16 mm cube
-_SMALL_PX = 16  # at the finder's finest level, dice smaller than this are easily missed when they touch
-_LARGE = 3  # times that; such dice are found on a level so small that a second opinion costs next to nothing
+_SMALL = 0.72  # of the size that a look suits best; smaller dice are easily missed when they touch
+_BETWEEN_LEVELS = 0.6
+_BARELY = 0.66  # if the finder scored a plain die below this, it may have missed another: look at a different scale
 
 
 def in_tray(point_px: Array, hints: DiceHints) -> bool:
@@ -40,26 +41,48 @@ class Search:
             left, top, wide, high = cv2.boundingRect(np.array(hints.tray_px, np.float32))
             tray = (left, top, wide, high)
         known_px = CUBE_SIZES * hints.die_size_px if hints.die_size_px else None
-        self._look(tray, known_px)
+        if known_px:
+            self._look(tray, known_px)
+        if not known_px or self._short():  # the dice may not be of the size that the rig was calibrated for
+            self._look(tray, None)
+            self._look_again(tray)
         usual_px = usual_size_px(self._candidates)
-        plain = sum(candidate.evidence > PLAIN_EVIDENCE for candidate in self._candidates)
-        if known_px and plain < (hints.count or 1):
-            self._look(tray, None)  # the dice may not be of the size that the rig was calibrated for
-        elif not known_px:
-            small_px = _SMALL_PX / finest_scale(tray[2:])
-            if usual_px is None or not small_px < usual_px < _LARGE * small_px or plain < (hints.count or 0):
-                self._look(tray, usual_px or 0.75 * small_px)
         for box in hints.changed:
             if not any(holds(box, c) and c.evidence > PLAIN_EVIDENCE for c in self._candidates):
                 self._look(box, usual_px or known_px or max(min(box[2:]), 8))
         return [candidate for candidate in self._candidates if in_tray(candidate.sighting.centre_px, hints)]
 
-    def _look(self, box: Box, size_px: float | None) -> None:
+    def _plain_sizes_px(self) -> list[float]:
+        return [candidate.sighting.size_px for candidate in self._candidates if candidate.evidence > PLAIN_EVIDENCE]
+
+    def _short(self) -> bool:
+        return len(self._plain_sizes_px()) < (self._hints.count or 1)
+
+    def _look_again(self, tray: Box) -> None:
+        """Closer, for as long as nothing is found or the smallest die found is only just large enough to be."""
+        if not self._plain_sizes_px():
+            self._look(tray, None, _BETWEEN_LEVELS)
+        suited_px, usual_px = USUAL_PX / first_scale(tray[2:]), usual_size_px(self._candidates)
+        barely_found = any(c.evidence > PLAIN_EVIDENCE and c.find_score < _BARELY for c in self._candidates)
+        if usual_px and usual_px > _SMALL * suited_px and (barely_found or self._short()):
+            self._look(tray, max(usual_px, 1.25 * suited_px) if usual_px > 0.85 * suited_px else 0.9 * usual_px)
+        for _ in range(2):
+            sizes_px = self._plain_sizes_px()
+            # One thing that fills the picture may be a tray, with dice in it for pips.
+            smallest_px = min(sizes_px) if sizes_px and min(sizes_px) < 0.5 * min(tray[2:]) else 0.5 * suited_px
+            if smallest_px > _SMALL * suited_px:
+                return
+            suited_px = 1.1 * smallest_px
+            self._look(tray, suited_px)
+            if sizes_px and len(self._plain_sizes_px()) == len(sizes_px):
+                return
+
+    def _look(self, box: Box, size_px: float | None, zoom: float = 1.0) -> None:
         margin = round(size_px or 0.03 * max(box[2:]))
         left, top = max(box[0] - margin, 0), max(box[1] - margin, 0)
         part = self._frame[top : max(box[1] + box[3] + margin, 0), left : max(box[0] + box[2] + margin, 0)]
         if min(part.shape[:2]) < 8:
             return
-        finds = self._finder.at_size(part, size_px) if size_px else self._finder.at_any_size(part)
+        finds = self._finder.at_size(part, size_px) if size_px else self._finder.at_any_size(part, zoom)
         placed = (Find(find.centre_px + np.array([left, top]), find.size_px, find.score) for find in finds)
         self._candidates = gather(self._aimer, self._frame, placed, self._candidates)

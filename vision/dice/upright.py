@@ -16,7 +16,7 @@ from vision.pixels import Array
 
 _LEAN_ERROR = {True: 0.08, False: 0.1}  # as a sine, by whether the camera is known
 _COCKED_WEIGHT = 0.001  # of a face that no camera explains, against one that fits exactly
-_FOCAL_LENGTHS = ((0.5, 0.12), (0.7, 0.3), (1.0, 0.3), (1.6, 0.16), (4.0, 0.12))  # in long sides, and how common
+_FOCAL_LENGTHS = ((0.55, 0.22), (0.8, 0.38), (1.2, 0.25), (3.0, 0.15))  # in long sides, and how common
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Top:
 @cache
 def _slants() -> tuple[Array, Array]:
     """The tangents of the leans that a die in the middle of a photo may have, and how common each is."""
-    grid = np.mgrid[-0.8:0.81:0.1, -0.8:0.81:0.1].reshape(2, -1).T
+    grid = np.mgrid[-0.78:0.8:0.13, -0.78:0.8:0.13].reshape(2, -1).T
     grid = grid[np.hypot(*grid.T) < 0.82]
     x, y = grid.T
     from_above = np.exp(-(x**2 + y**2) / (2 * 0.11**2))

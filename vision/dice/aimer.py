@@ -81,7 +81,7 @@ class Sighting:
     def faces(self) -> tuple[Face, ...]:
         votes = np.vstack([glance.votes for glance in self.glances])
         starts = np.cumsum([0] + [len(glance.votes) for glance in self.glances[:-1]])
-        waiting, faces = votes[:, 4].copy(), []
+        waiting, faces = votes[:, 4].copy(), list[Face]()
         while waiting.max() > _FAINTEST_FACE or not faces:
             offsets = votes[:, :2] - votes[np.argmax(waiting), :2]
             near = np.hypot(offsets[:, 0], offsets[:, 1]) < _SAME_FACE * self.size_px

@@ -48,7 +48,7 @@ def polar_axes(size_px: float, lean: Array, angle_rad: float) -> Array:
 def polar_crop(closeup: Image, aim: Array, axes: Array) -> Image:
     """Rows run round the face and columns away from its middle, so that turning the die only shifts the rows."""
     places = cv2.transform(_POLAR, np.column_stack([axes, aim]))
-    return cv2.remap(closeup, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload,no-any-return]
+    return cv2.remap(closeup, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def standardised(crop: Image) -> Array:

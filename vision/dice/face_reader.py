@@ -46,7 +46,7 @@ class FaceReader:
             axes = polar_axes(sighting.size_px * zoom, face.lean, turn_rad)
             crop = sighting.closeup.polar_crop(face.aim_px + np.array(shift) * sighting.size_px, axes)
             looks.append(self._network(standardised(crop)))
-            logits, features = (sum(outputs) / len(looks) for outputs in zip(*looks, strict=True))
+            logits, features = (np.asarray(sum(outputs)) / len(looks) for outputs in zip(*looks, strict=True))
             reading = FaceReading(logits, features / (np.linalg.norm(features) + 1e-9))
             if reading.plain and not thorough:
                 break

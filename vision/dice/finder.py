@@ -71,7 +71,7 @@ class Finder:
         growth = np.array([full_shape[1] / level.shape[1], full_shape[0] / level.shape[0]])
         centres = (places * CELL_PX + CELL_PX / 2 - _BORDER_PX) * growth - 0.5
         sizes = USUAL_PX * np.exp(np.clip(cells[3, rows, columns], -1.2, 1.2)) * growth.mean()
-        scores, finds = scores[rows, columns], []
+        scores, finds = scores[rows, columns], list[Find]()
         waiting = np.all(
             (centres > -0.1 * sizes[:, None]) & (centres < full_shape[1::-1] + 0.1 * sizes[:, None]), axis=1
         )

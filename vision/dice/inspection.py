@@ -67,7 +67,7 @@ def _glances_needed(glimpsed: Inspection, top: Top, hints: DiceHints) -> int:
 
 
 def _read_tops(faces: FaceReader, glimpsed: Inspection, sighting: Sighting, top: Top) -> Inspection:
-    possible, first = [], glimpsed.tops[0]
+    possible, first = list[PossibleTop](), glimpsed.tops[0]
     for index in np.argsort(-top.chances)[:3]:
         face, chance = sighting.faces[index], float(top.chances[index])
         if chance > _LIKELY_TOP or not possible:

@@ -16,6 +16,7 @@ from vision.pixels import Array
 
 _LEAN_ERROR = {True: 0.08, False: 0.1}  # as a sine, by whether the camera is known
 _COCKED_WEIGHT = 0.001  # of a face that no camera explains, against one that fits exactly
+_FAINT_FACE = 0.45  # of the clearest face's score
 _FOCAL_LENGTHS = ((0.55, 0.22), (0.8, 0.38), (1.2, 0.25), (3.0, 0.15))  # in long sides, and how common
 
 
@@ -65,7 +66,9 @@ def tops(sightings: Sequence[Sighting], frame_size: tuple[int, int], hints: Dice
     for sighting, ups in zip(sightings, expected, strict=True):
         cosines.append(_lifted(np.array([face.lean for face in sighting.faces])) @ ups)
         misses = (1 - cosines[-1]) / error**2
-        clarity = np.minimum(np.array([[face.score] for face in sighting.faces], np.float32) / 0.6, 1) ** 3
+        scores = np.array([[face.score] for face in sighting.faces], np.float32)
+        # On a die that leans far, the edge between two faces draws a faint vote, and points straight up.
+        clarity = np.minimum(scores / 0.6, 1) ** 3 * np.where(scores > _FAINT_FACE * scores.max(), 1, np.float32(1e-5))
         fits.append(clarity * (np.exp(-np.minimum(misses, 40)) + _COCKED_WEIGHT * np.exp(-misses / 6)) + 1e-12)
     evidence = np.log([fit.sum(axis=0) for fit in fits])
     found = []

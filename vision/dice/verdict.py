@@ -53,7 +53,8 @@ def verdict(
 ) -> Die:
     """`presence` is the chance that it is a die at all, and `piled` says that another die overlaps it."""
     sighting, chances = inspection.sighting, _chances(inspection, hints, likeness) * presence
-    guesses = tuple(Guess(*RESULTS[index], float(chances[index])) for index in np.argsort(-chances[:-1])[:4])
+    likeliest: list[int] = np.argsort(-chances[:-1])[:4].tolist()
+    guesses = tuple(Guess(*RESULTS[index], float(chances[index])) for index in likeliest)
     best = guesses[0]
     doubts = {
         Doubt.AT_EDGE: overhang(sighting, frame_size) > _OVERHANG,

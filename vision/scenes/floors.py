@@ -135,9 +135,9 @@ def _repeated(rng: Generator, side: int) -> Image:
             motif[24:] = motif[:24][::-1]
             motif[:, 24:] = motif[:, :24][:, ::-1]
     period = int(log_uniform(rng, 4, 110))
-    motif = cv2.resize(motif, (period, period), interpolation=cv2.INTER_AREA if period < cell else cv2.INTER_LINEAR)
+    tile = cv2.resize(motif, (period, period), interpolation=cv2.INTER_AREA if period < cell else cv2.INTER_LINEAR)
     turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1) * np.array([[1], [rng.uniform(0.7, 1)]])
-    return cv2.warpAffine(motif, turn, (side, side), borderMode=cv2.BORDER_WRAP)
+    return cv2.warpAffine(tile, turn, (side, side), borderMode=cv2.BORDER_WRAP)
 
 
 _SURFACES: tuple[Callable[[Generator, int], Image], ...] = (

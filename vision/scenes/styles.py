@@ -145,7 +145,7 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
     ink = _ink(rng, body)
     build = "pips" if pipped else "numerals"
     if kind == "d4":
-        build = str(rng.choice(["numerals", "bottom", *BARRELS], p=[0.68, 0.17, 0.07, 0.05, 0.03]))
+        build = str(rng.choice(["numerals", "bottom", *BARRELS], p=[0.5, 0.38, 0.05, 0.04, 0.03]))
     shares = [0.72, 0.15, 0.04, 0.05, 0.04] if pipped else [0.34, 0.28, 0.16, 0.16, 0.06]
     pattern = str(rng.choice(["plain", "marbled", "two-tone", "speckled", "glitter"], p=shares))
     second = _body(rng, False) if rng.random() < 0.6 or pattern == "two-tone" else body * rng.uniform(0.1, 0.7)

@@ -68,7 +68,7 @@ class Tray:
         self.nadir_px = ((size_px[0] - 1) / 2, (size_px[1] - 1) / 2)
         rng, shape = np.random.default_rng(seed), (size_px[1], size_px[0])
         nap = 0.03 * noise_field(rng, shape, 0.7, 0) + 0.025 * noise_field(rng, shape, size_px[0] / 200, 3)
-        rows, columns = np.ogrid[-1 : 1 : shape[0] * 1j, -1 : 1 : shape[1] * 1j]  # type: ignore[misc]
+        rows, columns = np.ogrid[-1 : 1 : shape[0] * 1j, -1 : 1 : shape[1] * 1j]
         lit = 1.06 + nap - 0.12 * columns**2 - 0.08 * rows**2
         self.floor: Image = np.clip(lit[..., None] * np.array(cloth[::-1]), 0, 255).astype(np.uint8)
         self._drawn = lru_cache(maxsize=64)(self._draw_one)

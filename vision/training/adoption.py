@@ -17,7 +17,6 @@ def _unfold(norm: nn.BatchNorm2d, scale: Tensor, shift: Tensor, inputs: Tensor) 
     norm.running_mean, norm.running_var = mean, variance
 
 
-@torch.no_grad()
 def adopt(network: nn.Module, model: Path, inputs: Tensor) -> None:
     """Give the network the weights of the ONNX file that one like it was exported to."""
     graph = onnx.load(model).graph
@@ -38,7 +37,8 @@ def adopt(network: nn.Module, model: Path, inputs: Tensor) -> None:
 
     blocks = [part for part in network.modules() if isinstance(part, nn.Sequential) and isinstance(part[0], nn.Conv2d)]
     hooks = [block.register_forward_pre_hook(fill) for block in blocks]
-    network.eval()(inputs)  # the blocks run in the order of the file's convolutions
+    with torch.no_grad():
+        network.eval()(inputs)  # the blocks run in the order of the file's convolutions
     network.train()
     for hook in hooks:
         hook.remove()

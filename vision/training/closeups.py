@@ -47,7 +47,7 @@ def _aside(rng: Generator, least: float, most: float) -> Array:
 
 def _overlap(layer: Array, other: Array) -> float:
     mine = layer[::2, ::2, 3] > 127
-    return float(np.count_nonzero(mine & (other[::2, ::2, 3] > 127)) / max(np.count_nonzero(mine), 1))
+    return float(np.count_nonzero(mine & (other[::2, ::2, 3] > 127)) / max(int(np.count_nonzero(mine)), 1))
 
 
 def _with_neighbours(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:

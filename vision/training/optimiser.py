@@ -40,11 +40,14 @@ class Optimiser:
         self._kernels = list(inner.values())
         self._momenta = [torch.zeros_like(kernel) for kernel in self._kernels]
 
-    @torch.no_grad()
     def step(self, rate: float) -> None:
         for group in self._adam.param_groups:
             group["lr"] = rate
         self._adam.step()
+        with torch.no_grad():
+            self._step_kernels(rate)
+
+    def _step_kernels(self, rate: float) -> None:
         for kernel, momentum in zip(self._kernels, self._momenta, strict=True):
             if kernel.grad is None:  # settled
                 continue

@@ -66,7 +66,7 @@ def train(
     """
     course, device = COURSES[name], "cuda" if torch.cuda.is_available() else "cpu"
     torch.manual_seed(seed)
-    network = course.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = course.network().to(device, memory_format=torch.channels_last)
     checkpoint, first = folder / f"{name}.pt", 0
     if start_from and not checkpoint.exists():
         shards = open_shards(folder / "shards", course.shards)
@@ -90,7 +90,7 @@ def train(
                 output = network(truth["input"])
             losses = course.losses(output, truth)
             network.zero_grad()
-            torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
+            torch.stack(list(losses.values())).sum().backward()
             optimiser.step(_rate(step, steps))
             if step % 10 == 9:
                 _follow(average, network, max(0.03, 40 / (step + 31)))

@@ -98,7 +98,7 @@ class Bowl:
         }
 
     def _describe(self) -> str:
-        return f"{words.amount(self.spheres_a, 'sphere')} of side A and {words.number(self.spheres_b)} of side B"
+        return f"{words.amount(self.spheres_a, 'sphere')} for side A and {words.number(self.spheres_b)} for side B"
 
 
 Need = Throw | Choice | Bowl

@@ -334,7 +334,7 @@ REFUSALS = [
     ("excelsior action", "dice=1 mag=1", [coloured(red=[3, 4])], "wrong colours"),
     ("excelsior action", {"dice": 1, "pool": {"face": 2, "count": 1, "mag": 2}}, [], "pool.mag"),
     ("elfworld contest", "keep=1 against_keep=1", [[10], [3], 2], "must be 0 or 1, not 2"),
-    ("precious-fluid conflict", "skill=2 against=1", [DRAWN_BOWL], "should hold two spheres of side A"),
+    ("precious-fluid conflict", "skill=2 against=1", [DRAWN_BOWL], "should hold two spheres for side A"),
     ("precious-fluid conflict", "skill=1 against=1", [bowl("ab", (0, 2, "red", "red"))], "from 0 to 1"),
     ("precious-fluid conflict", "skill=1 against=1", [bowl("ab", (0, 1, "red", "green"))], "not 'green'"),
     ("precious-fluid self-control", "temptation=9", [percentile(35, 1)], "a d% cannot show 35"),

@@ -14,7 +14,7 @@ from vision.spheres.values import TaughtSphere
 def taught_as_drawn(sphere: PaintedSphere) -> TaughtSphere:
     """What a perfect teaching would have learned. Its orientation in each roll must still be found from the pixels."""
     paints = sphere.paints_at(
-        DIRECTIONS * np.float32([1, 1, -1])
+        DIRECTIONS * np.array([1, 1, -1], np.float32)
     )  # drawn with z away from the lens, read with it towards
     chances = cv2.GaussianBlur(np.eye(3, dtype=np.float32)[paints], (3, 3), 0.6)
     globe = Globe(np.dstack([chances, np.ones_like(chances[..., 0])]))

@@ -107,7 +107,7 @@ def _textures(sphere: PaintedSphere) -> tuple[Array, Array]:
     for number in range(int(random.integers(3, 7)) if sphere.patches is None else sphere.patches):
         paints[_patch(shaky, random)] = 1 + number % 2
     colours = np.array([linear_bgr(sphere.base), linear_bgr(RED_PAINT), linear_bgr(BLACK_PAINT)])
-    streaks = _waves(points @ random_rotation(random) * np.float32([1, 0.15, 0.15]), random, 18)
+    streaks = _waves(points @ random_rotation(random) * np.array([1, 0.15, 0.15], np.float32), random, 18)
     thin = np.clip(0.025 + 0.015 * streaks, 0, 1)[..., None]  # the base shows through the brush strokes
     albedo = colours[paints] * (1 - thin) + colours[0] * thin
     return paints, np.round(albedo * 255).astype(np.uint8)

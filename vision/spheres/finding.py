@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Image, Point
-from vision.spheres.geometry import USUAL_HEIGHT_RADII, Ball, Lens, gap_radii
+from vision.spheres.geometry import USUAL_HEIGHT_RADII, Ball, Lens, gap_radii, nearness
 from vision.spheres.outlines import Fit, fit_together, settled, snap
 
 WORKING_PX = 560  # the long side of the picture that is searched
@@ -112,27 +112,29 @@ def find_spheres(image: Image, scene: Scene, focal_px: float | None = None, size
     if not clusters:
         return Found(Fit([], {}, []), [])
     balls = max(clusters, key=lambda cluster: _merit(image, cluster, clear))
-    known_lens = focal_px is not None
-    radius_px = float(np.median([ball.radius_px for ball in balls]))
-    plain = {
-        index
-        for index, ball in enumerate(balls)
-        if shown[ball] > PLAIN_OUTLINE and abs(ball.radius_px / radius_px - 1) < 0.01
-    }
-    balls = settled(image, [Ball(balls[0].lens, ball.centre, radius_px) for ball in balls], known_lens=known_lens)
-    if not size_px:
-        places = round_places(scene, np.array([np.median([ball.seen_radius_px for ball in balls])]))
-    faint = _faint_neighbours(image, [centre for _, centre, _ in places[:30]], balls)
-    balls += faint
-    for index, ball in enumerate(balls):
-        if index not in plain:  # a rim of paint may have been taken for the outline
-            balls[index] = snap(image, ball, balls[:index] + balls[index + 1 :])[0]
-    fit = fit_together(image, sorted(balls, key=lambda ball: ball.centre[::-1]), known_lens=known_lens)
     odd = [
         ball
         for ball in clear
         if 0.5 < ball.radius_px / balls[0].radius_px < 2 and -0.2 < min(_rough_gap(ball, other) for other in balls) < 1
     ]
+    known_lens = focal_px is not None
+    radius_px = float(np.median([ball.radius_px for ball in balls]))
+    equal = [Ball(balls[0].lens, b.centre, radius_px * n) for b, n in zip(balls, nearness(balls).tolist(), strict=True)]
+    plain = {
+        index
+        for index, ball in enumerate(balls)
+        if shown[ball] > PLAIN_OUTLINE and abs(ball.radius_px / equal[index].radius_px - 1) < 0.01
+    }
+    balls = settled(image, equal, known_lens=known_lens)
+    if not size_px:
+        places = round_places(scene, np.array([np.median([ball.seen_radius_px for ball in balls])]))
+    faint = _faint_neighbours(image, [centre for _, centre, _ in places[:30]], balls)
+    faint = [ball for ball in faint if not any(_rivals(ball, other) for other in odd)]
+    balls += faint
+    for index, ball in enumerate(balls):
+        if index not in plain:  # a rim of paint may have been taken for the outline
+            balls[index] = snap(image, ball, balls[:index] + balls[index + 1 :])[0]
+    fit = fit_together(image, sorted(balls, key=lambda ball: ball.centre[::-1]), known_lens=known_lens)
     return Found(fit, odd, len(faint))
 
 
@@ -234,12 +236,14 @@ def _faint_neighbours(image: Image, centres: list[Point], balls: list[Ball]) -> 
     radius_px = float(np.median([ball.radius_px for ball in balls]))
     waiting = [Ball(balls[0].lens, centre, radius_px) for centre in centres]
     fitted = [
-        snap(image, start, balls) for start in waiting if -0.25 < min(gap_radii(start, ball) for ball in balls) < 4.5
+        snap(image, start, balls)
+        for start in waiting
+        if -0.25 < min(gap_radii(start, ball, balls) for ball in balls) < 4.5
     ]
     faint: list[Ball] = []
     for ball, shown in sorted(fitted, key=lambda fit: -fit[1]) * 2:  # twice, as one may touch only another faint one
         if shown > FAINT_OUTLINE:
-            nearest = min(gap_radii(ball, other) for other in balls + faint)
+            nearest = min(gap_radii(ball, other, balls) for other in balls + faint)
             if -0.08 < nearest < 0.1 or (nearest > 0 and shown > CLEAR_OUTLINE):
                 faint.append(ball)
     return faint

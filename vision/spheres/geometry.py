@@ -83,6 +83,20 @@ class Ball:
         return Ball(self.lens, (float(x), float(y)), self.radius_px * (1 + growth))
 
 
+def nearness(balls: list[Ball]) -> Array:
+    """How much larger each looks for being nearer the lens: a level bowl off to one side is seen at a slant."""
+    rays = np.array([ball.frame[2] for ball in balls])
+    middle = rays.sum(axis=0)
+    return np.asarray(rays[:, 2] / (rays @ middle) * (middle @ middle) / middle[2])
+
+
+def further_radii(ball: Ball, other: Ball, cluster: list[Ball]) -> float:
+    """How much further from the lens `other` lies than `ball`, by that slant."""
+    middle = sum((one.frame[2] for one in cluster[1:]), cluster[0].frame[2])
+    own, others = (float(one.frame[2] @ middle / one.frame[2, 2]) for one in (ball, other))
+    return 4 * (others - own) / (others + own) / (ball.spread + other.spread)
+
+
 def contact_direction(ball: Ball, other: Ball, cluster: list[Ball]) -> Array:
     """The point of `ball` that is nearest to `other`. A cluster's middle marks the bottom of the bowl."""
     towards = ball.offset_to(other)
@@ -90,10 +104,11 @@ def contact_direction(ball: Ball, other: Ball, cluster: list[Ball]) -> Array:
     towards = towards / np.linalg.norm(towards)
     # At one distance from the lens, two spheres meet on their outlines, which lie `spread` above their equators.
     elevation = ball.spread + USUAL_TILT * float(midway_from_bottom @ towards)
+    elevation -= math.asin(np.clip(further_radii(ball, other, cluster) / 2, -1, 1))
     return np.array([*(towards * np.cos(elevation)), np.sin(elevation)], np.float32)
 
 
-def gap_radii(a: Ball, b: Ball) -> float:
-    """The space between two outlines, in radii."""
+def gap_radii(a: Ball, b: Ball, cluster: list[Ball]) -> float:
+    """The space between two spheres, in radii. Seen at a slant, the outlines of two that touch overlap."""
     apart = math.dist(a.frame[2].tolist(), b.frame[2].tolist())
-    return 2 * apart / (a.spread + b.spread) - 2
+    return math.hypot(2 * apart / (a.spread + b.spread), further_radii(a, b, cluster)) - 2

@@ -21,7 +21,7 @@ FAR_DEG = 20.0  # distances to a paint's edge are cut off here
 WELL_SEEN = 0.12  # the weight of one sight at about 70 degrees from the lens
 
 _NORTH = unflatten(*np.meshgrid(*[np.linspace(-REACH, REACH, SIZE)] * 2))
-DIRECTIONS = np.concatenate([_NORTH, _NORTH * np.float32([1, 1, -1])])
+DIRECTIONS = np.concatenate([_NORTH, _NORTH * np.array([1, 1, -1], np.float32)])
 _DEGREES_A_CELL = np.tile(np.degrees(2 * REACH / (SIZE - 1)) * (1 + _NORTH[..., 2]), (2, 1)).astype(np.float32)
 AREA = _DEGREES_A_CELL**2 * np.tile(_NORTH[..., 2] > 0, (2, 1))
 AREA /= AREA.sum()

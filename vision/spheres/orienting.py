@@ -64,7 +64,7 @@ def _spectrum(around: Array) -> Array:
 
 def _two_sided(ripple: Array) -> Array:
     """Three paints' edge ripples nearly sum to nothing, so two channels hold them."""
-    return np.asarray(ripple @ np.float32([[0.816, 0], [-0.408, 0.707], [-0.408, -0.707]]))
+    return np.asarray(ripple @ np.array([[0.816, 0], [-0.408, 0.707], [-0.408, -0.707]], np.float32))
 
 
 class Sight:

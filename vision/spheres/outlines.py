@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Image
-from vision.spheres.geometry import USUAL_HEIGHT_RADII, USUAL_TILT, Ball, Lens, gap_radii
+from vision.spheres.geometry import USUAL_HEIGHT_RADII, USUAL_TILT, Ball, Lens, further_radii, gap_radii, nearness
 
 RAYS = 120
 TURNS = np.arange(RAYS) * 2 * np.pi / RAYS
@@ -109,7 +109,8 @@ def snap(image: Image, ball: Ball, beside: list[Ball] | None = None) -> tuple[Ba
     growths = np.arange(-5, 6) if beside is None else np.zeros(1, int)
     scores = np.array([votes.ravel()[5 + growth :].take(circles) @ _EACH_RAY for growth in growths])
     for other in beside or ():
-        gap = np.linalg.norm(ball.offset_to(other) - shifts / 50, axis=1) - 2
+        further = further_radii(ball, other, [ball, *(beside or ())])
+        gap = np.hypot(np.linalg.norm(ball.offset_to(other) - shifts / 50, axis=1), further) - 2
         scores = scores + 0.05 * np.exp(-((gap / 0.03) ** 2)) - 4 * np.clip(-gap - 0.02, 0, 1)
     growth, shift = np.unravel_index(scores.argmax(), scores.shape)
     ball = ball.moved(shifts[shift, 0] / 50, shifts[shift, 1] / 50, float(growths[growth]) / 50)
@@ -164,7 +165,7 @@ def _refit(
         pull[:] += row * value / within**2
 
     design, rays = np.zeros((len(balls), RAYS, unknowns)), []
-    for index, ball in enumerate(balls):
+    for index, (ball, larger) in enumerate(zip(balls, nearness(balls), strict=True)):
         offset_px, shown, sharp = edges[index]
         offsets = np.array([ball.offset_to(other) for other in balls])
         to_others = np.delete(np.hypot(COS[:, None] - offsets[:, 0], SIN[:, None] - offsets[:, 1]), index, 1)
@@ -175,10 +176,12 @@ def _refit(
         design[index, :, stretch] = radius_px / 2 * (COS * outward[0] + SIN * outward[1]) ** 2
         design[index, :, line_offset], design[index, :, inset] = 1 - sharp, -1
         lift = USUAL_TILT / 2 * float(np.sum(offsets.mean(axis=0) ** 2)) * ball.spread  # the slope brings it nearer
-        believe({3 * index + 2: 1, shared_radius: -1}, radius_px * (1 + lift) - ball.radius_px, 0.12 * step_px)
+        believe({3 * index + 2: 1, shared_radius: -1}, radius_px * (larger + lift) - ball.radius_px, 0.12 * step_px)
     for (a, b), chance in touching.items():
         believe(
-            _gap_terms(balls, a, b), -gap_radii(balls[a], balls[b]) * radius_px, 0.25 * step_px / (chance**4 + 1e-6)
+            _gap_terms(balls, a, b),
+            -gap_radii(balls[a], balls[b], balls) * radius_px,
+            0.25 * step_px / (chance**4 + 1e-6),
         )
     usual_stretch = (lens.focal_px / (USUAL_HEIGHT_RADII * radius_px)) ** 2 - 1
     believe({stretch: 1}, 0 if known_lens else usual_stretch, 1e-3 if known_lens else 0.35)
@@ -207,16 +210,21 @@ def _touching(balls: list[Ball], doubt: Array, crisp: Array) -> dict[tuple[int, 
     """Weigh a gap of nothing against a near miss. Spheres that settle in a bowl leave few small gaps."""
     near_misses = NEAR_MISS_RADII + np.arange(40) * 0.004
     how_common = 0.005 * np.exp(-np.arange(40) / 40)
+    gaps = {(a, b): gap_radii(balls[a], balls[b], balls) for a, b in combinations(range(len(balls)), 2)}
+    if not gaps:
+        return {}
+    # Each sphere touches its nearest, so those gaps show how far this camera's blur draws all the outlines in.
+    nearest = [min(gap for pair, gap in gaps.items() if index in pair) for index in range(len(balls))]
+    shrinkage = float(np.clip(np.median(nearest), 0, _step_px(balls[0]) / balls[0].radius_px))
     chances = {}
-    for a, b in combinations(range(len(balls)), 2):
-        gap = gap_radii(balls[a], balls[b])
+    for (a, b), gap in gaps.items():
         if gap < 0.12:
             terms = _gap_terms(balls, a, b)
             row = np.array(list(terms.values()))
             # A soft outline errs as a whole, which the scatter of its rays does not show.
             bias_px = _step_px(balls[a]) * (0.15 + 1.2 * max(0.0, 0.65 - float(min(crisp[a], crisp[b]))))
             variance_px = row @ doubt[np.ix_(list(terms), list(terms))] @ row + bias_px**2
-            errors = (max(gap, 0) - np.append(0, near_misses)) * balls[a].radius_px
+            errors = (max(gap - shrinkage, 0) - np.append(0, near_misses)) * balls[a].radius_px
             fits = (1 + errors**2 / (12 * variance_px)) ** -6.5
             chances[a, b] = float(fits[0] / (fits[0] + fits[1:] @ how_common))
     # Nothing holds a sphere off the others on a slope: each must lean on one.

@@ -69,7 +69,7 @@ def first_colours(surface: Surface, exposure: float) -> tuple[Array, float]:
     weight = 9 * AREA[COARSE] * (surface.trust[COARSE] > 0.9) * np.clip(FACING[COARSE] / 0.5, 0, 1) ** 2
     weight = weight * (1 - surface.crowding[COARSE]) ** 2
     dark = body.max(axis=2) < (0.1 + 0.6 * surface.veil[COARSE].max(axis=2)) * exposure
-    red = _red_like(np.maximum(body - 0.4 * surface.veil[COARSE] * np.float32([1, 1, 0]), 0)) & ~dark
+    red = _red_like(np.maximum(body - 0.4 * surface.veil[COARSE] * np.array([1, 1, 0], np.float32), 0)) & ~dark
     colours = np.array([np.zeros(3), USUAL_RED * exposure, USUAL_BLACK * exposure], np.float32)
     for paint, cells in ((RED, red), (BLACK, dark)):
         if weight[cells].sum() > 0.01:
@@ -107,7 +107,9 @@ def _log_likelihoods(seen: Array, veil: Array, shade: Array, crowding: Array, mu
     expected = own + veil
     lit, veiled = own * (0.18 + 0.25 * crowding), 0.45 * veil + 0.008 * level
     thin = (0.035 * (colours[NEUTRAL] - colours))[:, :, None] * shade
-    unknown = (0.003 * level) ** 2 + (level * murk * np.float32([[0.05], [0.05], [0.1]])) ** 2 + (0.1 * veil) ** 2
+    unknown = (
+        (0.003 * level) ** 2 + (level * murk * np.array([[0.05], [0.05], [0.1]], np.float32)) ** 2 + (0.1 * veil) ** 2
+    )
     noise = unknown + expected * (0.00025 * level + (0.07 + 0.25 * crowding) ** 2 * expected)
     a, d, f = (noise + lit**2 + veiled**2 + thin**2).transpose(1, 0, 2)
     b, c, e = (

@@ -27,10 +27,11 @@ def _find_rim(image: Image) -> tuple[Point, ...]:
     places = round_places(look_at(image), short_side * np.exp(np.arange(np.log(0.15), np.log(0.62), 0.05)))
     flat = Lens((0.0, 0.0), 1e7)
     fits = [snap(image, Ball(flat, centre, radius_px)) for _, centre, radius_px in places[:12]]
-    rims = [ball for ball, shown in fits if shown > RIM_SHOWN]
+    rims = {ball: shown for ball, shown in fits if shown > RIM_SHOWN}
     if not rims:
         return ()
-    rim = max(rims, key=lambda ball: ball.radius_px)
+    widest_px = max(ball.radius_px for ball in rims)
+    rim = max((ball for ball in rims if ball.radius_px > 0.85 * widest_px), key=lambda ball: rims[ball])
     if any(np.hypot(*np.subtract(other.centre, rim.centre)) > rim.radius_px for other in rims):
         return ()
     turns = np.arange(32) * np.pi / 16

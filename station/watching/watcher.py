@@ -8,11 +8,13 @@ from firmware.frames import Frame, FrameSource
 from station.watching.bowl import BowlWatch, OutlineFor
 from station.watching.events import Awaited, BowlRest, Event, Place, Throw
 from station.watching.light import LightWatch
+from station.watching.memory import give_back_memory
 from station.watching.tray import HintsFor, ReadDice, TrayWatch
 
 BUSY_INTERVAL_S = 0.024  # a fast camera's extra frames tell nothing more
 IDLE_INTERVAL_S = 0.06  # while all is still, every second frame will do
 LIGHT_INTERVAL_S = 2.0
+TIDY_AFTER_S = 2.0
 GAP_S = 2.5  # with no frame for this long, the camera was away, and whatever happened meanwhile is unknown
 
 
@@ -28,6 +30,7 @@ class Watcher:
         self._arrived_s = self._light_s = -math.inf
         self._place = Place.TRAY
         self._swapping = False
+        self._busy_s = math.inf  # when something last moved; infinite once the memory has been given back
 
     def use(self, hints_for: HintsFor, bowl_for: OutlineFor | None = None) -> None:
         """Tell what is known of the rig: the dice hints and the bowl's outline, each for a frame's width and height."""
@@ -68,7 +71,9 @@ class Watcher:
                 return []
             if frame.grey.shape == last.grey.shape:
                 self._last = frame
-                return self._with_light(list(watch.see(frame)), frame, watch.idle)
+                events = list(watch.see(frame))
+                self._tidy_up(frame, watch.idle)
+                return self._with_light(events, frame, watch.idle)
         watch.start(frame)
         self._watch, self._last = watch, frame
         self._light_s = frame.time_s - LIGHT_INTERVAL_S / 2  # a camera's exposure takes a moment to settle
@@ -95,6 +100,13 @@ class Watcher:
                 watch.read_again()
             else:
                 self._watch = None
+
+    def _tidy_up(self, frame: Frame, idle: bool) -> None:
+        if not idle:
+            self._busy_s = frame.time_s
+        elif frame.time_s - self._busy_s > TIDY_AFTER_S:
+            self._busy_s = math.inf
+            give_back_memory()
 
     def _with_light(self, events: list[Event], frame: Frame, idle: bool) -> list[Event]:
         """A warning about the light comes before the throw that it bears on."""

@@ -10,8 +10,8 @@ browser=$(command -v chromium || command -v chromium-browser) || {
 
 while [[ -e $0 ]]; do # until uninstalled
     if (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; then
-        # Incognito, so that a power cut brings no offer to restore pages; the basic store, so no keyring prompt.
-        "$browser" --kiosk --incognito --noerrdialogs --no-first-run --password-store=basic \
+        # No offer to restore pages after a power cut, no keyring prompt, and sound without a first tap.
+        "$browser" --kiosk --hide-crash-restore-bubble --noerrdialogs --no-first-run --password-store=basic \
             --autoplay-policy=no-user-gesture-required "http://127.0.0.1:$port/"
     fi
     sleep 2

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: sudo deploy/checks/install-in-chroot.sh [RELEASE...]     (default: bookworm trixie)
-# Runs the install script for real in a Debian chroot: twice, a failed upgrade, an upgrade, uninstall, reinstall.
+# Runs the install script for real in a Debian chroot: install, a failed upgrade, an upgrade, uninstall, reinstall.
 set -euo pipefail
 # shellcheck source=deploy/checks/chroot.sh
 source "$(dirname "$0")/chroot.sh"

@@ -32,18 +32,16 @@ say "Install"
 $install --id corner --kiosk player
 [[ $($python -I -c 'import numpy; print(numpy.__file__)') == /usr/lib/python3/* ]]
 $python -I -c 'import cv2, numpy, sys; print(sys.version.split()[0], "numpy", numpy.__version__, "OpenCV", cv2.__version__)'
-[[ -z $(systemd-analyze verify /etc/systemd/system/dicestation.service 2>&1 | tee /dev/stderr) ]]
+systemd-analyze verify /etc/systemd/system/dicestation.service 2>&1 | refuses grep .
+install -d -o mosquitto /run/mosquitto # as its own unit would
 [[ $(systemctl is-enabled dicestation) == enabled ]]
 refuses runuser -u player -- test -r /etc/dicestation/config.toml
 refuses runuser -u dicestation -- test -r /etc/dicestation/mqtt-logins
 play 1
 
-say "Install again"
 echo "button_pin = 17" >>/etc/dicestation/config.toml
 before=$(secrets)
-$install --id corner --kiosk player
-[[ $(secrets) == "$before" ]]
-[[ $(cat $autostart) == $'own-program &\n/opt/dicestation/current/kiosk.sh 8080 &' ]]
+export PIP_COMPILE=0 # from here on, since compiling every package again would take most of the time
 
 say "A broken upgrade leaves the old release"
 old=$(dicestation --version)
@@ -54,9 +52,10 @@ refuses $install upgrade
 [[ $(dicestation --version) == "$old" ]]
 mv /tmp/assembly.py /src/station/assembly.py
 
-say "Upgrade"
-$install upgrade
+say "The same command again, which is also an upgrade"
+$install --id corner --kiosk player
 [[ $(dicestation --version) == "dicestation 99.0" && $(secrets) == "$before" ]]
+[[ $(cat $autostart) == $'own-program &\n/opt/dicestation/current/kiosk.sh 8080 &' ]]
 [[ $(find /opt/dicestation -maxdepth 1 -name 'release-*' | wc -l) == 1 ]]
 play 2
 

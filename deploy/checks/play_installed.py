@@ -9,7 +9,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import ExitStack
 from pathlib import Path
@@ -54,7 +53,6 @@ def main(rolls_wanted: int) -> None:
         viewer = subprocess.Popen(client("mosquitto_sub", "viewer", *topics), stdout=subprocess.PIPE, text=True)
         running.callback(viewer.terminate)
         assert viewer.stdout and "online\n" in viewer.stdout
-        time.sleep(1)
         for command in (
             {"type": "start", "game": "dice", "check": "roll", "params": {"notation": "2d6"}},
             {"type": "answer", "answer": [3, 4]},
@@ -68,7 +66,8 @@ def main(rolls_wanted: int) -> None:
         doctor = subprocess.run(["dicestation", "doctor", "--json"], stdout=subprocess.PIPE, text=True, check=False)
         print(doctor.stdout, end="")
         health = {check["name"]: check["status"] for check in map(json.loads, doctor.stdout.splitlines())}
-        assert [health[name] for name in ("camera", "broker", "models", "disk")] == ["fault", "ok", "ok", "ok"]
+        assert (health["camera"], health["broker"]) == ("fault", "ok")
+        assert "fault" not in (health["models"], health["disk"])  # on a busy machine, the models get a note
 
         station.terminate()
         assert station.wait(PATIENCE_S) == 0

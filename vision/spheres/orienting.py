@@ -74,7 +74,7 @@ class Sight:
         self.paints = paints
         self.edge_points, self.turn_effect, self.edge_sides, self.edge_deg, self.edge_error_deg = _edges(paints)
         cells = np.s_[2::4, 2::4]
-        seen = paints.trust[cells] > 0.1
+        seen = (paints.trust[cells] > 0.1) | (surface.FACING[cells] > 0.99)  # never none, though they weigh nothing
         self.face_points = surface.NORMALS[cells][seen]
         square_deg = 16 * surface.DEGREES_A_CELL[cells] ** 2 * paints.trust[cells] * _steadiness(surface.FACING[cells])
         self.face_chances = (paints.chances[cells] * square_deg[..., None])[seen].astype(np.float32)

@@ -14,6 +14,7 @@ from vision.spheres.surface import ACROSS, AREA, DOWN, FACING, SIZE, Surface, ce
 from vision.spheres.values import BLACK, NEUTRAL, RED
 
 USUAL_RED = np.array([0.02, 0.02, 0.5], np.float32)  # linear, in a well exposed picture
+USUAL_WHITE = np.full(3, 0.7, np.float32)  # stands in for a base that does not show
 USUAL_BLACK = np.array([0.018, 0.018, 0.018], np.float32)
 # Shading is exp(terms . these): overall, a slope each way, the fall towards the rim, and the neighbours' shade.
 USUAL_SHADING = np.array([0, 0, 0, -0.6, -0.8])
@@ -70,7 +71,7 @@ def first_colours(surface: Surface, exposure: float) -> tuple[Array, float]:
     weight = weight * (1 - surface.crowding[COARSE]) ** 2
     dark = body.max(axis=2) < (0.1 + 0.6 * surface.veil[COARSE].max(axis=2)) * exposure
     red = _red_like(np.maximum(body - 0.4 * surface.veil[COARSE] * np.array([1, 1, 0], np.float32), 0)) & ~dark
-    colours = np.array([np.zeros(3), USUAL_RED * exposure, USUAL_BLACK * exposure], np.float32)
+    colours = np.array([USUAL_WHITE, USUAL_RED, USUAL_BLACK]) * np.float32(exposure)
     for paint, cells in ((RED, red), (BLACK, dark)):
         if weight[cells].sum() > 0.01:
             colours[paint] = np.median(body[cells & (weight > 0)], axis=0)

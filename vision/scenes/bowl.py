@@ -118,7 +118,7 @@ class Bowl:
 
     @property
     def _axis_px(self) -> Array:
-        return (np.array(self.size_px) - 1) / 2
+        return np.asarray((np.array(self.size_px) - 1) / 2)
 
     @property
     def _bottom_px(self) -> Array:
@@ -158,7 +158,7 @@ class Bowl:
     def _from_bottom(self) -> Array:
         x, y = self._bottom_px
         rows, columns = np.ogrid[: self.size_px[1], : self.size_px[0]]
-        return (np.hypot(columns - x, rows - y) / (self.rim_radius_mm * self.scale)).astype(np.float32)
+        return np.asarray((np.hypot(columns - x, rows - y) / (self.rim_radius_mm * self.scale)).astype(np.float32))
 
     @cached_property
     def _empty(self) -> Image:
@@ -172,7 +172,7 @@ class Bowl:
         return np.random.default_rng(self.seed).integers(-2, 3, (*self.size_px[::-1], 3), dtype=np.int8)
 
     def _with_spheres(self, floor: Image, left: int, top: int, lying: Sequence[LyingSphere]) -> Image:
-        light = cv2.LUT(floor, (np.arange(256, dtype=np.float32) / 255) ** 2.2)
+        light: Array = cv2.LUT(floor, (np.arange(256, dtype=np.float32) / 255) ** 2.2)
         shade = np.ones((light.shape[0] // 4 + 1, light.shape[1] // 4 + 1), np.float32)
         rows, columns = np.ogrid[: shade.shape[0], : shade.shape[1]]
         for one in lying:
@@ -227,7 +227,7 @@ class Bowl:
 
 
 def _encoded(light: Array) -> Image:
-    return GAMMA[(np.clip(light, 0, 1) * 4095).astype(np.int32)]
+    return np.asarray(GAMMA[(np.clip(light, 0, 1) * 4095).astype(np.int32)])
 
 
 def _cluster(radii_mm: list[float], random: np.random.Generator) -> tuple[Array, list[tuple[int, int, float]]]:

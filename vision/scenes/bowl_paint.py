@@ -24,7 +24,7 @@ ROWS, COLUMNS = 256, 512  # of the latitude-longitude texture
 
 
 def linear_bgr(rgb: Rgb) -> Array:
-    return ((np.array(rgb[::-1]) / 255) ** 2.2).astype(np.float32)
+    return np.asarray(((np.array(rgb[::-1]) / 255) ** 2.2).astype(np.float32))
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Trials:
 
     def _draw(self, chances: Sequence[float]) -> Array:
         steps = np.cumsum(chances)
-        return np.searchsorted(steps[:-1], self._random.random(TRIALS) * steps[-1], side="right")
+        return np.asarray(np.searchsorted(steps[:-1], self._random.random(TRIALS) * steps[-1], side="right"))
 
     def chance_of(self, winner: str | None) -> float:
         return float(np.mean(self._winners == (TIE if winner is None else self._sides.index(winner))))

@@ -61,7 +61,7 @@ class Globe:
         halves = []
         for half in _each_half(np.maximum(total, 0)):
             around = cv2.blur(cv2.blur(cv2.resize(half, (36, 36), interpolation=cv2.INTER_AREA), (3, 3)), (3, 3))
-            around += 1e-3 * cv2.blur(around, (15, 15))
+            around = cv2.addWeighted(around, 1, cv2.blur(around, (15, 15)), 1e-3, 0)
             halves.append(half + 0.01 * cv2.resize(around, (SIZE, SIZE)))
         filled = np.concatenate(halves)
         filled[..., 0] += 1e-12

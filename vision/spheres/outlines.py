@@ -102,7 +102,7 @@ def snap(image: Image, ball: Ball, beside: list[Ball] | None = None) -> tuple[Ba
     """
     slopes, lines = _profiles(image, ball, np.arange(-20, 21) * ball.radius_px / 50)
     edges = _plain(np.maximum(slopes - cv2.blur(slopes, (9, 1)), 0), 2.0)  # a shadow's slope is no edge
-    further_out = cv2.dilate(edges, np.uint8([[0, 0, 0, 1, 1, 1, 1, 1]]), anchor=(0, 0))
+    further_out = cv2.dilate(edges, np.array([[0, 0, 0, 1, 1, 1, 1, 1]], np.uint8), anchor=(0, 0))
     votes = np.maximum(edges, 0.8 * _plain(lines, 2 * FAINT_LINE))
     votes *= 1 - 0.7 * further_out  # paint ends at the outline
     shifts, circles = _circles()

@@ -67,7 +67,8 @@ class BowlReader:
         return replace(reading, problems=(*problems, *_oddities(reading, identities, hints)))
 
     def _chart_of(self, sphere: TaughtSphere) -> Chart:
-        self._charts[sphere] = self._charts.pop(sphere, None) or Chart(Globe.unpacked(sphere.paint))
+        ready = self._charts.pop(sphere, None)
+        self._charts[sphere] = ready or Chart(Globe.unpacked(sphere.paint))
         if len(self._charts) > MOST_CHARTS:
             del self._charts[next(iter(self._charts))]
         return self._charts[sphere]

@@ -20,7 +20,9 @@ GLOSS = 0.65  # of a perfect varnish's reflection; the paint model allows for ha
 
 def unflatten(across: Array, down: Array) -> Array:
     squared = across**2 + down**2
-    return (np.stack([2 * across, 2 * down, 1 - squared], axis=-1) / (1 + squared)[..., None]).astype(np.float32)
+    return np.asarray(
+        (np.stack([2 * across, 2 * down, 1 - squared], axis=-1) / (1 + squared)[..., None]).astype(np.float32)
+    )
 
 
 NORMALS = unflatten(*np.meshgrid(*[np.linspace(-REACH, REACH, SIZE)] * 2))

@@ -1,7 +1,7 @@
 """Stored rolls: pages of them, exports, and the fairness of the dice."""
 
 from collections import Counter, defaultdict
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query
 from fastapi.responses import StreamingResponse
@@ -18,15 +18,21 @@ LARGEST_ID = 2**63 - 1
 router = APIRouter(prefix="/api", tags=["History"])
 
 
+class _Labels(TypedDict):
+    evening: str | None
+    player: str | None
+    game: str | None
+
+
 async def _selection(
     evening: Annotated[str | None, Query(pattern=r"^(\d{4}-\d\d-\d\d)?$", description="Such as 2026-12-24")] = None,
     player: Annotated[str | None, Query(max_length=200)] = None,
     game: Annotated[str | None, Query(max_length=200)] = None,
-) -> dict[str, str | None]:
+) -> _Labels:
     return {"evening": evening or None, "player": player or None, "game": game or None}
 
 
-Selection = Annotated[dict[str, str | None], Depends(_selection)]
+Selection = Annotated[_Labels, Depends(_selection)]
 
 
 @router.get("/rolls", summary="Rolls, newest first")

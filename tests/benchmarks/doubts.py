@@ -16,7 +16,18 @@ from vision.dice.values import Doubt
 from vision.scenes.tray import FACE_DISTANCE_MM, Tray
 
 FIRST_SEED = 7_000_000  # no tray of any seed is trained on, and the thresholds were set on seeds below this
+IN_VIEW = 0.25  # with less of the lower die showing, a pile is counted apart
 CLOTHS = ((34, 84, 66), (110, 24, 30), (30, 30, 34), (196, 180, 150), (30, 44, 110))
+
+
+def share_in_view(tray, lower, upper):
+    """Of the lower die's area, found by what changes when it is given another colour."""
+
+    def area(*above):
+        white, black = (tray.draw([replace(lower, colour=colour), *above]).image for colour in ("white", "black"))
+        return np.count_nonzero(cv2.absdiff(white, black)[..., 0] > 20)
+
+    return area(upper) / area()
 
 
 def awkward_throw(seed):
@@ -35,7 +46,8 @@ def awkward_throw(seed):
         lift_mm=2 * FACE_DISTANCE_MM[lower.kind],
     )
     scene = tray.draw([*flat, leaning, lower, upper])
-    truths = [("flat", die) for die in scene.dice[:6]] + [("stacked", scene.dice[8])]
+    pile = "stacked" if share_in_view(tray, lower, upper) >= IN_VIEW else "stacked on a hidden die"
+    truths = [("flat", die) for die in scene.dice[:6]] + [(pile, scene.dice[8])]
     if scene.dice[6].tilt_deg >= 15:  # a d20 tipped far enough lies nearly flat on its next face
         truths.append(("tilted", scene.dice[6]))
     return tray, noisy(rng, scene.image), truths

@@ -59,7 +59,7 @@ def glimpse(faces: FaceReader, candidate: Candidate) -> Inspection:
 def _glances_needed(glimpsed: Inspection, top: Top, hints: DiceHints) -> int:
     """A plain pipped die takes one glance, which is what keeps a large pool quick."""
     sighting = glimpsed.sighting
-    if top.chances.max() < 0.98 or top.tilt_deg > (4.5 if hints.calibrated else 13) or 0.15 < sighting.stacked < 0.9:
+    if top.chances.max() < 0.98 or top.tilt_deg > (4.5 if hints.calibrated else 13) or 0.4 < sighting.stacked < 0.95:
         return 4
     if not glimpsed.tops[0].reading.plain:
         return 3

@@ -13,6 +13,7 @@ from vision.dice.finder import Finder
 from vision.dice.inspection import Inspection, glimpse, inspect
 from vision.dice.likeness import Likeness
 from vision.dice.network import SHIPPED_MODELS, sigmoid
+from vision.dice.piles import lies_in_pile
 from vision.dice.search import CUBE_SIZES, Search, holds, in_tray
 from vision.dice.values import DiceHints, DiceReading
 from vision.dice.verdict import box_of, verdict
@@ -35,7 +36,7 @@ class DiceReader:
     def read(self, image: Image, hints: DiceHints = NO_HINTS) -> DiceReading:
         started, frame_size, likeness = time.perf_counter(), size_of(image), Likeness(hints.taught)
         counted = self.count(image, hints)
-        found = [inspection for inspection, evidence in counted if evidence > DIE_EVIDENCE]
+        found = [inspection.sighting for inspection, evidence in counted if evidence > DIE_EVIDENCE]
         dice = [
             verdict(
                 inspection,
@@ -43,9 +44,7 @@ class DiceReader:
                 hints,
                 likeness,
                 presence=float(sigmoid(np.array(1.1 * evidence))),
-                piled=any(
-                    other is not inspection and census.overlap(other.sighting, inspection.sighting) for other in found
-                ),
+                piled=lies_in_pile(inspection.sighting, found, calibrated=hints.calibrated),
             )
             for inspection, evidence in counted
             if evidence > DIE_EVIDENCE

@@ -16,7 +16,7 @@ _RESULT_OF = np.array([RESULTS.index((kind_of(shape), value)) for shape, value i
 _SHAPE_OF = np.array([SHAPES.index(shape) for shape, _ in SHAPE_FACES])
 _UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to settle a doubt, never to force a fit
 _REPEATED = -1.5  # against a value that another face of the die seems to bear
-_COCKED_DEG = {True: 9.5, False: 24.0}  # by whether the camera is calibrated
+_COCKED_DEG = {True: 9.0, False: 24.0}  # by whether the camera is calibrated
 _OVERHANG = 0.1  # of its size, beyond the frame
 
 
@@ -51,15 +51,15 @@ def verdict(
     presence: float,
     piled: bool,
 ) -> Die:
-    """`presence` is the chance that it is a die at all, and `piled` says that another die overlaps it."""
+    """`presence` is the chance that it is a die at all."""
     sighting, chances = inspection.sighting, _chances(inspection, hints, likeness) * presence
     likeliest: list[int] = np.argsort(-chances[:-1])[:4].tolist()
     guesses = tuple(Guess(*RESULTS[index], float(chances[index])) for index in likeliest)
     best = guesses[0]
     doubts = {
         Doubt.AT_EDGE: overhang(sighting, frame_size) > _OVERHANG,
-        Doubt.STACKED: piled or sighting.stacked > 0.6,
-        Doubt.BLURRED: sighting.blurred > 0.6,
+        Doubt.STACKED: piled,
+        Doubt.BLURRED: sighting.blurred > 0.5,
         Doubt.COCKED: inspection.tilt_deg > _COCKED_DEG[hints.calibrated],
         Doubt.LOGO: chances[-1] > max(best.confidence, 0.3),
         Doubt.UNCLEAR: best.confidence < SURE_CONFIDENCE,

@@ -6,6 +6,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from vision.training.networks import FaceReader
+
 _USUAL_WEIGHT = 0.05  # normalisation hides a kernel's scale from the output, but not from the learning rate
 
 
@@ -22,6 +24,8 @@ def adopt(network: nn.Module, model: Path, inputs: Tensor) -> None:
     graph = onnx.load(model).graph
     stored = {item.name: torch.tensor(onnx.numpy_helper.to_array(item)).to(inputs.device) for item in graph.initializer}
     network.load_state_dict(stored, strict=False)  # layers with no normalisation keep their names
+    if isinstance(network, FaceReader):
+        network.unfold(stored["folded.weight"], stored["folded.bias"])
     folded = iter(
         [node.input[1:] for node in graph.node if node.op_type == "Conv" and node.input[1].startswith("onnx")]
     )

@@ -115,6 +115,16 @@ class FaceReader(nn.Module):
         self.wheel = spanning_block(128, FEATURES, (7, 1))
         self.register_buffer("sharing", _sharing())
         self.head = nn.Linear(FEATURES, self.sharing.shape[1])
+        self.folded: nn.Linear | None = None
+
+    def fold(self) -> None:
+        """Multiply the shared scores out before export, since OpenCV 4 cannot load a product of two constants."""
+        self.folded = nn.Linear(FEATURES, len(self.sharing))
+        self.folded.load_state_dict({name: self.sharing @ part for name, part in self.head.state_dict().items()})
+
+    def unfold(self, weight: Tensor, bias: Tensor) -> None:
+        parting = torch.linalg.pinv(self.sharing)
+        self.head.load_state_dict({"weight": parting @ weight, "bias": parting @ bias})
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         rows = self.shrink(self.fine(crops))
@@ -122,4 +132,6 @@ class FaceReader(nn.Module):
         rows = self.wheel(_wrapped(self.spoke(_wrapped(self.narrow(_wrapped(rows)))), 3))
         whole = (ANGLES // 4, 1)
         features = (functional.max_pool2d(rows, whole) + functional.avg_pool2d(rows, whole)).flatten(1)
+        if self.folded is not None:
+            return self.folded(features), features
         return functional.linear(features, self.sharing @ self.head.weight, self.sharing @ self.head.bias), features

@@ -12,6 +12,7 @@ from torch import nn
 from vision.training.adoption import adopt
 from vision.training.batches import Batch
 from vision.training.courses import COURSES, Truth
+from vision.training.networks import FaceReader
 from vision.training.optimiser import Optimiser
 from vision.training.shards import open_shards
 
@@ -106,6 +107,8 @@ def export(name: str, folder: Path, models: Path) -> None:
     course = COURSES[name]
     network = course.network()
     network.load_state_dict(torch.load(folder / f"{name}.pt", map_location="cpu")["average"])
+    if isinstance(network, FaceReader):
+        network.fold()
     example = course.batch(np.random.default_rng(0), open_shards(folder / "shards", course.shards))
     unfinished = models / f"{name}.unfinished"
     models.mkdir(parents=True, exist_ok=True)

@@ -13,12 +13,14 @@ from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from station.assembly import Parts  # before OpenCV, as in a real run: the package sets how its threads wait
+
+# isort: split
 import cv2
 import numpy as np
 import psutil
 
 from firmware.frames import Frame, small_grey
-from station.assembly import Parts
 from station.live.camera import Source
 from tests.support.mosquitto import wait_until
 from tests.support.sites import serving

@@ -72,5 +72,5 @@ class Course:
 COURSES = {
     "finder": Course(Finder, "spreads", finder_batch, _finder_losses, ("cells",), 20_000),
     "aimer": Course(Aimer, "closeups", aimer_batch, _aimer_losses, ("cells", "verdict"), 17_000),
-    "reader": Course(FaceReader, "closeups", reader_batch, _reader_losses, ("scores", "features"), 21_000),
+    "reader": Course(FaceReader, "closeups", reader_batch, _reader_losses, ("scores", "features"), 19_500),
 }

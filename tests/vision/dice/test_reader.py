@@ -1,0 +1,146 @@
+"""The shipped models on drawn trays."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.support.drawn_dice import faces, nearest, noisy
+from vision.dice.network import SHIPPED_MODELS, ModelError
+from vision.dice.reader import DiceReader
+from vision.dice.values import FACES, Doubt
+from vision.scenes.clutter import random_clutter
+from vision.scenes.hands import Hand
+from vision.scenes.layers import paste
+from vision.scenes.styles import NAMED_RGB, plain_style
+from vision.scenes.tray import DrawnDie, Tray
+
+TRAY = Tray(size_px=(1120, 630), width_mm=200)
+FLAT = (DrawnDie("d6", 3, -55, -22, yaw_deg=20), DrawnDie("d6", 5, 58, 25, "red", yaw_deg=50))
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return DiceReader()
+
+
+def photo(dice, tray=TRAY, **extras):
+    scene = tray.draw(dice, **extras)
+    return noisy(np.random.default_rng(0), scene.image), scene.dice
+
+
+@pytest.mark.parametrize("kind", FACES)
+def test_every_face_of_every_kind_is_read_anywhere_in_the_tray(reader, kind):
+    rng, read, truths = np.random.default_rng(4), [], []
+    for first in range(0, len(FACES[kind]), 8):
+        values = FACES[kind][first : first + 8]
+        thrown = TRAY.scatter(rng, [(kind, "blue")] * len(values))
+        image, dice = photo([replace(d, value=v, pipped=False) for d, v in zip(thrown, values, strict=True)])
+        reading = reader.read(image, TRAY.hints)
+        assert len(reading.dice) == len(dice)
+        read, truths = read + [nearest(reading, die) for die in dice], truths + list(dice)
+    assert [(die.kind, die.value) for die in read] == [(die.kind, die.value) for die in truths]
+
+
+def test_a_die_gets_its_value_colour_and_box_with_no_profile(reader):
+    colours = [colour for colour in NAMED_RGB if colour != "other"]
+    image, truths = photo(TRAY.scatter(np.random.default_rng(1), [("d6", colour) for colour in colours]))
+    reading = reader.read(image)
+    assert reading.sure
+    assert len(reading.dice) == len(truths)
+    for truth in truths:
+        die = nearest(reading, truth)
+        assert (die.value, die.colour) == (truth.value, truth.colour)
+        assert die.box == pytest.approx(truth.box, abs=0.15 * truth.box[2])
+
+
+def test_forty_touching_dice_are_counted_and_read(reader):
+    tray, rng = Tray(size_px=(1280, 720), width_mm=280), np.random.default_rng(2)
+    spots = [(16.6 * (column - 3.5), 16.6 * (row - 2)) for column in range(8) for row in range(5)]
+    image, truths = photo([DrawnDie("d6", int(rng.integers(1, 7)), x, y) for x, y in spots], tray)
+    assert faces(reader.read(image).dice) == faces(truths)
+
+
+@pytest.mark.parametrize("width_mm", [36, 90, 700])
+def test_dice_are_found_at_any_size(reader, width_mm):
+    image, truths = photo([DrawnDie("d6", 4, yaw_deg=25)], Tray(size_px=(960, 720), width_mm=width_mm))
+    assert faces(reader.read(image).dice) == faces(truths)
+
+
+@pytest.mark.parametrize("build", ["numerals", "bottom", "arch", "crystal"])
+def test_each_build_of_d4_is_read(reader, build):
+    style = replace(plain_style("d4", "red"), build=build)
+    image, truths = photo([DrawnDie("d4", v, 36 * v - 90, 10, yaw_deg=70 * v, style=style) for v in FACES["d4"]])
+    assert faces(reader.read(image, TRAY.hints).dice) == faces(truths)
+
+
+@pytest.mark.parametrize(("kind", "mark"), [("d10", "."), ("d20", "_"), ("d12", "."), ("d10", "")])
+def test_six_and_nine_are_told_apart_however_they_are_turned(reader, kind, mark):
+    style = replace(plain_style(kind, "white"), six_mark=mark)
+    image, truths = photo([DrawnDie(kind, (6, 9)[n % 2], 34 * n - 51, yaw_deg=100 * n, style=style) for n in range(4)])
+    assert [die.value for die in reader.read(image, TRAY.hints).dice] == [die.value for die in truths]
+
+
+@pytest.mark.parametrize(
+    ("odd", "doubt"),
+    [
+        ([DrawnDie("d6", 2, yaw_deg=10, tilt_deg=25)], Doubt.COCKED),
+        ([DrawnDie("d12", 7, colour="blue", tilt_deg=22, tilt_towards_deg=100)], Doubt.COCKED),
+        ([DrawnDie("d6", 4, 5, 4, "blue", 35, lift_mm=16), DrawnDie("d6", 2)], Doubt.STACKED),
+        ([DrawnDie("d6", 4, 0, 50, yaw_deg=15)], Doubt.AT_EDGE),
+        ([DrawnDie("d6", 6, colour="blue", logo=True)], Doubt.LOGO),
+    ],
+)
+def test_a_die_that_cannot_be_trusted_says_why_and_leaves_the_others_sure(reader, odd, doubt):
+    image, truths = photo([*FLAT, *odd])
+    reading = reader.read(image, TRAY.hints)
+    assert not reading.sure
+    assert [nearest(reading, truth).doubt for truth in truths[:3]] == [None, None, doubt]
+
+
+def test_a_blurred_die_is_unsure(reader):
+    image, truths = photo([*FLAT, DrawnDie("d6", 5)])
+    image[215:415, 460:660] = cv2.GaussianBlur(image[215:415, 460:660], (0, 0), 8)
+    assert nearest(reader.read(image, TRAY.hints), truths[2]).doubt == Doubt.BLURRED
+
+
+def test_a_die_of_another_kind_is_reported_and_not_forced_to_fit(reader):
+    image, truths = photo([*FLAT, DrawnDie("d12", 4, colour="blue")])
+    reading = reader.read(image, replace(TRAY.hints, kinds=frozenset({"d6"})))
+    assert faces(reading.dice) == faces(truths)
+    assert [die.doubt for die in reading.dice] == [None, Doubt.OTHER_KIND, None]
+
+
+def test_coins_tokens_pencils_and_fingers_are_not_dice(reader):
+    image, truths = photo(FLAT, hand=Hand(0, 140, -90))
+    rng = np.random.default_rng(5)
+    for left, top in [(40, 400), (180, 440), (400, 40), (560, 60), (720, 40), (900, 90)]:
+        paste(image, random_clutter(rng), left, top)
+    assert faces(reader.read(image).dice) == faces(truths)
+
+
+def test_a_change_in_the_tray_that_holds_no_die_makes_the_throw_unsure(reader):
+    image, truths = photo(FLAT)
+    boxes = tuple(die.box for die in truths)
+    assert reader.read(image, replace(TRAY.hints, changed=boxes)).sure
+    reading = reader.read(image, replace(TRAY.hints, changed=(*boxes, (500, 270, 90, 90))))
+    assert (reading.sure, reading.unexplained) == (False, ((500, 270, 90, 90),))
+
+
+def test_dice_outside_the_tray_are_ignored(reader):
+    image, truths = photo(FLAT)
+    left_half = ((0, 0), (560, 0), (560, 630), (0, 630))
+    assert faces(reader.read(image, replace(TRAY.hints, tray_px=left_half)).dice) == faces(truths[:1])
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (4000, 9), (40, 40), (480, 640)])
+def test_a_blank_picture_of_any_shape_has_no_dice(reader, shape):
+    reading = reader.read(np.full((*shape, 3), 90, np.uint8))
+    assert (reading.dice, reading.sure) == ((), True)
+
+
+def test_a_damaged_model_is_named(tmp_path):
+    (tmp_path / "finder.onnx").write_bytes((SHIPPED_MODELS / "finder.onnx").read_bytes()[:5000])
+    with pytest.raises(ModelError, match=r"finder\.onnx is missing or damaged"):
+        DiceReader(tmp_path)

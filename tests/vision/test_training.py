@@ -1,0 +1,74 @@
+"""The training set and the export. Nothing here trains."""
+
+import numpy as np
+import pytest
+
+from vision.dice.faces import LOGO, NO_SHAPE, SHAPE_FACES, SHAPES
+from vision.dice.finder import Finder
+from vision.dice.network import SHIPPED_MODELS, Network
+from vision.training.batches import aimer_batch, finder_batch, reader_batch
+from vision.training.shards import draw_shard, mine_shard, open_shards
+
+DICE = 24
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("training")
+    draw_shard(folder / "shards", 1, 0, [], DICE)
+    return folder
+
+
+def test_a_shard_depends_only_on_its_seed_and_is_not_drawn_twice(folder, tmp_path):
+    draw_shard(tmp_path, 1, 0, [], DICE)
+    draw_shard(tmp_path, 2, 0, [], DICE)
+    for name in ("closeups-000.npy", "spreads-000.npy"):
+        assert (tmp_path / name).read_bytes() == (folder / "shards" / name).read_bytes()
+
+
+def test_each_closeup_is_labelled_with_a_face_of_its_own_shape_that_the_lens_can_see(folder):
+    (closeups,) = open_shards(folder / "shards", "closeups")
+    dice = closeups[(closeups["shape"] != NO_SHAPE) & ~closeups["stacked"]]
+    assert len(dice) == DICE
+    for die in dice:
+        face = die["faces"][die["top"]]
+        assert face == LOGO or SHAPE_FACES[face][0] == SHAPES[die["shape"]]
+        assert die["leans"][die["top"], 2] > 0.5
+
+
+def test_mined_closeups_are_all_labelled_as_no_die(tmp_path):
+    mine_shard(tmp_path, 1, 0, [], Finder(SHIPPED_MODELS), decoys=8)
+    (closeups,) = open_shards(tmp_path, "closeups")
+    assert set(closeups["shape"]) == {NO_SHAPE}
+    assert all(image.std() > 1 for image in closeups["image"])
+
+
+def test_the_shipped_models_agree_with_the_lessons_that_training_sets(folder):
+    closeups, spreads = (open_shards(folder / "shards", name) for name in ("closeups", "spreads"))
+    rng = np.random.default_rng(0)
+    lessons, reader = reader_batch(rng, closeups), Network(SHIPPED_MODELS / "reader.onnx", ("scores",))
+    assert np.mean([reader(crop)[0].argmax() for crop in lessons["input"]] == lessons["face"]) > 0.6
+    lessons, aimer = aimer_batch(rng, closeups), Network(SHIPPED_MODELS / "aimer.onnx", ("verdict",))
+    assert np.mean([aimer(crop)[0][: NO_SHAPE + 1].argmax() for crop in lessons["input"]] == lessons["shape"]) > 0.6
+    lessons, finder = finder_batch(rng, spreads), Network(SHIPPED_MODELS / "finder.onnx", ("cells",))
+    found = np.array([finder(patch)[0][0].ravel() > 0 for patch in lessons["input"]])
+    assert np.mean(found[lessons["heat"] > 0.9]) > 0.5
+
+
+def test_no_shipped_model_multiplies_two_constants_which_opencv_4_cannot_load():
+    assert [path.name for path in SHIPPED_MODELS.glob("*.onnx") if b"MatMul" in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize("name", ["finder", "aimer", "reader"])
+def test_a_network_that_adopts_a_shipped_model_gives_its_answers(folder, name):
+    torch = pytest.importorskip("torch", reason="the training extra is not installed")
+    from vision.training.adoption import adopt
+    from vision.training.courses import COURSES
+
+    course, model = COURSES[name], SHIPPED_MODELS / f"{name}.onnx"
+    pictures = course.batch(np.random.default_rng(0), open_shards(folder / "shards", course.shards))["input"]
+    network, inputs = course.network(), torch.from_numpy(pictures).permute(0, 3, 1, 2)
+    adopt(network, model, inputs)
+    outputs = network(inputs)
+    answers = (outputs if name == "finder" else outputs[0]).detach().numpy()
+    assert answers[0] == pytest.approx(Network(model, course.outputs)(pictures[0])[0], abs=0.3)

@@ -13,6 +13,7 @@ from vision.pixels import Array, Image
 # Evidence for a die is in log odds.
 PLAIN_EVIDENCE = 2.0
 _WORTH_READING = -3.5
+_CLEAR_FIND, _SMALLEST_PX = 0.55, 13
 
 
 def log_odds(chance: float) -> float:
@@ -49,10 +50,10 @@ def size_penalty(size_px: float, usual_px: float | None) -> float:
 def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
     """The known candidates, and the finds that the aimer does not rule out. The likeliest finds must come first."""
     candidates, usual_px = list(known), usual_size_px(known)
-    for find in finds:
+    for find in (find for find in finds if find.size_px >= _SMALLEST_PX):
         if find.score < _least_score(find, usual_px) or any(_covers(old, find) for old in candidates):
             continue
-        new = Candidate(aimer.sight(frame, find.centre_px, find.size_px), find.score)
+        new = _sighted(aimer, frame, find)
         if new.evidence < _WORTH_READING:
             continue
         twins = [old for old in candidates if _same(old.sighting, new.sighting.centre_px, new.sighting.size_px)]
@@ -60,6 +61,15 @@ def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Ca
             candidates = [old for old in candidates if old not in twins] + [new]
             usual_px = usual_size_px(candidates)
     return candidates
+
+
+def _sighted(aimer: Aimer, frame: Image, find: Find) -> Candidate:
+    """A die of the floor's colour is found by its marks, and so too small; the aimer then sees only part of a die."""
+    first = Candidate(aimer.sight(frame, find.centre_px, find.size_px), find.score)
+    if find.score < _CLEAR_FIND or first.sighting.shapes[NO_SHAPE] < 0.05:
+        return first
+    wider = Candidate(aimer.sight(frame, find.centre_px, 1.38 * find.size_px), find.score)
+    return wider if wider.sighting.shapes[NO_SHAPE] < 0.03 else first
 
 
 def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from vision.dice.aimer import Sighting
 from vision.dice.candidates import PLAIN_EVIDENCE, apart, size_penalty, usual_size_px
+from vision.dice.faces import NO_SHAPE
 from vision.dice.inspection import Inspection
 
 # In log odds. Between the two, a thing is not counted as a die, but it makes the throw unsure.
-DIE_EVIDENCE, HINT_OF_EVIDENCE = 0.0, -1.5
+DIE_EVIDENCE, HINT_OF_EVIDENCE = 0.75, -1.25
 _LEGIBLE_PX = 20
 
 
@@ -47,8 +48,11 @@ def _holds(outer: Inspection, inner: Inspection) -> bool:
 def _weighed(inspection: Inspection, usual_px: float | None, frame_size: tuple[int, int]) -> float:
     sighting = inspection.sighting
     too_small = 8 * max(1 - sighting.size_px / _LEGIBLE_PX, 0)
-    unseen = min(10 * overhang(sighting, frame_size), 1.5)  # the crop's padding there looks like nothing in training
-    return inspection.evidence - size_penalty(sighting.size_px, usual_px) - too_small - unseen
+    cut = overhang(sighting, frame_size)
+    evidence = inspection.evidence - min(10 * cut, 1.5)  # the crop's padding there looks like nothing in training
+    if cut > 0.15 and sighting.shapes[NO_SHAPE] < 0.05 and inspection.candidate.find_score > 0.25:
+        evidence = max(evidence, 0)  # half a face cannot be read, so the aimer's word alone must raise the doubt
+    return evidence - size_penalty(sighting.size_px, usual_px) - too_small
 
 
 def count(

@@ -81,7 +81,9 @@ class History(Journal):
 
     def _page(self, order: str, limit: int, before: int | None, after: int | None, *labels: str | None) -> list[Json]:
         bounds = [None if bound is None else _bounded(bound) for bound in (before, after)]
-        tests = ("id <", "id >", "evening =", "player =", "game =")
+        # An evening is always few rolls, but SQLite cannot know that; the plus keeps it off the other indexes.
+        unindexed = "" if labels[0] is None else "+"
+        tests = ("id <", "id >", "evening =", f"{unindexed}player =", f"{unindexed}game =")
         where, values = _where(dict(zip(tests, [*bounds, *labels], strict=True)))
         return self._objects(f"{NEWEST} {where} ORDER BY id {order} LIMIT ?", *values, max(0, min(limit, MAX_PAGE)))
 

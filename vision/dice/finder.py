@@ -11,8 +11,8 @@ from vision.dice.network import Network, sigmoid
 from vision.pixels import Array, Image
 
 CELL_PX, USUAL_PX = 8, 24  # the network knows dice from 11 to 54 pixels across
-_FIRST_AREA_PX, _MOST_ZOOM = 52_000, 4.2
-MOST_FINDS, _SEEN_WELL_PX = 160, 44
+_FIRST_AREA_PX, _MOST_ZOOM = 46_000, 4.4
+MOST_FINDS, _SEEN_WELL_PX, _CLEAR = 160, 44, 0.72
 _LEVEL_STEP, _BORDER_PX, _FAINTEST = 2.8, 8, 0.2
 
 
@@ -39,7 +39,7 @@ def _framed(image: Image) -> Image:
 
 
 def _brightened(image: Image) -> Image:
-    brightest = int(cv2.blur(resized(image, 0.5), (3, 3)).max())
+    brightest = int(resized(image, 0.25).max())
     return image if brightest > 170 else cv2.convertScaleAbs(image, alpha=170 / max(brightest, 50))
 
 
@@ -51,6 +51,9 @@ class Finder:
         """Dice from about a twenty-fifth of the picture across to the whole of it, likeliest first."""
         level = _brightened(resized(image, zoom * first_scale(image.shape)))
         finds = self._in_level(level, image.shape)
+        clear_px = [find.size_px * level.shape[1] / image.shape[1] for find in finds if find.score > _CLEAR]
+        if len(clear_px) >= 3 and max(clear_px) < _SEEN_WELL_PX / 1.4:
+            return finds  # a throw of dice this small holds none too large for this level
         while min(level.shape[:2]) >= 48:
             # At a dozen pixels any blob looks like a die, and the level before has had a better view of those.
             smallest_px = _SEEN_WELL_PX * image.shape[1] / level.shape[1]

@@ -10,9 +10,9 @@ from vision.dice.values import DiceHints
 from vision.pixels import Array, Box, Image
 
 CUBE_SIZES = 1.5  # a die's usual size, in edges of a 16 mm cube
-_SMALL = 0.72  # of the size that a look suits best; smaller dice are easily missed when they touch
+_SMALL = 0.66  # of the size that a look suits best; smaller dice are easily missed when they touch
 _BETWEEN_LEVELS = 0.6
-_BARELY = 0.66  # if the finder scored a plain die below this, it may have missed another: look at a different scale
+_BARELY = 0.5  # if the finder scored a plain die below this, it may have missed another: look at a different scale
 
 
 def in_tray(point_px: Array, hints: DiceHints) -> bool:
@@ -69,10 +69,10 @@ class Search:
         for _ in range(2):
             sizes_px = self._plain_sizes_px()
             # One thing that fills the picture may be a tray, with dice in it for pips.
-            smallest_px = min(sizes_px) if sizes_px and min(sizes_px) < 0.5 * min(tray[2:]) else 0.5 * suited_px
+            smallest_px = min(sizes_px) if sizes_px and min(sizes_px) < 0.5 * min(tray[2:]) else 0.45 * suited_px
             if smallest_px > _SMALL * suited_px:
                 return
-            suited_px = 1.1 * smallest_px
+            suited_px = 1.28 * smallest_px
             self._look(tray, suited_px)
             if sizes_px and len(self._plain_sizes_px()) == len(sizes_px):
                 return

@@ -11,7 +11,7 @@ from vision.dice.network import softmax
 from vision.dice.values import DiceHints, Die, Doubt, Guess
 from vision.pixels import Array, Box
 
-SURE_CONFIDENCE = 0.94
+SURE_CONFIDENCE = 0.92
 _RESULT_OF = np.array([RESULTS.index((kind_of(shape), value)) for shape, value in SHAPE_FACES] + [len(RESULTS)])
 _SHAPE_OF = np.array([SHAPES.index(shape) for shape, _ in SHAPE_FACES])
 _UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to settle a doubt, never to force a fit

@@ -78,7 +78,7 @@ def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
 
 def _least_score(find: Find, usual_px: float | None) -> float:
     """A faint find is worth a glance if it is as large as the dice found so far. Many smaller ones are only pips."""
-    return 0.28 if usual_px is None else 0.28 + 0.06 * size_penalty(find.size_px, usual_px)
+    return 0.28 if usual_px is None else 0.2 + 0.08 * size_penalty(find.size_px, usual_px)
 
 
 def _covers(candidate: Candidate, find: Find) -> bool:

@@ -4,8 +4,10 @@ A set's Style is its size, its Magnitude the Mag dice in it, and its Force its f
 be banked as Momentum for a later roll, merged into the best, or spent on more actions.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from math import comb
+from typing import NamedTuple
 
 from station.games.engine import chances, words
 from station.games.engine.checks import Game, Outcome, Play, Steps, higher, in_turn
@@ -110,16 +112,36 @@ def bank(spare: Match, pool: Momentum, edge: int) -> Momentum:
 
 
 def best_chances(dice: int, mag: int) -> chances.Chances:
-    """The best match's (style, force, magnitude)."""
+    """The best match's (style, force, magnitude). Colour has no say in how dice fall, so it is dealt out afterwards."""
 
-    def step(state: tuple[Any, ...], face: int, white: int, coloured: int) -> tuple[Any, ...]:
-        best, length, run_mag = state
-        if white + coloured > 1 or best[0] > 1:
-            return max(best, match(white + coloured, face, coloured)[:3]), 0, 0
-        length, run_mag = (length + 1, run_mag + coloured) if white + coloured else (0, 0)
-        return max(best, match(1, length, run_mag)[:3]) if length > 1 else best, length, run_mag
+    def step(state: tuple[int, tuple[int, ...]], face: int, count: int) -> tuple[int, tuple[int, ...]]:
+        most, faces = state
+        return state if count < most else (count, (*faces, face) if count == most else (face,))
 
-    return chances.folded(step, ((0, 0, 0), 0, 0), lambda state: state[0], dice, mag)
+    def best(style: int, faces: tuple[int, ...]) -> chances.Chances:
+        if style > 1:
+            return best_by_magnitude([(style, face, style) for face in faces], dice + mag, mag)
+        runs = Counter(face - place for place, face in enumerate(faces)).values()
+        return best_by_magnitude([(1, length, length) for length in runs if length > 1], dice + mag, mag)
+
+    return chances.folded(step, (1, ()), lambda state: state, dice + mag).map(best, star=True)
+
+
+def best_by_magnitude(rivals: list[tuple[int, int, int]], thrown: int, mag: int) -> chances.Chances:
+    """The best of these (style, face, number of dice), when any `mag` of all the dice thrown are the Mag dice."""
+    ways = Counter({(mag, Match()[:3]): 1})
+    for style, face, size in rivals:
+        dealt, ways = ways, Counter()
+        for magnitude in range(min(size, mag) + 1):
+            rival, choices = match(style, face, magnitude)[:3], comb(size, magnitude)
+            for (left, best), count in dealt.items():
+                if magnitude <= left:
+                    ways[left - magnitude, max(best, rival)] += count * choices
+        thrown -= size
+    bests = Counter[tuple[int, ...]]()
+    for (left, best), count in ways.items():
+        bests[best] += count * comb(thrown, left)
+    return chances.weighted(bests)
 
 
 @GAME.check(

@@ -51,8 +51,8 @@ def winner(score_a: Chances, score_b: Chances) -> dict[str | None, Fraction]:
     return combined(higher, score_a, score_b)
 
 
-def folded(step: Callable[..., Any], start: Any, finish: Callable[[Any], Any], *pools: int) -> Chances:
-    """For rules about sets and runs among pools of d6: `step(state, face, count in each pool...)` for faces 1 to 6."""
+def folded(step: Callable[..., Any], start: Any, finish: Callable[[Any], Any], dice: int) -> Chances:
+    """For rules about sets and runs in a pool of d6: `step(state, face, how many show it)` for faces 1 to 6."""
     import icepool
 
     class Fold(icepool.MultisetEvaluator):  # type: ignore[misc]  # icepool ships no types
@@ -67,7 +67,7 @@ def folded(step: Callable[..., Any], start: Any, finish: Callable[[Any], Any], *
         def final_outcome(self, state: Any, *_: Any, **__: Any) -> Any:
             return finish(state)
 
-    return Fold().evaluate(*(die().pool(count) for count in pools))
+    return Fold().evaluate(die().pool(dice))
 
 
 def extra_throws(dice: int, sides: int, cap: int) -> Chances:

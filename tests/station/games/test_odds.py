@@ -65,7 +65,7 @@ SMALL = {
     "fivefold opposed": ["dice=2 against=1 against_bonus=1", "dice=1 against=0", "dice=0 against=1 bonus=2"],
     "fivefold spell": ["dice=2 base=1 damage=3"],
     "fivefold resist": ["dice=2 damage=1"],
-    "excelsior action": ["dice=3 mag=1 edge=1", "dice=0 mag=3", "dice=0"],
+    "excelsior action": ["dice=3 mag=1 edge=1", "dice=2 mag=2", "dice=0 mag=3", "dice=0"],
     "excelsior opposed": ["dice=2 mag=1 against=1 against_mag=1"],
     "dice roll": [
         f"notation={notation}"

@@ -17,9 +17,9 @@ import numpy as np
 from calibration.errors import DamagedFileError, ProfileError
 from calibration.storage import JsonFile
 from vision.dice.examples import Example, Label, cut_examples, study
-from vision.dice.network import fingerprint
 from vision.dice.reader import NO_HINTS, DiceReader
 from vision.dice.values import FACES, TaughtFace
+from vision.network import fingerprint
 from vision.pixels import Box, Image, Point
 
 MOST_LESSONS = 3000

@@ -15,8 +15,10 @@ from station.doctor.diagnosis import Diagnosis
 from station.errors import describe
 from station.settings import Settings
 from vision.dice.reader import DiceReader
+from vision.network import SHIPPED_MODELS
 from vision.pixels import Image
 from vision.scenes.tray import DrawnDie, Tray
+from vision.spheres.guesser import PaintGuesser
 
 TIMED_READINGS = 5
 SLOW_MS = 1000
@@ -30,6 +32,7 @@ def check_models() -> Diagnosis:
     image = tray.draw(dice).image
     try:
         reader = DiceReader()
+        PaintGuesser(SHIPPED_MODELS)  # only loaded
     except ValueError as error:
         return Diagnosis("models", "fault", describe(error))
     values = sorted(die.value for die in reader.read(image, tray.hints).dice)  # the first reading also warms up

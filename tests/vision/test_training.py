@@ -5,24 +5,28 @@ import pytest
 
 from vision.dice.faces import LOGO, NO_SHAPE, SHAPE_FACES, SHAPES
 from vision.dice.finder import Finder
-from vision.dice.network import SHIPPED_MODELS, Network
-from vision.training.batches import aimer_batch, finder_batch, reader_batch
-from vision.training.shards import draw_shard, mine_shard, open_shards
+from vision.network import SHIPPED_MODELS, Network
+from vision.spheres.gaps import AT_CONTACT
+from vision.training.batches import aimer_batch, finder_batch, guesser_batch, reader_batch
+from vision.training.shards import contact_shard, draw_shard, mine_shard, open_shards
 
-DICE = 24
+DICE, CONTACTS = 24, 48
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
     draw_shard(folder / "shards", 1, 0, [], DICE)
+    contact_shard(folder / "shards", 1, 0, CONTACTS)
     return folder
 
 
 def test_a_shard_depends_only_on_its_seed_and_is_not_drawn_twice(folder, tmp_path):
     draw_shard(tmp_path, 1, 0, [], DICE)
     draw_shard(tmp_path, 2, 0, [], DICE)
-    for name in ("closeups-000.npy", "spreads-000.npy"):
+    contact_shard(tmp_path, 1, 0, CONTACTS)
+    contact_shard(tmp_path, 2, 0, CONTACTS)
+    for name in ("closeups-000.npy", "spreads-000.npy", "contacts-000.npy"):
         assert (tmp_path / name).read_bytes() == (folder / "shards" / name).read_bytes()
 
 
@@ -55,11 +59,18 @@ def test_the_shipped_models_agree_with_the_lessons_that_training_sets(folder):
     assert np.mean(found[lessons["heat"] > 0.9]) > 0.5
 
 
+def test_the_shipped_guesser_names_the_paint_at_most_drawn_contacts(folder):
+    lessons = guesser_batch(np.random.default_rng(0), open_shards(folder / "shards", "contacts"))
+    guesser = Network(SHIPPED_MODELS / "guesser.onnx", ("scores",))
+    guessed = [guesser(gap)[0].reshape(3, -1)[:, AT_CONTACT].argmax() for gap in lessons["input"]]
+    assert np.mean(guessed == lessons["paints"][:, :, AT_CONTACT].argmax(axis=1)) > 0.75
+
+
 def test_no_shipped_model_multiplies_two_constants_which_opencv_4_cannot_load():
     assert [path.name for path in SHIPPED_MODELS.glob("*.onnx") if b"MatMul" in path.read_bytes()] == []
 
 
-@pytest.mark.parametrize("name", ["finder", "aimer", "reader"])
+@pytest.mark.parametrize("name", ["finder", "aimer", "reader", "guesser"])
 def test_a_network_that_adopts_a_shipped_model_gives_its_answers(folder, name):
     torch = pytest.importorskip("torch", reason="the training extra is not installed")
     from vision.training.adoption import adopt
@@ -70,5 +81,5 @@ def test_a_network_that_adopts_a_shipped_model_gives_its_answers(folder, name):
     network, inputs = course.network(), torch.from_numpy(pictures).permute(0, 3, 1, 2)
     adopt(network, model, inputs)
     outputs = network(inputs)
-    answers = (outputs if name == "finder" else outputs[0]).detach().numpy()
+    answers = (outputs[0] if isinstance(outputs, tuple) else outputs).detach().numpy()
     assert answers[0] == pytest.approx(Network(model, course.outputs)(pictures[0])[0], abs=0.3)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.dice.crops import AIM_PX, AIM_STRIDE, Closeup, aim_axes, standardised, turning
 from vision.dice.faces import NO_SHAPE, SHAPES
-from vision.dice.network import Network, sigmoid, softmax
+from vision.network import Network, sigmoid, softmax
 from vision.pixels import Array, Image
 
 _TURNS_RAD = np.radians((0, 135, 270, 45, 180, 315, 90, 225))

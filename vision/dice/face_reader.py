@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.dice.aimer import Face, Sighting
 from vision.dice.crops import polar_axes, standardised
-from vision.dice.network import Network, softmax
+from vision.network import Network, softmax
 from vision.pixels import Array
 
 # Further looks, for a face that the first left in doubt: a turn, a zoom, and a shift in die sizes.

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vision.dice.crops import resized
-from vision.dice.network import Network, sigmoid
+from vision.network import Network, sigmoid
 from vision.pixels import Array, Image
 
 CELL_PX, USUAL_PX = 8, 24  # the network knows dice from 11 to 54 pixels across

@@ -12,11 +12,11 @@ from vision.dice.face_reader import FaceReader
 from vision.dice.finder import Finder
 from vision.dice.inspection import Inspection, glimpse, inspect
 from vision.dice.likeness import Likeness
-from vision.dice.network import SHIPPED_MODELS, sigmoid
 from vision.dice.piles import lies_in_pile
 from vision.dice.search import CUBE_SIZES, Search, holds, in_tray
 from vision.dice.values import DiceHints, DiceReading
 from vision.dice.verdict import box_of, verdict
+from vision.network import SHIPPED_MODELS, sigmoid
 from vision.pixels import Box, Image
 
 NO_HINTS = DiceHints()

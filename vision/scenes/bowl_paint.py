@@ -73,7 +73,7 @@ def random_rotation(random: np.random.Generator) -> Array:
     return np.asarray(basis * np.linalg.det(basis), np.float32)
 
 
-def _waves(points: Array, random: np.random.Generator, frequency: float) -> Array:
+def waves(points: Array, random: np.random.Generator, frequency: float) -> Array:
     """Smooth noise of about unit size."""
     phases = points @ (frequency * random.normal(size=(3, 5))).astype(np.float32)
     return np.asarray(np.sin(phases + random.uniform(0, 7, 5).astype(np.float32)) @ np.full(5, 0.6, np.float32))
@@ -83,7 +83,7 @@ def _patch(points: Array, random: np.random.Generator) -> Array:
     local = points @ random_rotation(random)
     shape = random.choice(["cap", "polygon", "band"], p=[0.4, 0.45, 0.15])
     if shape == "cap":
-        return np.asarray(local[..., 2] + 0.07 * _waves(points, random, 1.5) > np.cos(random.uniform(0.45, 1.35)))
+        return np.asarray(local[..., 2] + 0.07 * waves(points, random, 1.5) > np.cos(random.uniform(0.45, 1.35)))
     if shape == "band":
         return np.asarray(
             (abs(local[..., 2] - random.uniform(0, 0.4)) < random.uniform(0.15, 0.3)) & (local[..., 0] > -0.5)
@@ -102,12 +102,12 @@ def _textures(sphere: PaintedSphere) -> tuple[Array, Array]:
     down = ((np.arange(ROWS, dtype=np.float32) + 0.5) * np.float32(np.pi / ROWS))[:, None]
     around = ((np.arange(COLUMNS, dtype=np.float32) + 0.5) * np.float32(2 * np.pi / COLUMNS) - np.float32(np.pi))[None]
     points = np.dstack(np.broadcast_arrays(np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)))
-    shaky = points + 0.012 * np.dstack([_waves(points, random, 5) for _ in range(3)])
+    shaky = points + 0.012 * np.dstack([waves(points, random, 5) for _ in range(3)])
     paints = np.zeros((ROWS, COLUMNS), np.uint8)
     for number in range(int(random.integers(3, 7)) if sphere.patches is None else sphere.patches):
         paints[_patch(shaky, random)] = 1 + number % 2
     colours = np.array([linear_bgr(sphere.base), linear_bgr(RED_PAINT), linear_bgr(BLACK_PAINT)])
-    streaks = _waves(points @ random_rotation(random) * np.array([1, 0.15, 0.15], np.float32), random, 18)
+    streaks = waves(points @ random_rotation(random) * np.array([1, 0.15, 0.15], np.float32), random, 18)
     thin = np.clip(0.025 + 0.015 * streaks, 0, 1)[..., None]  # the base shows through the brush strokes
     albedo = colours[paints] * (1 - thin) + colours[0] * thin
     return paints, np.round(albedo * 255).astype(np.uint8)

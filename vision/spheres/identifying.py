@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.pixels import Array
-from vision.spheres.extension import extend_to
 from vision.spheres.orienting import Chart, Poses, Sight
 from vision.spheres.owners import Ownership
 from vision.spheres.paints import Paints
@@ -26,7 +25,6 @@ SURPRISE = 0.002
 class Identity:
     """What one sphere may be. The chances of `poses` and of `stranger` sum to one."""
 
-    paints: Paints
     poses: dict[TaughtSphere, tuple[float, Poses]]
     stranger: float  # the chance that it was never taught
     owners: dict[str, float]  # likeliest first
@@ -36,14 +34,15 @@ class Identity:
         best = max(self.poses, key=lambda sphere: self.poses[sphere][0], default=None)
         return best if best and self.stranger < 0.5 else None
 
-    def paint_at(self, contact: Array, chart_of: Callable[[TaughtSphere], Chart]) -> Array:
+    def paint_at(self, contact: Array, chart_of: Callable[[TaughtSphere], Chart], guess: Callable[[], Array]) -> Array:
+        """The chance of each paint: from the maps, and as far as they do not tell, from `guess`."""
         total, unmapped = np.zeros(3), self.stranger
         for sphere, (chance, poses) in self.poses.items():
             if chance > 1e-3:
                 mapped, seen = chart_of(sphere).paint_at(poses, contact, CONTACT_ERROR_DEG)
                 known = chance * _shares(_odds(poses)) * np.minimum(2 * seen, 1)
                 total, unmapped = total + known @ mapped, unmapped + chance - known.sum()
-        total += unmapped * (extend_to(self.paints, contact) if unmapped > 0.005 else 1 / 3)
+        total += unmapped * (guess() if unmapped > 0.005 else 1 / 3)
         return np.asarray((1 - 3 * SURPRISE) * total / total.sum() + SURPRISE)
 
 
@@ -83,7 +82,7 @@ def identify(
             owners[sphere.owner] += float(chance)
         likely = {sphere: (float(chances[known.index(sphere)]), poses) for sphere, poses in found[row].items()}
         ranked = dict(sorted(owners.items(), key=lambda item: -item[1]))
-        identities.append(Identity(paints[row], likely, float(chances[-1]), ranked))
+        identities.append(Identity(likely, float(chances[-1]), ranked))
     return identities
 
 

@@ -21,7 +21,6 @@ USUAL_SHADING = np.array([0, 0, 0, -0.6, -0.8])
 SHADING_FIRMNESS = np.diag([0.03, 0.003, 0.003, 0.005, 0.001])
 STRAY = 0.03  # how well "none of the three" explains any colour, as a density
 COARSE = np.s_[1::3, 1::3]
-BLENDS = ((NEUTRAL, RED), (NEUTRAL, BLACK), (RED, BLACK))
 LEAST_EVIDENCE = -6.0
 _OWN_TERMS = np.dstack([np.ones_like(FACING), ACROSS, DOWN, 1 - FACING])
 
@@ -94,7 +93,8 @@ def _terms(surface: Surface) -> Array:
     return np.dstack([_OWN_TERMS[COARSE], surface.crowding[COARSE]])
 
 
-def _level(colours: Array) -> float:
+def level_of(colours: Array) -> float:
+    """How brightly one sphere is lit, 1 being usual."""
     return float(max(colours[RED, 2], 0.02) / USUAL_RED[2])
 
 
@@ -103,7 +103,7 @@ def _log_likelihoods(seen: Array, veil: Array, shade: Array, crowding: Array, mu
 
     The spread is wide along three lines: brighter or darker, more or less veil, and thinner or thicker paint.
     """
-    level = _level(colours)
+    level = level_of(colours)
     own = colours[:, :, None] * shade  # paint, channel, cell
     expected = own + veil
     lit, veiled = own * (0.18 + 0.25 * crowding), 0.45 * veil + 0.008 * level
@@ -195,19 +195,6 @@ def _evidence(fits: Array) -> Array:
     """Log-likelihoods, 0 for the likeliest, that allow for a colour which is none of those tried."""
     fits = np.log(np.exp(fits) + np.float32(STRAY))
     return np.asarray(np.maximum(fits - fits.max(axis=0), LEAST_EVIDENCE))
-
-
-def blend_evidence(paints: Paints, points: Array) -> tuple[Array, Array]:
-    """At points of the sphere: the evidence for each paint and then for each of the `BLENDS`, and its trust."""
-    surface, places = paints.surface, cells_of(points[None])
-    arrays = surface.colour, surface.veil, surface.bounce, paints.shade * surface.body, surface.crowding, surface.murk
-    seen, veil, bounce, shade, crowding, murk, trust = (
-        cv2.remap(array, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0].T
-        for array in (*arrays, surface.trust)
-    )
-    colours = np.concatenate([paints.colours, paints.colours[np.array(BLENDS)].mean(axis=1)])
-    tinted = shade * np.exp(bounce / _level(colours))
-    return _evidence(_log_likelihoods(seen, veil, tinted, crowding, murk, colours)), trust
 
 
 def read_paints(surface: Surface, colours: Array) -> Paints:

@@ -2,12 +2,15 @@
 
 import time
 from dataclasses import replace
+from functools import cached_property, partial
 
 import numpy as np
 
+from vision.network import SHIPPED_MODELS
 from vision.pixels import Array, Image
 from vision.spheres.geometry import Ball, contact_direction
 from vision.spheres.globe import Globe
+from vision.spheres.guesser import PaintGuesser
 from vision.spheres.identifying import Identity, identify
 from vision.spheres.orienting import Chart
 from vision.spheres.owners import UNKNOWN, Ownership, find_owners, rgb_of
@@ -36,6 +39,10 @@ class BowlReader:
     def __init__(self) -> None:
         self._charts: dict[TaughtSphere, Chart] = {}
 
+    @cached_property
+    def _guesser(self) -> PaintGuesser:
+        return PaintGuesser(SHIPPED_MODELS)
+
     def read(self, image: Image, hints: BowlHints = NO_HINTS) -> BowlReading:
         started = time.perf_counter()
         return replace(self._read(image, hints), ms=1000 * (time.perf_counter() - started))
@@ -54,7 +61,8 @@ class BowlReader:
 
         def paint_towards(own: int, other: int) -> Chances:
             contact = contact_direction(balls[own], balls[other], balls)
-            neutral, red, black = identities[own].paint_at(contact, self._chart_of).tolist()
+            guess = partial(self._guesser.guess, image, seen.gain, balls[own], contact, paints[own], paints[other])
+            neutral, red, black = identities[own].paint_at(contact, self._chart_of, guess).tolist()
             return neutral, red, black
 
         pairs = tuple(

@@ -14,7 +14,6 @@ from vision.spheres.geometry import Ball
 SIZE = 96
 REACH = 0.93  # the tangent of half the widest angle from the lens, 86 degrees
 TO_LINEAR = ((np.arange(256) / 255) ** 2.2).astype(np.float32)
-NEAR_RIM = (0.8, 0.87, 0.93)  # in radii: the part of a neighbour whose colour lights the gap
 GLOSS = 0.65  # of a perfect varnish's reflection; the paint model allows for half as much again, or for matt
 
 
@@ -52,7 +51,6 @@ class Surface:
     body: Array  # the share of the paint's own colour that gets past that reflection
     murk: Array  # the share of the colour that is a reflection of a neighbour's underside, which cannot be seen
     crowding: Array  # the share of the sky that neighbours hide
-    bounce: Array  # the tint of the light that they send instead, 0 for none
     trust: Array  # 0 at a glint and beyond the rim, up to 1
 
 
@@ -73,19 +71,14 @@ def surface_of(image: Image, ball: Ball, others: list[Ball], gain: Array) -> Sur
     falling = 1 - 2 * FACING**2
     travel = np.minimum((1 + FACING) / np.maximum(falling, 1e-3), 3)
     dimmed = np.clip(0.6 + 1.5 * falling, 0.25, 1)
-    crowding, neighbour, bounce = np.zeros_like(FACING), np.zeros(FACING.shape, bool), np.zeros_like(colour)
+    crowding, neighbour = np.zeros_like(FACING), np.zeros(FACING.shape, bool)
     for other in others:
         offset = ball.offset_to(other)
         if np.hypot(*offset) < 3:
             x, y = offset.tolist()
             towards = x * ACROSS + y * DOWN
             squared = x * x + y * y + 1 - 2 * towards  # of the way from each cell to the other's centre
-            hidden = np.clip((towards - 1) / (squared * np.sqrt(squared)), 0, 1)
-            turns = np.arctan2(-y, -x) + np.linspace(-0.6, 0.6, 9)
-            near_side = light_at(*(offset[:, None, None] + np.multiply.outer([np.cos(turns), np.sin(turns)], NEAR_RIM)))
-            tint = near_side.mean(axis=(0, 1)) - near_side.mean()
-            crowding += hidden
-            bounce += cv2.merge([hidden * channel for channel in tint])
+            crowding += np.clip((towards - 1) / (squared * np.sqrt(squared)), 0, 1)
             along = FACING * (2 * towards - 1)
             depth = 1 - squared + along**2
             hit = (depth > 0) & (along > 0)
@@ -102,7 +95,7 @@ def surface_of(image: Image, ball: Ball, others: list[Ball], gain: Array) -> Sur
     veil += spill[..., None] * (light_at(across * beyond, down * beyond) - veil)
     trust = np.clip((inside_px / blur_px - 0.8) / 2.5, 0, 1) * ~_glints(colour)
     murk = cv2.blur(neighbour.astype(np.float32), (7, 7)) * mirror
-    arrays = colour, veil, (1 - mirror) * (1 - spill), murk, np.minimum(crowding, 1), bounce, trust
+    arrays = colour, veil, (1 - mirror) * (1 - spill), murk, np.minimum(crowding, 1), trust
     return Surface(blur_px / ball.radius_px, *(np.asarray(array, np.float32) for array in arrays))
 
 

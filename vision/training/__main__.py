@@ -1,4 +1,4 @@
-"""`python -m vision.training`: draw the training set, train the three networks, and export them."""
+"""`python -m vision.training`: draw the training set, train the networks, and export them."""
 
 from functools import partial
 from pathlib import Path
@@ -9,10 +9,11 @@ import typer
 from rich.progress import Progress, TaskID
 
 from vision.dice.finder import Finder
-from vision.dice.network import SHIPPED_MODELS
-from vision.training.shards import DICE_A_SHARD, draw_shard, find_fonts, mine_shard
+from vision.network import SHIPPED_MODELS
+from vision.training.shards import DICE_A_SHARD, contact_shard, draw_shard, find_fonts, mine_shard
 
-SHARDS, SHARDS_A_MINED_ONE = 24, 8
+SHARDS = {"dice": 24, "contacts": 14}
+SHARDS_A_MINED_ONE = 8
 
 
 def _show(progress: Progress, task: TaskID, name: str, step: int, losses: dict[str, float]) -> None:
@@ -20,22 +21,29 @@ def _show(progress: Progress, task: TaskID, name: str, step: int, losses: dict[s
     progress.console.print(f"{name}, step {step}: " + ", ".join(f"{part} {loss:.3f}" for part, loss in losses.items()))
 
 
-def _draw(progress: Progress, folder: Path, seed: int, shards: int, fonts: Path) -> None:
+def _draw_dice(progress: Progress, folder: Path, seed: int, shards: int, fonts: Path) -> None:
     typefaces = find_fonts(fonts)
     progress.console.print(f"Numerals come from {len(typefaces)} fonts in {fonts} and from drawn strokes.")
-    for number in progress.track(range(shards), description="Drawing"):
+    for number in progress.track(range(shards), description="Drawing dice"):
         draw_shard(folder, seed, number, typefaces)
     for number in progress.track(range(shards // SHARDS_A_MINED_ONE), description="Collecting mistakes"):
         mine_shard(folder, seed, number, typefaces, Finder(SHIPPED_MODELS))
+
+
+def _draw_contacts(progress: Progress, folder: Path, seed: int, shards: int) -> None:
+    for number in progress.track(range(shards), description="Drawing spheres"):
+        contact_shard(folder, seed, number)
 
 
 def main(
     folder: Annotated[
         Path, typer.Option(help="For the drawn set, checkpoints and models. Run again to resume.")
     ] = Path("training-run"),
-    only: Annotated[str | None, typer.Option(help="One stage: draw, finder, aimer or reader.")] = None,
+    only: Annotated[str | None, typer.Option(help="One stage: draw, finder, aimer, reader or guesser.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 1,
-    shards: Annotated[int, typer.Option(min=1, help=f"Each holds {DICE_A_SHARD} dice and takes 380 MB.")] = SHARDS,
+    shards: Annotated[
+        int | None, typer.Option(min=1, help=f"In place of the usual numbers. {DICE_A_SHARD} dice take 380 MB.")
+    ] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="For each network, in place of its usual number.")] = None,
     afresh: Annotated[bool, typer.Option("--afresh", help="Start from random weights, not the shipped ones.")] = False,
     fonts: Annotated[Path, typer.Option(help="The folder to look for fonts in.")] = Path("/usr/share/fonts"),
@@ -52,7 +60,10 @@ def main(
         raise SystemExit(f"there is no stage {only!r}: choose draw, {', '.join(COURSES)}")
     cv2.setNumThreads(1)  # the pictures are too small to share out
     with Progress() as progress:
-        _draw(progress, folder / "shards", seed, shards, fonts)
+        if only != "guesser":
+            _draw_dice(progress, folder / "shards", seed, shards or SHARDS["dice"], fonts)
+        if only in (None, "draw", "guesser"):
+            _draw_contacts(progress, folder / "shards", seed, shards or SHARDS["contacts"])
         for name in (name for name in COURSES if only in (None, name)):
             total = steps or COURSES[name].steps
             report = partial(_show, progress, progress.add_task(name, total=total), name)

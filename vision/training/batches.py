@@ -11,6 +11,7 @@ from vision.dice.crops import AIM_PX, AIM_STRIDE, DIE_PX
 from vision.dice.faces import NO_FACE, NO_SHAPE, SHAPES
 from vision.dice.finder import CELL_PX, USUAL_PX, as_input
 from vision.pixels import Array, Image
+from vision.spheres import gaps
 from vision.training.closeups import MIDDLE
 from vision.training.spreads import SPREAD_PX
 
@@ -166,3 +167,14 @@ def _reader_sample(rng: Generator, shards: list[Array]) -> Batch:
 
 def reader_batch(rng: Generator, shards: list[Array]) -> Batch:
     return _stacked([_reader_sample(rng, shards) for _ in range(64)])
+
+
+def guesser_batch(rng: Generator, shards: list[Array]) -> Batch:
+    shard = shards[rng.integers(len(shards))]
+    records = shard[rng.integers(len(shard), size=64)]
+    for name in ("image", "paints"):  # paint may be mirrored
+        records[name][::2] = records[name][::2, :, ::-1]
+    return {
+        "input": gaps.as_input(records["image"], records["bases"]),
+        "paints": records["paints"].reshape(len(records), -1, 3).transpose(0, 2, 1) / np.float32(255),
+    }

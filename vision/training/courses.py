@@ -11,8 +11,9 @@ from torch.nn import functional
 
 from vision.dice.faces import NO_SHAPE
 from vision.pixels import Array
-from vision.training.batches import Batch, aimer_batch, finder_batch, reader_batch
-from vision.training.networks import Aimer, FaceReader, Finder
+from vision.spheres.gaps import AT_CONTACT
+from vision.training.batches import Batch, aimer_batch, finder_batch, guesser_batch, reader_batch
+from vision.training.networks import Aimer, FaceReader, Finder, PaintGuesser
 
 Truth = dict[str, Tensor]
 Losses = dict[str, Tensor]
@@ -59,6 +60,11 @@ def _reader_losses(output: tuple[Tensor, Tensor], truth: Truth) -> Losses:
     return {"face": functional.cross_entropy(output[0].float(), truth["face"])}
 
 
+def _guesser_losses(output: Tensor, truth: Truth) -> Losses:
+    errors = functional.cross_entropy(output.float().view_as(truth["paints"]), truth["paints"], reduction="none")
+    return {"contact": errors[:, AT_CONTACT].mean(), "around": 3 * errors.mean()}
+
+
 @dataclass(frozen=True)
 class Course:
     network: Callable[[], nn.Module]
@@ -73,4 +79,5 @@ COURSES = {
     "finder": Course(Finder, "spreads", finder_batch, _finder_losses, ("cells",), 20_000),
     "aimer": Course(Aimer, "closeups", aimer_batch, _aimer_losses, ("cells", "verdict"), 17_000),
     "reader": Course(FaceReader, "closeups", reader_batch, _reader_losses, ("scores", "features"), 19_500),
+    "guesser": Course(PaintGuesser, "contacts", guesser_batch, _guesser_losses, ("scores",), 11_000),
 }

@@ -1,4 +1,4 @@
-"""The three networks. They use only layers that cv2.dnn runs quickly on both OpenCV 4 and 5."""
+"""The networks. They use only layers that cv2.dnn runs quickly on both OpenCV 4 and 5."""
 
 import torch
 from torch import Tensor, nn
@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from vision.dice.crops import ANGLES, RADII
 from vision.dice.faces import NO_FACE, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
+from vision.spheres.gaps import ASIDE_DEG, GUESSED_DEG
 
 FEATURES = 192
 
@@ -135,3 +136,18 @@ class FaceReader(nn.Module):
         if self.folded is not None:
             return self.folded(features), features
         return functional.linear(features, self.sharing @ self.head.weight, self.sharing @ self.head.bias), features
+
+
+class PaintGuesser(nn.Module):
+    """From one side of the gap between two spheres: a score for each paint, at the contact and at points round it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(block(10, 32, (1, 2), (1, 2), 0), block(32, 32, 2), block(32, 48), block(48, 48))
+        self.coarse = nn.Sequential(block(48, 64, (2, 1)), block(64, 64, 2), spanning_block(64, 192, (4, 4)))
+        self.mix = block(192, 192, kernel=1, padding=0)
+        self.head = nn.Conv2d(192, 3 * len(GUESSED_DEG) * len(ASIDE_DEG), 1)
+
+    def forward(self, gaps: Tensor) -> Tensor:
+        scores: Tensor = self.head(self.mix(self.coarse(self.fine(gaps))))
+        return scores.flatten(1)

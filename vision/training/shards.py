@@ -7,11 +7,12 @@ import numpy as np
 from vision.dice.finder import Finder
 from vision.pixels import Array
 from vision.training.closeups import CLOSEUP, draw_closeup, draw_decoy
+from vision.training.contacts import draw_contacts
 from vision.training.mining import mine
 from vision.training.props import Props
 from vision.training.spreads import SPREAD, draw_spread
 
-DICE_A_SHARD = 4000
+DICE_A_SHARD, CONTACTS_A_SHARD = 4000, 5000
 # Upright text faces from Debian's font packages. They are only trained on, never shipped.
 FONT_FAMILIES = (
     *("andika", "averia", "b612", "c059", "cabin", "caladea", "cantarell", "carlito", "comfortaa", "comicneue"),
@@ -45,19 +46,26 @@ def draw_shard(folder: Path, seed: int, number: int, fonts: list[Path], dice: in
         draw_closeup(rng, props, closeups[6 * index + 5], stacked=True)
         for record in spreads[2 * index : 2 * index + 2]:
             draw_spread(rng, props, record)
-    _save(folder, f"{number:03}", spreads, closeups)
+    _save(folder, f"{number:03}", spreads=spreads, closeups=closeups)
+
+
+def contact_shard(folder: Path, seed: int, number: int, contacts: int = CONTACTS_A_SHARD) -> None:
+    """A shard for the paint guesser. It too is skipped if it is there."""
+    if not (folder / f"contacts-{number:03}.npy").exists():
+        _save(folder, f"{number:03}", contacts=draw_contacts(np.random.default_rng([seed, number, 3]), contacts))
 
 
 def mine_shard(folder: Path, seed: int, number: int, fonts: list[Path], finder: Finder, decoys: int = 3000) -> None:
     """A shard of this finder's mistakes. It too is skipped if it is there."""
     if not (folder / f"closeups-mined-{number:03}.npy").exists():
         rng = np.random.default_rng([seed, number, 1])
-        _save(folder, f"mined-{number:03}", *mine(rng, Props(rng, fonts), finder, decoys))
+        spreads, closeups = mine(rng, Props(rng, fonts), finder, decoys)
+        _save(folder, f"mined-{number:03}", spreads=spreads, closeups=closeups)
 
 
-def _save(folder: Path, shard: str, spreads: Array, closeups: Array) -> None:
+def _save(folder: Path, shard: str, **parts: Array) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, records in (("spreads", spreads), ("closeups", closeups)):
+    for name, records in parts.items():
         unfinished = folder / f"unfinished-{shard}.npy"
         np.save(unfinished, records)
         unfinished.replace(folder / f"{name}-{shard}.npy")

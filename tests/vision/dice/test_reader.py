@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from tests.support.drawn_dice import faces, nearest, noisy
-from vision.dice.network import SHIPPED_MODELS, ModelError
 from vision.dice.reader import DiceReader
 from vision.dice.values import FACES, Doubt
+from vision.network import SHIPPED_MODELS, ModelError
 from vision.scenes.clutter import random_clutter
 from vision.scenes.hands import Hand
 from vision.scenes.layers import paste

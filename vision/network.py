@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.pixels import Array
 
-SHIPPED_MODELS = Path(__file__).parent.parent / "models"
+SHIPPED_MODELS = Path(__file__).parent / "models"
 
 
 class ModelError(ValueError):
@@ -26,7 +26,7 @@ class Network:
             raise ModelError(f"the model {path} is missing or damaged; install Dice Station again") from error
 
     def __call__(self, picture: Array) -> list[Array]:
-        """The outputs for one rows x columns x 3 picture of floats."""
+        """The outputs for one rows x columns x channels picture of floats."""
         self._net.setInput(np.ascontiguousarray(picture.transpose(2, 0, 1))[None])
         return [output[0] for output in self._net.forward(self._outputs)]
 
@@ -43,6 +43,5 @@ def softmax(logits: Array) -> Array:
 @cache
 def fingerprint() -> str:
     """Changes whenever the shipped models do, and with them the meaning of stored features."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(SHIPPED_MODELS.glob("*.onnx")))).hexdigest()[
-        :16
-    ]
+    models = b"".join(path.read_bytes() for path in sorted(SHIPPED_MODELS.glob("*.onnx")))
+    return hashlib.sha256(models).hexdigest()[:16]

@@ -1,7 +1,7 @@
 """Which of the finder's finds deserve a reading. A glance from the aimer rules most of the false ones out."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from vision.pixels import Array, Image
 PLAIN_EVIDENCE = 2.0
 _WORTH_READING = -2.5
 _CLEAR_FIND, _SMALLEST_PX = 0.55, 13
+_CLEARER = 0.1  # a place that was ruled out gets another glance if a later look scores it this much higher
 
 
 def log_odds(chance: float) -> float:
@@ -32,9 +33,9 @@ class Candidate:
         return 2 * log_odds(min(self.find_score, 0.9)) + 0.6 * log_odds(1 - self.sighting.shapes[NO_SHAPE]) - 0.5
 
 
-def apart(sighting: Sighting, point_px: Array) -> float:
+def apart(die: Sighting | Find, point_px: Array) -> float:
     """From the die's centre, in its own size."""
-    return math.dist(sighting.centre_px.tolist(), point_px.tolist()) / sighting.size_px
+    return math.dist(die.centre_px.tolist(), point_px.tolist()) / die.size_px
 
 
 def usual_size_px(candidates: Iterable[Candidate]) -> float | None:
@@ -47,20 +48,33 @@ def size_penalty(size_px: float, usual_px: float | None) -> float:
     return 0.0 if usual_px is None else min(5 * max(abs(math.log(size_px / usual_px)) - 0.4, 0), 5)
 
 
-def gather(aimer: Aimer, frame: Image, finds: Iterable[Find], known: Sequence[Candidate] = ()) -> list[Candidate]:
-    """The known candidates, and the finds that the aimer does not rule out. The likeliest finds must come first."""
-    candidates, usual_px = list(known), usual_size_px(known)
-    for find in (find for find in finds if find.size_px >= _SMALLEST_PX):
-        if find.score < _least_score(find, usual_px) or any(_covers(old, find) for old in candidates):
-            continue
-        new = _sighted(aimer, frame, find)
-        if new.evidence < _WORTH_READING:
-            continue
-        twins = [old for old in candidates if _same(old.sighting, new.sighting.centre_px, new.sighting.size_px)]
-        if all(new.evidence > twin.evidence for twin in twins):
-            candidates = [old for old in candidates if old not in twins] + [new]
-            usual_px = usual_size_px(candidates)
-    return candidates
+class Gathering:
+    """One frame's candidates, over all the looks at it. It remembers what it has ruled out."""
+
+    def __init__(self, aimer: Aimer, frame: Image) -> None:
+        self.candidates: list[Candidate] = []
+        self._aimer, self._frame = aimer, frame
+        self._ruled_out: list[Find] = []
+
+    def add(self, finds: Iterable[Find]) -> None:
+        """Keep the finds that the aimer does not rule out. The likeliest must come first."""
+        usual_px = usual_size_px(self.candidates)
+        for find in finds:
+            if find.size_px < _SMALLEST_PX or find.score < _least_score(find, usual_px) or self._knows(find):
+                continue
+            new = _sighted(self._aimer, self._frame, find)
+            if new.evidence < _WORTH_READING:
+                self._ruled_out.append(find)
+                continue
+            twins = [c for c in self.candidates if _same(c.sighting, new.sighting)]
+            if all(new.evidence > twin.evidence for twin in twins):
+                self.candidates = [old for old in self.candidates if old not in twins] + [new]
+                usual_px = usual_size_px(self.candidates)
+
+    def _knows(self, find: Find) -> bool:
+        return any(_covers(candidate, find) for candidate in self.candidates) or any(
+            _same(old, find) and find.score < old.score + _CLEARER for old in self._ruled_out
+        )
 
 
 def _sighted(aimer: Aimer, frame: Image, find: Find) -> Candidate:
@@ -72,8 +86,8 @@ def _sighted(aimer: Aimer, frame: Image, find: Find) -> Candidate:
     return wider if wider.sighting.shapes[NO_SHAPE] < 0.03 else first
 
 
-def _same(sighting: Sighting, centre_px: Array, size_px: float) -> bool:
-    return apart(sighting, centre_px) < 0.2 and 0.75 < size_px / sighting.size_px < 1.33
+def _same(first: Sighting | Find, second: Sighting | Find) -> bool:
+    return 0.75 < second.size_px / first.size_px < 1.33 and apart(first, second.centre_px) < 0.2
 
 
 def _least_score(find: Find, usual_px: float | None) -> float:
@@ -87,4 +101,4 @@ def _covers(candidate: Candidate, find: Find) -> bool:
     if candidate.evidence < 1.5 * PLAIN_EVIDENCE or apart(sighting, find.centre_px) > 0.42:
         return False
     inside = find.size_px < 1.5 * sighting.size_px
-    return _same(sighting, find.centre_px, find.size_px) or (inside and find.score < 0.55)
+    return _same(sighting, find) or (inside and find.score < _CLEAR_FIND)

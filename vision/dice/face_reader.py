@@ -18,36 +18,51 @@ _PLAIN = 0.99
 
 @dataclass(frozen=True, eq=False)
 class FaceReading:
-    logits: Array  # for each face of each shape, then a logo, then no face
-    features: Array  # of unit length
+    """The looks at one face, averaged."""
+
+    looks: tuple[list[Array], ...]  # the network's scores and features
+
+    @cached_property
+    def logits(self) -> Array:
+        """For each face of each shape, then a logo, then no face."""
+        return np.asarray(sum(scores for scores, _ in self.looks) / len(self.looks))
+
+    @cached_property
+    def features(self) -> Array:
+        """Of unit length."""
+        total = np.asarray(sum(features for _, features in self.looks))
+        return np.asarray(total / (np.linalg.norm(total) + 1e-9))
 
     @cached_property
     def chances(self) -> Array:
         return softmax(self.logits)
 
-    @property
+    @cached_property
     def plain(self) -> bool:
-        return bool(self.chances.max() > _PLAIN)
+        return bool(self.looks) and bool(self.chances.max() > _PLAIN)
+
+
+UNREAD = FaceReading(())
 
 
 class FaceReader:
     def __init__(self, models: Path) -> None:
         self._network = Network(models / "reader.onnx", ("scores", "features"))
 
-    def glimpse(self, sighting: Sighting, face: Face) -> FaceReading:
-        return self.read(sighting, face, most_looks=1)
-
     def read(
-        self, sighting: Sighting, face: Face, *, most_looks: int = len(_LOOKS), thorough: bool = False
+        self,
+        sighting: Sighting,
+        face: Face,
+        reading: FaceReading = UNREAD,
+        *,
+        most_looks: int = len(_LOOKS),
+        thorough: bool = False,
     ) -> FaceReading:
-        """Stops looking once the face is plain, unless told to be thorough."""
-        looks = []
-        for turn_rad, zoom, shift in _LOOKS[:most_looks]:
-            axes = polar_axes(sighting.size_px * zoom, face.lean, turn_rad)
-            crop = sighting.closeup.polar_crop(face.aim_px + np.array(shift) * sighting.size_px, axes)
-            looks.append(self._network(standardised(crop)))
-            logits, features = (np.asarray(sum(outputs)) / len(looks) for outputs in zip(*looks, strict=True))
-            reading = FaceReading(logits, features / (np.linalg.norm(features) + 1e-9))
+        """Goes on from `reading`, and stops looking once the face is plain, unless told to be thorough."""
+        for turn_rad, zoom, shift in _LOOKS[len(reading.looks) : most_looks]:
             if reading.plain and not thorough:
                 break
+            axes = polar_axes(sighting.size_px * zoom, face.lean, turn_rad)
+            crop = sighting.closeup.polar_crop(face.aim_px + np.array(shift) * sighting.size_px, axes)
+            reading = FaceReading((*reading.looks, self._network(standardised(crop))))
         return reading

@@ -9,7 +9,7 @@ import numpy as np
 from vision.dice.aimer import Aimer, Face, Sighting
 from vision.dice.candidates import Candidate, log_odds
 from vision.dice.colour import body_rgb
-from vision.dice.face_reader import FaceReader, FaceReading
+from vision.dice.face_reader import UNREAD, FaceReader, FaceReading
 from vision.dice.faces import NO_FACE, PIPS
 from vision.dice.neighbours import read_neighbours
 from vision.dice.upright import Top, tops
@@ -17,6 +17,7 @@ from vision.dice.values import DiceHints
 from vision.pixels import Rgb
 
 _LIKELY_TOP, _CLEAR_ENOUGH = 0.02, 0.95
+_SAME_AIM = 0.02  # in die sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ def glimpse(faces: FaceReader, candidate: Candidate) -> Inspection:
     """One look at the face that is seen most squarely, which is enough to tell most dice from most other things."""
     sighting = candidate.sighting
     face = max(sighting.faces, key=lambda face: face.score - face.lean @ face.lean)
-    return Inspection(candidate, (PossibleTop(face, 1.0, faces.glimpse(sighting, face)),))
+    return Inspection(candidate, (PossibleTop(face, 1.0, faces.read(sighting, face, most_looks=1)),))
 
 
 def _glances_needed(glimpsed: Inspection, top: Top, hints: DiceHints) -> int:
@@ -71,8 +72,8 @@ def _read_tops(faces: FaceReader, glimpsed: Inspection, sighting: Sighting, top:
     for index in np.argsort(-top.chances)[:3]:
         face, chance = sighting.faces[index], float(top.chances[index])
         if chance > _LIKELY_TOP or not possible:
-            known = first.reading.plain and np.hypot(*(face.aim_px - first.face.aim_px)) < 0.02 * sighting.size_px
-            reading = first.reading if known else faces.read(sighting, face)
+            glimpsed_here = np.hypot(*(face.aim_px - first.face.aim_px)) < _SAME_AIM * sighting.size_px
+            reading = faces.read(sighting, face, first.reading if glimpsed_here else UNREAD)
             in_doubt = reading.chances.max() < _CLEAR_ENOUGH
             possible.append(
                 PossibleTop(face, chance, reading, read_neighbours(faces, sighting, face) if in_doubt else ())

@@ -36,7 +36,8 @@ class DiceReader:
     def read(self, image: Image, hints: DiceHints = NO_HINTS) -> DiceReading:
         started, frame_size, likeness = time.perf_counter(), size_of(image), Likeness(hints.taught)
         counted = self.count(image, hints)
-        found = [inspection.sighting for inspection, evidence in counted if evidence > DIE_EVIDENCE]
+        found = {inspection: evidence for inspection, evidence in counted if evidence > DIE_EVIDENCE}
+        sightings = [inspection.sighting for inspection in found]
         dice = [
             verdict(
                 inspection,
@@ -44,12 +45,11 @@ class DiceReader:
                 hints,
                 likeness,
                 presence=float(sigmoid(np.array(1.1 * evidence))),
-                piled=lies_in_pile(inspection.sighting, found, calibrated=hints.calibrated),
+                piled=lies_in_pile(inspection.sighting, sightings, calibrated=hints.calibrated),
             )
-            for inspection, evidence in counted
-            if evidence > DIE_EVIDENCE
+            for inspection, evidence in found.items()
         ]
-        unexplained = [box_of(inspection, frame_size) for inspection, evidence in counted if evidence <= DIE_EVIDENCE]
+        unexplained = [box_of(inspection, frame_size) for inspection, _ in counted if inspection not in found]
         unexplained += _empty_changes([inspection for inspection, _ in counted], hints)
         dice.sort(key=lambda die: die.centre)
         return DiceReading(tuple(dice), tuple(unexplained), 1000 * (time.perf_counter() - started))

@@ -4,13 +4,15 @@ import cv2
 import numpy as np
 
 from vision.dice.aimer import Aimer
-from vision.dice.candidates import PLAIN_EVIDENCE, Candidate, gather, usual_size_px
+from vision.dice.candidates import PLAIN_EVIDENCE, Candidate, Gathering, usual_size_px
 from vision.dice.finder import USUAL_PX, Find, Finder, first_scale
 from vision.dice.values import DiceHints
 from vision.pixels import Array, Box, Image
 
 CUBE_SIZES = 1.5  # a die's usual size, in edges of a 16 mm cube
-_SMALL = 0.66  # of the size that a look suits best; smaller dice are easily missed when they touch
+# Shares of the size that a look suits best. Small dice are easily missed when they touch, and too small ones anyway.
+_TOO_SMALL, _SMALL, _NEARLY_SUITED = 0.45, 0.66, 0.85
+_CLOSER, _FARTHER = 0.9, 1.28  # the size that a further look is made to suit
 _BETWEEN_LEVELS = 0.6
 _BARELY = 0.5  # if the finder scored a plain die below this, it may have missed another: look at a different scale
 
@@ -31,8 +33,12 @@ class Search:
     """One frame's search."""
 
     def __init__(self, finder: Finder, aimer: Aimer, frame: Image, hints: DiceHints) -> None:
-        self._finder, self._aimer, self._frame, self._hints = finder, aimer, frame, hints
-        self._candidates: list[Candidate] = []
+        self._finder, self._frame, self._hints = finder, frame, hints
+        self._gathering = Gathering(aimer, frame)
+
+    @property
+    def _candidates(self) -> list[Candidate]:
+        return self._gathering.candidates
 
     def run(self) -> list[Candidate]:
         hints, (height, width) = self._hints, self._frame.shape[:2]
@@ -45,7 +51,11 @@ class Search:
             self._look(tray, known_px)
         if not known_px or self._short():  # the dice may not be of the size that the rig was calibrated for
             self._look(tray, None)
-            self._look_again(tray)
+            if not self._plain_sizes_px():
+                self._look(tray, None, _BETWEEN_LEVELS)
+            suited_px = USUAL_PX / first_scale(tray[2:])
+            self._look_at_another_scale(tray, suited_px)
+            self._look_closer(tray, suited_px)
         usual_px = usual_size_px(self._candidates)
         for box in hints.changed:
             if not any(holds(box, c) and c.evidence > PLAIN_EVIDENCE for c in self._candidates):
@@ -58,21 +68,24 @@ class Search:
     def _short(self) -> bool:
         return len(self._plain_sizes_px()) < (self._hints.count or 1)
 
-    def _look_again(self, tray: Box) -> None:
-        """Closer, for as long as nothing is found or the smallest die found is only just large enough to be."""
-        if not self._plain_sizes_px():
-            self._look(tray, None, _BETWEEN_LEVELS)
-        suited_px, usual_px = USUAL_PX / first_scale(tray[2:]), usual_size_px(self._candidates)
+    def _look_at_another_scale(self, tray: Box, suited_px: float) -> None:
+        """A die that one scale misses, the next often finds."""
+        usual_px = usual_size_px(self._candidates)
         barely_found = any(c.evidence > PLAIN_EVIDENCE and c.find_score < _BARELY for c in self._candidates)
         if usual_px and usual_px > _SMALL * suited_px and (barely_found or self._short()):
-            self._look(tray, max(usual_px, 1.25 * suited_px) if usual_px > 0.85 * suited_px else 0.9 * usual_px)
+            large = usual_px > _NEARLY_SUITED * suited_px
+            self._look(tray, max(usual_px, _FARTHER * suited_px) if large else _CLOSER * usual_px)
+
+    def _look_closer(self, tray: Box, suited_px: float) -> None:
+        """For as long as nothing is found, or the smallest die found is only just large enough to be."""
         for _ in range(2):
             sizes_px = self._plain_sizes_px()
             # One thing that fills the picture may be a tray, with dice in it for pips.
-            smallest_px = min(sizes_px) if sizes_px and min(sizes_px) < 0.5 * min(tray[2:]) else 0.45 * suited_px
+            dice_seen = sizes_px and min(sizes_px) < 0.5 * min(tray[2:])
+            smallest_px = min(sizes_px) if dice_seen else _TOO_SMALL * suited_px
             if smallest_px > _SMALL * suited_px:
                 return
-            suited_px = 1.28 * smallest_px
+            suited_px = _FARTHER * smallest_px
             self._look(tray, suited_px)
             if sizes_px and len(self._plain_sizes_px()) == len(sizes_px):
                 return
@@ -84,5 +97,4 @@ class Search:
         if min(part.shape[:2]) < 8:
             return
         finds = self._finder.at_size(part, size_px) if size_px else self._finder.at_any_size(part, zoom)
-        placed = (Find(find.centre_px + np.array([left, top]), find.size_px, find.score) for find in finds)
-        self._candidates = gather(self._aimer, self._frame, placed, self._candidates)
+        self._gathering.add(Find(find.centre_px + np.array([left, top]), find.size_px, find.score) for find in finds)

@@ -16,6 +16,7 @@ from vision.scenes.textures import hsv, log_uniform
 LEFT, RIGHT, HALF_HEIGHT = 0.3, 1.7, 0.92
 ROWS, COLUMNS = 128, 256  # of each sphere's latitude-longitude texture
 FLOOR = -1
+STRAY_SHARE = 0.18
 _UP = np.array([0, 0, 1], np.float32)
 _RAYS = (104, 252)  # finer across, where the rims crowd the paint together
 
@@ -83,7 +84,7 @@ class Stage:
             return cv2.remap(source, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
         light = self._direct + self._bounced * colours(cv2.blur(atlas, (11, 11)), self._bounced_from)
-        reflection = cv2.blur(self._far_light * colours(atlas, self._mirrored_at) + self._skyward, self._roughness)
+        reflection = cv2.blur(self._far_light * colours(atlas, self._mirrored_at) + self._glow, self._roughness)
         return np.asarray(colours(atlas, self._seen_at) * light + self._mirror * reflection)
 
     def _prepare_mirror(self, rng: Generator, points: Array, normals: Array, sphere: Array) -> None:
@@ -98,9 +99,13 @@ class Stage:
             lamp.power * 3 / lamp.width_rad**2 * np.exp(8 * (rays @ lamp.direction - 1) / lamp.width_rad**2)
             for lamp in self._lamps
         )
-        self._skyward = _in_colour(skyward * (self._sky + np.asarray(glints)[..., None]))
+        # Real undersides may be lit in ways that this leaves out, so now and then they are mirrored in any colour.
+        stray = (far_sphere != FLOOR)[..., None] & (rng.random() < STRAY_SHARE)
+        tint = hsv(rng.normal(0, 0.2), rng.random(), log_uniform(rng, 0.03, 0.3)) * self.top_light
+        self._glow = _in_colour(skyward * (self._sky + np.asarray(glints)[..., None]) + stray * tint)
         far_light = self._light(far_points, far_normals, far_sphere)[0] + 0.04 * self.top_light
-        self._far_light, self._mirrored_at = _in_colour(far_light * ~skyward), self._look_up(far_normals, far_sphere)
+        self._far_light = _in_colour(far_light * ~(skyward | stray))
+        self._mirrored_at = self._look_up(far_normals, far_sphere)
         self._roughness = tuple(2 * int(log_uniform(rng, 0.8, 7)) * np.array([2, 1]) + 1)
 
     def _prepare_light(self, rng: Generator, points: Array, normals: Array, sphere: Array) -> None:

@@ -12,7 +12,7 @@ from vision.spheres.geometry import Ball
 from vision.spheres.paints import Paints, level_of
 from vision.spheres.values import NEUTRAL
 
-CAUTION = 1.15  # other bowls and other painters are less like its lessons than it supposes
+CAUTION = 1.08  # other bowls and other painters are less like its lessons than it supposes
 _USUAL_LEVEL = 0.86  # of the pictures that it learned from
 
 

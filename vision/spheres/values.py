@@ -13,7 +13,6 @@ NEUTRAL, RED, BLACK = range(3)
 METHODS = {"neutral": "Force", "red": "Focus", "black": "Finesse"}
 MAX_SPHERES = 12
 SURE_CHANCE = 0.85  # a winner, or a contact, less likely than this is asked about
-UNTAUGHT_SURE_CHANCE = 0.8  # with no sphere taught, one contact alone is seldom better than 0.85
 
 Chances = tuple[float, float, float]
 
@@ -191,8 +190,7 @@ class BowlReading:
             side_of,
         )
         confidence = trials.chance_of(winner)
-        enough = SURE_CHANCE if any(sphere.taught for sphere in self.spheres) else UNTAUGHT_SURE_CHANCE
-        doubts = trials.telling_doubts() if confidence < enough else []
+        doubts = trials.telling_doubts() if confidence < SURE_CHANCE else []
         return Verdict(successes, winner, confidence, tuple(self._question(*doubt) for doubt in doubts))
 
     def answered(self, question: Question, answer: str) -> "BowlReading":

@@ -12,7 +12,7 @@ from vision.dice.finder import Finder
 from vision.network import SHIPPED_MODELS
 from vision.training.shards import DICE_A_SHARD, contact_shard, draw_shard, find_fonts, mine_shard
 
-SHARDS = {"dice": 24, "contacts": 14}
+SHARDS = {"dice": 24, "contacts": 18}
 SHARDS_A_MINED_ONE = 8
 
 

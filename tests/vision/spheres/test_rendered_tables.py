@@ -46,7 +46,7 @@ def test_untaught_spheres_are_found_and_most_contacts_read(tmp_path):
         calibrate_bowl(tmp_path, load_image(table / "empty.jpg"))
         for roll in rolls_of(table)[::8]:
             sides += compared(table, roll, BowlReader(), bowl_hints(tmp_path)).values()
-    assert sum(true == read for true, read in sides) >= 0.78 * len(sides) > 0
+    assert sum(true == read for true, read in sides) >= 0.84 * len(sides) > 0
 
 
 def test_a_white_sphere_is_taught_in_a_white_bowl_and_looked_up(tmp_path):

@@ -3,11 +3,10 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from station.errors import StationError, describe
 
@@ -24,8 +23,7 @@ class TextFileError(StationError):
     """A file cannot be read as text."""
 
 
-@dataclass(frozen=True)
-class JsonLine:
+class JsonLine(NamedTuple):
     """One line that is not blank: either `value`, a JSON object, or `error`, which says what is wrong with it."""
 
     number: int
@@ -46,9 +44,12 @@ def read_text(path: Path | str) -> str:
     return text.rstrip("\x1a")
 
 
-def read_json_lines(path: Path | str) -> Iterator[JsonLine]:
-    """Each object of a JSON Lines file (`-` is standard input), as it arrives. A bad line does not stop the rest."""
-    with _opened(path) as stream:
+def read_json_lines(path: Path | str, before_waiting: Callable[[], None] = lambda: None) -> Iterator[JsonLine]:
+    """Each object of a JSON Lines file (`-` is standard input), as it arrives. A bad line does not stop the rest.
+
+    `before_waiting` is called whenever the lines that have arrived run out.
+    """
+    with _opened(path, before_waiting) as stream:
         number = 0
         while line := stream.readline(MAX_LINE_CHARACTERS + 1):
             number += 1
@@ -83,28 +84,42 @@ def _parsed(number: int, line: str) -> JsonLine:
     return JsonLine(number, value)
 
 
-@contextmanager
-def _opened(path: Path | str) -> Iterator[IO[str]]:
-    try:
-        with _binary(path) as binary:
-            stream = io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]), errors="replace")
-            try:
-                yield stream
-            finally:
-                stream.detach()  # standard input is not ours to close
-    except OSError as error:
-        raise TextFileError(f"cannot read {_name(path)}: {error.strerror or describe(error)}") from error
+class _Source(io.RawIOBase):
+    """A file's bytes, or standard input's, as they arrive."""
+
+    def __init__(self, path: Path | str, before_waiting: Callable[[], None]) -> None:
+        self._path, self._before_waiting = path, before_waiting
+        self._file: Any = None
+        if str(path) != STANDARD_INPUT:
+            with self._naming_faults():
+                self._file = Path(path).open("rb")  # noqa: SIM115 (closed with this one)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._before_waiting()
+        with self._naming_faults():
+            stream: Any = self._file or sys.stdin.buffer
+            return int(stream.readinto1(buffer))
+
+    def close(self) -> None:
+        if self._file:  # standard input is not ours to close
+            self._file.close()
+        super().close()
+
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise TextFileError(f"cannot read {_name(self._path)}: {error.strerror or describe(error)}") from error
 
 
 @contextmanager
-def _binary(path: Path | str) -> Iterator[Any]:
-    if str(path) != STANDARD_INPUT:
-        with Path(path).open("rb") as file:
-            yield file
-    elif hasattr(sys.stdin.buffer, "peek"):
-        yield sys.stdin.buffer
-    else:
-        yield io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()))
+def _opened(path: Path | str, before_waiting: Callable[[], None] = lambda: None) -> Iterator[IO[str]]:
+    with io.BufferedReader(_Source(path, before_waiting)) as binary:
+        yield io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]), errors="replace")
 
 
 def _require_text(text: str, path: Path | str) -> None:

@@ -13,13 +13,21 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 def resolve_batch(path: str) -> bool:
     """Print one reply for each case, and say whether none was refused."""
-    statuses = set()
-    for line in read_json_lines(path):
-        reply = _reply_to(line)
-        statuses.add(reply["status"])
-        sys.stdout.write(_encode(reply) + "\n")
-        if path == STANDARD_INPUT:  # another program may be waiting for this reply before it asks again
-            sys.stdout.flush()
+    statuses, unsent = set(), list[str]()
+
+    def send() -> None:
+        """Many replies to a write, but all of them before waiting: another program may need one to ask again."""
+        sys.stdout.write("".join(unsent))
+        sys.stdout.flush()
+        unsent.clear()
+
+    try:
+        for line in read_json_lines(path, before_waiting=send):
+            reply = _reply_to(line)
+            statuses.add(reply["status"])
+            unsent.append(_encode(reply) + "\n")
+    finally:
+        send()
     if not statuses and path != STANDARD_INPUT:
         raise StationError(f"{path} holds no cases; write one JSON object on each line")
     return "error" not in statuses

@@ -37,8 +37,8 @@ def main():
     ]
     wall_s, cpu_s = map(statistics.median, zip(*(run_batch(lines[1:2]) for _ in range(5)), strict=True))
     print(f"start and one case: {wall_s:.2f} s ({cpu_s:.2f} s of CPU), median of 5")
-    wall_s, cpu_s = run_batch(lines)
-    print(f"{cases} cases, start included: {cases / wall_s:.0f} a second ({cases / cpu_s:.0f} a CPU second)")
+    rates = sorted(round(cases / run_batch(lines)[0]) for _ in range(9))
+    print(f"{cases} cases, start included: {rates[4]} a second, median of 9 ({rates[0]} to {rates[-1]})")
 
     timings = []
     for check in (check for check in ALL_CHECKS if check.odds_of for _ in range(5)):

@@ -77,6 +77,16 @@ def test_every_command_loads_and_has_help(run, name):
     assert status == 0 and "Usage" in out
 
 
+def test_a_batch_answers_each_case_before_it_waits_for_the_next():
+    command = [sys.executable, "-m", "station", "resolve", "--batch", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=ROOT) as batch:
+        for burst in (1, 3, 1):
+            batch.stdin.write((json.dumps(CASE) + "\n") * burst + "\n")
+            batch.stdin.flush()
+            assert [json.loads(batch.stdout.readline())["outcome"]["successes"] for _ in range(burst)] == [2] * burst
+        assert (batch.communicate()[0], batch.returncode) == ("", 0)
+
+
 def test_a_batch_goes_on_past_bad_lines_and_loads_nothing_heavy():
     lines = [json.dumps(CASE), "{oops", "", json.dumps(CASE | {"answers": []}), '{"Game": "dice"}', json.dumps(CASE)]
     command = [sys.executable, "-X", "importtime", "-m", "station", "resolve", "--batch", "-"]

@@ -27,10 +27,8 @@ _OWN_TERMS = np.dstack([np.ones_like(FACING), ACROSS, DOWN, 1 - FACING])
 
 @dataclass(frozen=True, eq=False)
 class Paints:
-    """Over the layout of `surface`."""
+    """Over the layout of a `Surface`."""
 
-    surface: Surface
-    shade: Array  # the light on each cell, 1 at the top
     chances: Array  # smoothed, and continued across glints
     trust: Array
     colours: Array  # 3 x 3, as seen at the top of the sphere
@@ -211,4 +209,4 @@ def read_paints(surface: Surface, colours: Array) -> Paints:
     chances /= (chances @ np.ones(3, np.float32))[..., None]
     decided = np.clip(evidence @ np.ones(3, np.float32) / LEAST_EVIDENCE, 0, 1)
     trust = surface.trust * cv2.GaussianBlur(decided, (0, 0), 1.0)
-    return Paints(surface, shade, chances, trust, colours)
+    return Paints(chances, trust, colours)

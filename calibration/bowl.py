@@ -17,7 +17,7 @@ from vision.spheres.finding import is_painted
 from vision.spheres.globe import ATLAS_SHAPE, Globe
 from vision.spheres.owners import rgb_of
 from vision.spheres.rim import empty_bowl
-from vision.spheres.survey import SMALLEST_FRAME_PX, survey
+from vision.spheres.scene_checks import SMALLEST_FRAME_PX, survey
 from vision.spheres.values import NEUTRAL, BowlHints, EmptyBowl, TaughtSphere, Trouble
 
 BOWL_FILE_NAME = "bowl.npz"

@@ -12,7 +12,7 @@ from vision.spheres.globe import ATLAS_SHAPE, Globe
 from vision.spheres.lessons import Lesson, Still, learn, usual_radius_px
 from vision.spheres.marks import globe_picture
 from vision.spheres.owners import SAME_COLOUR, colour_distance, rgb_of
-from vision.spheres.survey import survey
+from vision.spheres.scene_checks import survey
 from vision.spheres.values import METHODS, NEUTRAL, Chances, TaughtSphere
 
 MAX_OWNER_LENGTH = 40

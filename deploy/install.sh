@@ -106,7 +106,7 @@ build_release() {
     /usr/bin/python3 -m venv --system-site-packages "$unfinished"
     "$unfinished/bin/python" -I -m pip install --quiet --prefer-binary --constraint "$scratch/pins.txt" "$scratch" ||
         fail "pip failed, and nothing was replaced; check the network and the free space, then run this again"
-    local modules="cv2, station.assembly, station.web.server"
+    local modules="cv2, station.runtime.assembly, station.web.server"
     [[ $with_pi_packages == no ]] || modules+=", picamera2"
     "$unfinished/bin/python" -I -c "import $modules" || fail "the new release does not load, so nothing was replaced"
     install -m 755 "$DEPLOY/kiosk.sh" "$unfinished"

@@ -46,11 +46,11 @@ export PIP_COMPILE=0 # from here on, since compiling every package again would t
 say "A broken upgrade leaves the old release"
 old=$(dicestation --version)
 sed -i 's/^version = .*/version = "99.0"/' /src/pyproject.toml
-cp /src/station/assembly.py /tmp/assembly.py
-echo "raise RuntimeError('broken on purpose')" >>/src/station/assembly.py
+cp /src/station/runtime/assembly.py /tmp/assembly.py
+echo "raise RuntimeError('broken on purpose')" >>/src/station/runtime/assembly.py
 refuses $install upgrade
 [[ $(dicestation --version) == "$old" ]]
-mv /tmp/assembly.py /src/station/assembly.py
+mv /tmp/assembly.py /src/station/runtime/assembly.py
 
 say "The same command again, which is also an upgrade"
 $install --id corner --kiosk player

@@ -12,9 +12,9 @@ import typer
 from station.errors import StationError
 from station.history.database import FILE_NAME, explain
 from station.history.journal import NEWEST
+from station.recordings.cases import Reading, Recording, gist
 from station.settings import load_settings
-from station.watching.cases import Reading, Recording, gist
-from station.watching.events import Place
+from station.tracking.events import Place
 from vision.dice.values import FACES
 from vision.spheres.values import BowlReading, Contact, Sphere, certainly
 

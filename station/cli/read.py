@@ -11,8 +11,8 @@ import typer
 from calibration.drift import check_drift
 from station.cli.readings import AsJson, InBowl, Kinds, ProfileDir, parse_kinds, progress, show, warn
 from station.errors import StationError, describe
-from station.watching.marking import jpeg, marked
-from station.watching.rig import Rig
+from station.recordings.marking import jpeg, marked
+from station.runtime.file_readers import Rig
 from vision.dice.values import DiceHints
 from vision.images import ImageError, load_image
 from vision.pixels import Image

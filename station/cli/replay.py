@@ -10,9 +10,9 @@ import typer
 from firmware.files import FolderSource, VideoSource, open_unpaced
 from firmware.frames import Frame
 from station.cli.readings import AsJson, InBowl, Kinds, ProfileDir, parse_kinds, progress, show, warn
-from station.watching.cases import Recording, readings
-from station.watching.events import Awaited, Place, Wanted
-from station.watching.rig import Rig
+from station.recordings.cases import Recording, readings
+from station.runtime.file_readers import Rig
+from station.tracking.events import Awaited, Place, Wanted
 from vision.images import load_image
 
 

@@ -14,7 +14,7 @@ from typer import Option
 from station.settings import load_settings
 
 if TYPE_CHECKING:
-    from station.facade import Station
+    from station.runtime.facade import Station
 
 
 def run(
@@ -47,7 +47,7 @@ def run(
     from station.web.listening import listen
 
     with listen(settings.host, settings.port) as listener:
-        from station.assembly import assemble
+        from station.runtime.assembly import assemble
         from station.web.server import WebServer
 
         @contextlib.contextmanager

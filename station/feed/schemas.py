@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from station.feed.home_assistant import Brief
-from station.live.state import State
+from station.runtime.status import State
 from station.table.commands import COMMAND
 from station.table.records import Roll
 

@@ -8,7 +8,7 @@ from station import games
 from station.table import plays, records, rolls
 from station.table.records import Photo, Roll, Side
 from station.table.state import OpenBowl, Play, TableState
-from station.table.turn import Turn
+from station.table.transaction import Turn
 from vision.spheres.values import BowlReading, Contact, Question, Trouble, certainly
 
 MAX_UNKNOWN_OWNERS = 8

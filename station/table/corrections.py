@@ -10,7 +10,7 @@ from station.table import bowl, commands, owners, players, plays, rolls, sides
 from station.table.records import Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Landed, Play
-from station.table.turn import Turn
+from station.table.transaction import Turn
 
 
 def correct(turn: Turn, command: commands.Correct) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from station.table.state import DiceSet, Landed, Player, TableState
-from station.table.turn import Turn
+from station.table.transaction import Turn
 
 # Distances are in `_distance`'s units, in which black to white, or red to orange, is about 100.
 SAME_SET = 25  # nearer than this, a die belongs to a set even if its colour is given another name

@@ -6,7 +6,7 @@ from station.games import RuleError, find_game
 from station.table import commands, plays
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Player, Preset, TableState
-from station.table.turn import Turn
+from station.table.transaction import Turn
 
 MAX_PLAYERS = 40
 MAX_PRESETS = 100

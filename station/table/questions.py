@@ -7,11 +7,11 @@ from itertools import product
 from typing import Any
 
 from station import games
-from station.table import bowl, commands, landing, owners, plays, sides
+from station.table import bowl, commands, owners, plays, routing, sides
 from station.table.records import Box, Photo
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import Held, Landed, Play, TableState
-from station.table.turn import Turn
+from station.table.transaction import Turn
 from vision.dice.values import FACES
 
 LIKELIEST = 3
@@ -91,7 +91,7 @@ def _about_die(play: Play, die: Landed) -> Question:
         pile = play.early if die in play.early else play.gathered
         at = pile.index(die)
         pile[at : at + 1] = [_confirmed(turn, die, kind, value)] if kind else []
-        landing.proceed(turn, play)
+        routing.proceed(turn, play)
 
     guesses = sorted(dict.fromkeys([(die.kind, die.value), *die.guesses]), key=lambda face: face[0] != kinds[0])
     likely = guesses[:LIKELIEST]
@@ -162,9 +162,9 @@ def _unexplained(state: TableState, held: Held) -> Asked:
         blank = {"confidence": None, "doubt": None, "question": None, "guesses": ()}
         found = [like.but(kind=kind, value=value, source="typed", box=held.spots[0], **blank)] if kind else []
         if held.spots[1:]:
-            landing.hold(turn, "unexplained", [*held.dice, *found], held.photos, spots=held.spots[1:])
+            routing.hold(turn, "unexplained", [*held.dice, *found], held.photos, spots=held.spots[1:])
         else:
-            landing.route(turn, [*held.dice, *found], held.photos)
+            routing.route(turn, [*held.dice, *found], held.photos)
 
     need = plays.awaited_throw(plays.play_for(state, None))
     kinds = sorted(need.kinds) if need and need.kinds else [beside.kind, *FACES]
@@ -182,7 +182,7 @@ def _owner(state: TableState, held: Held) -> Asked:
             owners.claim(turn, player, held.dice)
         elif unclaimed:
             state.shared_colours = [*state.shared_colours, *owners.sets_of(held.dice)][-owners.MAX_SETS :]
-        landing.give_to(turn, name, held.dice, held.photos)
+        routing.give_to(turn, name, held.dice, held.photos)
 
     options = [Option(each.name, f"player:{each.name}", partial(settle, each.name)) for each in state.players]
     options.append(Option("Anyone's", "anyone", partial(settle, None)))
@@ -196,7 +196,7 @@ def _sides(state: TableState, held: Held) -> Asked:
     options = []
     for split in sides.possible_splits(state, play, need, groups) if need else ():
         names = " and ".join(owner.label for owner, side in split.items() if side == "a") or "neither"
-        act = partial(landing.give_sides, play=play, groups=groups, split=split, photos=held.photos)
+        act = partial(routing.give_sides, play=play, groups=groups, split=split, photos=held.photos)
         options.append(Option(names[0].upper() + names[1:], f"a:{names}", act))
     return "Which dice are side A's?", options, []
 
@@ -211,7 +211,7 @@ def _misfit(state: TableState, held: Held) -> Asked:
             armed.stand_ins |= stand_ins
         play.gathered = _recoloured(held.dice, stand_ins)
         plays.keep_photos(play, held.photos)
-        landing.proceed(turn, play)
+        routing.proceed(turn, play)
 
     if need and need.dice and plays.lacking(need, held.dice) == ():
         options.append(Option("Use these instead" if play.gathered else "Use these", "instead", partial(use, {})))
@@ -219,7 +219,7 @@ def _misfit(state: TableState, held: Held) -> Asked:
         for stand_ins in _stand_ins(need, held.dice):
             label = ", ".join(f"{seen} is {meant}" for seen, meant in stand_ins.items())
             options.append(Option(label.capitalize(), label, partial(use, stand_ins)))
-    plainly = partial(landing.roll_plainly, player=held.player, dice=held.dice, photos=held.photos)
+    plainly = partial(routing.roll_plainly, player=held.player, dice=held.dice, photos=held.photos)
     options.append(Option("Just add them up", "plain", plainly))
     return f"These dice do not fit: {held.problem}. Throw again, or choose.", options, []
 

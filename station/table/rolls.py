@@ -7,7 +7,7 @@ from station.table import plays
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import Play
-from station.table.turn import Turn
+from station.table.transaction import Turn
 
 MAX_PLAYS = 64
 MAX_FOLLOWED = 200  # later rolls that one correction may run again

@@ -6,15 +6,15 @@ from typing import Any
 
 from station.errors import StationError
 from station.games import RuleError
-from station.table import commands, corrections, players, plays, questions, typed
+from station.table import commands, corrections, manual_entry, players, plays, questions
 from station.table.refusal import Refusal
 from station.table.state import FORMAT, Play, TableState
-from station.table.turn import Turn
+from station.table.transaction import Turn
 
 HANDLERS: dict[type, Callable[[Turn, Any], None]] = {
-    commands.Start: typed.start,
-    commands.Answer: typed.answer,
-    commands.Cancel: typed.cancel,
+    commands.Start: manual_entry.start,
+    commands.Answer: manual_entry.answer,
+    commands.Cancel: manual_entry.cancel,
     commands.Correct: corrections.correct,
     commands.CorrectDie: corrections.correct_die,
     commands.CorrectContact: corrections.correct_contact,

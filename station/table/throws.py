@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from station.table import landing, owners, plays, rolls
+from station.table import owners, plays, rolls, routing
 from station.table.records import Photo, RolledDie
 from station.table.state import Landed, LastThrow, Play, TableState
-from station.table.turn import Turn
-from station.watching.events import Knock, Throw
+from station.table.transaction import Turn
+from station.tracking.events import Knock, Throw
 from vision.dice.values import Die
 
 MAX_NOTES = 20
@@ -35,9 +35,9 @@ def land(turn: Turn, throw: Throw, photo: Photo | None) -> None:
     _give_up_plain_doubts(turn, throw)
     dice, photos = _with_held_dice(turn, throw, dice, photos)
     if throw.unexplained:
-        landing.hold(turn, "unexplained", dice, photos, spots=list(throw.unexplained))
+        routing.hold(turn, "unexplained", dice, photos, spots=list(throw.unexplained))
     else:
-        landing.route(turn, dice, photos)
+        routing.route(turn, dice, photos)
     for play in reopened:
         if any(play is waiting for waiting in state.plays):
             rolls.settle(turn, play, "corrected")

@@ -10,7 +10,7 @@ from station.games import Dice, RuleError
 from station.table import plays, questions, rolls
 from station.table.records import Bowl, Box, Photo, Record, Roll, RolledDie
 from station.table.state import Carried, Landed, Play, Player, TableState
-from station.watching.events import Awaited, Place, Wanted
+from station.tracking.events import Awaited, Place, Wanted
 
 Json = dict[str, Any]
 

@@ -4,8 +4,8 @@ import socket
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from station.facade import Station
 from station.feed.connection import Broker, Connection
+from station.runtime.facade import Station
 from station.web.access_token import AccessToken
 from station.web.hub import Hub
 from station.web.listening import ServerThread, listen, local_url, with_loopback

@@ -13,7 +13,7 @@ from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from station.assembly import Parts  # before OpenCV, as in a real run: the package sets how its threads wait
+from station.runtime.assembly import Parts  # before OpenCV, as in a real run: the package sets how its threads wait
 
 # isort: split
 import cv2
@@ -21,7 +21,7 @@ import numpy as np
 import psutil
 
 from firmware.frames import Frame, small_grey
-from station.live.camera import Source
+from station.runtime.capture import Source
 from tests.support.mosquitto import wait_until
 from tests.support.sites import serving
 from tests.support.videos import calibrate_as_drawn

@@ -22,7 +22,7 @@ from tests.support.mosquitto import Mosquitto, Subscriber, wait_until
 from tests.support.processes import StationProcess
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["__main__", "station.assembly", "station.cli.run", "station.web.server", "typer"])
+FORKS.set_forkserver_preload(["__main__", "station.runtime.assembly", "station.cli.run", "station.web.server", "typer"])
 
 
 class Fork(FORKS.Process):

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from firmware.frames import Frame, small_grey
-from station.assembly import Parts
-from station.live.camera import Source
+from station.runtime.assembly import Parts
+from station.runtime.capture import Source
 from tests.support.browser import SCREEN, Visitor, chromium
 from tests.support.events import EventStream
 from tests.support.mosquitto import Mosquitto, wait_until

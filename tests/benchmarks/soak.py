@@ -21,8 +21,8 @@ import numpy as np
 import psutil
 
 from firmware.frames import Frame, small_grey
-from station.assembly import Parts
-from station.live.camera import Source
+from station.runtime.assembly import Parts
+from station.runtime.capture import Source
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.sites import serving
 from tests.support.videos import calibrate_as_drawn, pictures_of

@@ -14,10 +14,10 @@ import cv2
 import numpy as np
 
 from calibration.bowl import calibrate_bowl, save_sphere
-from station.watching.cases import gist
-from station.watching.events import Place
-from station.watching.marking import jpeg
-from station.watching.recordings import AFTER, AFTER_QUALITY, NOTES, hints_json, notes_text
+from station.recordings.cases import gist
+from station.recordings.marking import jpeg
+from station.recordings.store import AFTER, AFTER_QUALITY, NOTES, hints_json, notes_text
+from station.tracking.events import Place
 from tests.support.videos import pictures_of, write_video
 from vision.dice.values import DiceHints
 from vision.scenes.bowl import Bowl

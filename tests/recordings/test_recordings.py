@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from station.errors import StationError
-from station.watching.cases import Recording, cases_in, gist
+from station.recordings.cases import Recording, cases_in, gist
 
 
 @pytest.mark.parametrize("folder", cases_in(Path(__file__).parent), ids=lambda folder: folder.name)

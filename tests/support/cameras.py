@@ -6,8 +6,8 @@ from collections import deque
 import numpy as np
 
 from firmware.frames import Frame, SourceError
-from station.assembly import Parts
-from station.live.camera import Source
+from station.runtime.assembly import Parts
+from station.runtime.capture import Source
 from tests.support.films import TRAY, true_reading
 from tests.support.mosquitto import wait_until
 from vision.scenes.film import Shot, draw_shot

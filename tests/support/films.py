@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from firmware.frames import Frame, small_grey
-from station.watching.events import Notice, Throw
-from station.watching.watcher import Watcher
+from station.tracking.events import Notice, Throw
+from station.tracking.watcher import Watcher
 from vision.dice.values import DiceReading, Die, Doubt
 from vision.scenes.film import draw_shot
 from vision.scenes.tray import DrawnDie, Tray

@@ -6,7 +6,7 @@ import time
 import httpx
 
 from firmware.frames import Frame
-from station.live.camera import Source
+from station.runtime.capture import Source
 from station.web.server import WebServer, listen
 from tests.support.stations import land, running_station
 

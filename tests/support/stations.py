@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from station.assembly import Parts, assemble
+from station.runtime.assembly import Parts, assemble
 from station.settings import Settings
 from tests.support.mosquitto import wait_until
 from tests.support.tables import as_throw

@@ -9,8 +9,8 @@ from station.table import bowl, table, throws, view
 from station.table.commands import parse_command
 from station.table.records import Photo
 from station.table.state import TableState
-from station.table.turn import Moment, Turn
-from station.watching.events import Throw
+from station.table.transaction import Moment, Turn
+from station.tracking.events import Throw
 from vision.dice.values import FACES, Die, Doubt, Guess
 from vision.spheres.values import BowlReading, Contact, Sphere, certainly
 

@@ -73,8 +73,8 @@ def test_no_shipped_model_multiplies_two_constants_which_opencv_4_cannot_load():
 @pytest.mark.parametrize("name", ["finder", "aimer", "reader", "guesser"])
 def test_a_network_that_adopts_a_shipped_model_gives_its_answers(folder, name):
     torch = pytest.importorskip("torch", reason="the training extra is not installed")
-    from vision.training.adoption import adopt
-    from vision.training.courses import COURSES
+    from vision.training.tasks import COURSES
+    from vision.training.warm_start import adopt
 
     course, model = COURSES[name], SHIPPED_MODELS / f"{name}.onnx"
     pictures = course.batch(np.random.default_rng(0), open_shards(folder / "shards", course.shards))["input"]

@@ -8,10 +8,10 @@ import numpy as np
 from vision.dice import census
 from vision.dice.aimer import Aimer
 from vision.dice.census import DIE_EVIDENCE
+from vision.dice.exemplars import Likeness
 from vision.dice.face_reader import FaceReader
 from vision.dice.finder import Finder
 from vision.dice.inspection import Inspection, glimpse, inspect
-from vision.dice.likeness import Likeness
 from vision.dice.piles import lies_in_pile
 from vision.dice.search import CUBE_SIZES, Search, holds, in_tray
 from vision.dice.values import DiceHints, DiceReading

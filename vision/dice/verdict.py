@@ -4,9 +4,9 @@ import numpy as np
 
 from vision.dice.census import overhang
 from vision.dice.colour import colour_word
+from vision.dice.exemplars import Likeness
 from vision.dice.faces import LOGO, NO_SHAPE, RESULTS, SHAPE_FACES, SHAPES, kind_of
 from vision.dice.inspection import Inspection, PossibleTop
-from vision.dice.likeness import Likeness
 from vision.dice.values import DiceHints, Die, Doubt, Guess
 from vision.network import softmax
 from vision.pixels import Array, Box

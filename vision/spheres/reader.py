@@ -15,8 +15,8 @@ from vision.spheres.identifying import Identity, identify
 from vision.spheres.orienting import Chart
 from vision.spheres.owners import UNKNOWN, Ownership, find_owners, rgb_of
 from vision.spheres.paints import read_paints
+from vision.spheres.scene_checks import survey
 from vision.spheres.surface import surface_of
-from vision.spheres.survey import survey
 from vision.spheres.values import (
     MAX_SPHERES,
     BowlHints,

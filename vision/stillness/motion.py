@@ -14,7 +14,7 @@ import numpy as np
 
 from vision.pixels import Array, Box, Image, Point
 from vision.stillness import change
-from vision.stillness.bearings import Bearings
+from vision.stillness.camera_motion import Bearings
 from vision.stillness.change import NO_MOVE, Glimpse
 from vision.stillness.hands import WHOLE_VIEW, blobs, disc, find_hands, meet, share_within, within
 

@@ -52,7 +52,7 @@ def main(
     ] = False,
 ) -> None:
     try:
-        from vision.training.courses import COURSES
+        from vision.training.tasks import COURSES
         from vision.training.train import export, train
     except ImportError as error:
         raise SystemExit(f"training needs {error.name}: run pip install '.[training]' in the checkout") from error

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from vision.training.adoption import adopt
 from vision.training.batches import Batch
-from vision.training.courses import COURSES, Truth
 from vision.training.networks import FaceReader
 from vision.training.optimiser import Optimiser
 from vision.training.shards import open_shards
+from vision.training.tasks import COURSES, Truth
+from vision.training.warm_start import adopt
 
 CHECKPOINT_STEPS = 250
 PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 60, 0.6

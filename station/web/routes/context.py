@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from station.facade import Station
+from station.runtime.facade import Station
 from station.web.access_token import AccessToken
 from station.web.hub import Hub
 

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from station.games import catalogue
-from station.live.state import State
+from station.runtime.status import State
 from station.table.commands import COMMAND
 
 REFERENCE = "#/components/schemas/{model}"

@@ -9,13 +9,13 @@ import pytest
 from calibration.drift import view_jpeg
 from calibration.profile import Profile, save_profile
 from firmware import picamera
-from station.assembly import assemble
 from station.cli.main import main
 from station.doctor import broker, software
 from station.doctor.broker import check_broker
 from station.doctor.hardware import check_hardware
 from station.doctor.software import check_disk, check_models, check_profile
 from station.history.database import lock_folder
+from station.runtime.assembly import assemble
 from station.settings import Settings
 from station.web.listening import listen
 from station.web.server import WebServer

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from station.cli.main import main
-from station.watching.cases import Recording, cases_in, gist
-from station.watching.events import BowlRest
+from station.recordings.cases import Recording, cases_in, gist
+from station.tracking.events import BowlRest
 from tests.support.stations import land, running_station
 from vision.images import load_image
 

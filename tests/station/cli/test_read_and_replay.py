@@ -13,7 +13,7 @@ import pytest
 
 from calibration.profile import Profile, save_profile
 from station.cli.main import main
-from station.watching.cases import gist
+from station.recordings.cases import gist
 from tests.support.videos import write_frames
 from vision.images import load_image
 

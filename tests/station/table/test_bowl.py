@@ -1,5 +1,5 @@
 from station.table import view
-from station.watching.events import Place
+from station.tracking.events import Place
 from tests.support.tables import BLACK, NEUTRAL, RED, reading
 from vision.spheres.values import Problem, Trouble
 

@@ -6,7 +6,7 @@ import pytest
 
 from station.table import view
 from station.table.refusal import Refusal
-from station.watching.events import Knock, Place
+from station.tracking.events import Knock, Place
 from tests.support.tables import as_die
 
 

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from calibration.bowl_teaching import SphereTeaching
 from calibration.profile import load_profile
-from station.assembly import Parts
-from station.watching.events import BowlRest
+from station.runtime.assembly import Parts
+from station.tracking.events import BowlRest
 from tests.support.browser import PHONE, SCREEN, tap
 from tests.support.drawn_rig import Rig
 from tests.support.mosquitto import wait_until
@@ -80,7 +80,7 @@ def test_the_wizard_calibrates_from_the_live_view(tmp_path, visit):
 
 def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
     teaching = SphereTeaching(tmp_path / "data" / "profile", "Ann")
-    monkeypatch.setattr("station.live.workshop.SphereTeaching", lambda *_: teaching)
+    monkeypatch.setattr("station.runtime.calibration_service.SphereTeaching", lambda *_: teaching)
     bowl, sphere = Bowl(0, (960, 540), px_per_mm=5), PaintedSphere("yellow", seed=1)
     camera = Easel(bowl.draw(), fps=4)
     with serving(tmp_path, parts=Parts(source=camera.source)) as site, visit(site.url, PHONE) as phone:

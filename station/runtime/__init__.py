@@ -1,0 +1,1 @@
+"""The running station: its threads and services, put together in `assembly`."""

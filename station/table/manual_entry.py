@@ -1,0 +1,102 @@
+"""Starting a check, and answers that a person types."""
+
+from typing import Any
+
+from station.games import Bowl, Die, Throw, throw
+from station.table import bowl, commands, players, plays, rolls
+from station.table.refusal import UNTIMELY, Refusal
+from station.table.state import Armed, Landed, Play
+from station.table.transaction import Turn
+
+
+def start(turn: Turn, command: commands.Start) -> None:
+    state = turn.state
+    player, opponent = players.seated_name(state, command.player), players.seated_name(state, command.opponent)
+    if player and player == opponent:
+        raise Refusal(f"{player} cannot be both sides; leave the opponent out")
+    play = plays.new_play(state, command.game, command.check, command.params or {}, player)
+    play.opponent = opponent
+    needs = plays.run(play).needs
+    players.drop_checks(state, player)
+    if needs is None:
+        rolls.settle(turn, play)
+        return
+    same = ("game", "check", "params", "inherited", "player", "opponent")
+    state.armed.append(Armed(number=state.number(), **{name: getattr(play, name) for name in same}))
+
+
+def cancel(turn: Turn, command: commands.Cancel) -> None:
+    players.drop_checks(turn.state, command.player and players.find(turn.state, command.player).name)
+
+
+def answer(turn: Turn, command: commands.Answer) -> None:
+    state = turn.state
+    player = players.seated_name(state, command.player)
+    play = plays.play_for(state, player)
+    need = plays.run(play).needs
+    if isinstance(need, Throw):
+        play = _type_dice(turn, play, need, command, player)
+    elif need is not None:
+        if isinstance(need, Bowl):
+            need.accept(command.answer)
+            play.bowl, play.open_bowl = bowl.typed(need, command.answer, len(play.answers)), None
+        play.answers.append(command.answer if isinstance(need, Bowl) else need.accept(command.answer))
+    state.held = [held for held in state.held if held.reason == "owner" or held.player not in (None, play.player)]
+    rolls.settle(turn, play)
+
+
+def _type_dice(turn: Turn, play: Play, need: Throw, command: commands.Answer, player: str | None) -> Play:
+    given = command.answer
+    if not isinstance(given, list) or not given:
+        need.accept(given)  # which says what is wrong with it
+    side = command.side or ("b" if need.side == "b" or (player and player == play.opponent) else "a")
+    pile = play.gathered
+    if side != need.side:
+        if side == "a" or need.then is None:
+            raise Refusal(f"it is side {need.side.upper()}'s turn: {need.prompt()}", UNTIMELY)
+        need, pile = need.then, play.early
+    if side == "b" and play.opponent is None and player != play.player:
+        play.opponent = player
+
+    good = plays.sure(pile)
+    if need.count is None and len(given) > len(pile) - len(good):  # more than an unsure plain throw lacks
+        play = plays.plain_play(player) if pile else play
+        pile, good = play.gathered, []
+    elif len(given) == need.count and not command.part:  # a whole throw, in place of any part of one
+        pile.clear()
+        good = []
+    if need.count is not None and not command.part and len(good) + len(given) != need.count:
+        if not good:
+            need.accept(given)
+        raise Refusal(f"too {'few' if len(good) + len(given) < need.count else 'many'} dice. {_prompt(need, good)}")
+
+    number = turn.state.number()
+    dice = [
+        Landed(kind=die.kind, value=die.value, colour=_colour(entry), side=side, throw=number, typed=entry)
+        for die, entry in zip(_identify(need, plays.entries(good), given), given, strict=True)
+    ]
+    plays.add(pile, dice, need)
+    return play
+
+
+def _prompt(need: Throw, good: list[Landed]) -> str:
+    return need.prompt(plays.entries(good)) if need.lacking(plays.entries(good)) else "That side has thrown"
+
+
+def _identify(need: Throw, before: list[Any], given: list[Any]) -> list[Die]:
+    """The kind and value that each typed die has in this throw."""
+    missing = need.lacking([*before, *given])
+    if not missing:
+        return list(need.accept([*before, *given])[len(before) :])
+    stand_ins = [
+        {"value": 10 if group.kind == "d%" else 1, "kind": group.kind, "colour": group.colour}
+        for group in missing
+        for _ in range(group.count)
+    ]
+    kinds = [die.kind for die in need.accept([*before, *given, *stand_ins])[len(before) :]]
+    return [throw(1, kind).accept([entry])[0] for kind, entry in zip(kinds, given, strict=False)]
+
+
+def _colour(entry: Any) -> str | None:
+    colour = entry.get("colour", entry.get("color")) if isinstance(entry, dict) else None
+    return colour.strip().lower() or None if colour else None

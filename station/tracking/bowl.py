@@ -1,0 +1,107 @@
+"""Rests in the bowl. Spheres rock for seconds and pause at each turn, so stillness is judged finer and for longer."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from firmware.frames import Frame
+from station.tracking.events import BowlRest, Event
+from vision.pixels import Box, Image, Point
+from vision.stillness import change
+from vision.stillness.difference import Difference, small_colour
+from vision.stillness.hands import scaled, within
+from vision.stillness.motion import Motion
+
+OutlineFor = Callable[[tuple[int, int]], Sequence[Point]]
+
+FIRST_LOOK_S = 0.2
+LOOK_EVERY_S = 0.15  # no multiple of a rocking sphere's period, which is 0.5 s or more
+SETTLED_S = 0.8
+FURNITURE_S = 3.0
+EDGE_SLACK = 0.15
+CLOSE_LOOK_PX = 640
+SMALLEST_ROLL_PX = 5  # in the small picture: a bump of the table leaves thinner slivers than this
+
+
+class BowlWatch:
+    def __init__(self) -> None:
+        self.outline_for: OutlineFor = lambda size_px: ()
+        self._again = False
+
+    def start(self, frame: Frame) -> None:
+        """Whatever lies still in this frame was there before."""
+        self._before = frame.full
+        rows, columns = frame.full.shape[:2]
+        scale = frame.grey.shape[1] / columns
+        outline = self.outline_for((columns, rows))
+        self._motion = Motion(frame.grey, frame.time_s, [(x * scale, y * scale) for x, y in outline], EDGE_SLACK)
+        self._box: Box = (0, 0, columns, rows)
+        if outline:
+            left, top, width, height = cv2.boundingRect(np.array(outline, np.float32))
+            self._box = scaled((left, top, width, height), 1)
+        self._settled_s = self._looked_s = self._since_s = frame.time_s
+        self._first_look: change.Glimpse | None = None
+        self._hand_waits = False
+
+    def read_again(self) -> None:
+        self._again = True
+
+    @property
+    def idle(self) -> bool:
+        return self._motion.moved_s <= self._settled_s and not self._again
+
+    def see(self, frame: Frame) -> Iterator[Event]:
+        motion = self._motion
+        motion.see(frame.grey, frame.time_s)
+        if motion.moved_s == frame.time_s:
+            self._first_look, self._hand_waits, self._since_s = None, False, frame.time_s
+        if self.idle or frame.time_s - self._since_s < (FURNITURE_S if self._hand_waits else FIRST_LOOK_S):
+            return
+        still = frame.time_s - self._looked_s >= LOOK_EVERY_S and self._still_close_up(frame)
+        if still and frame.time_s - self._since_s >= SETTLED_S:
+            yield from self._rest(frame)
+
+    def read_photo(self, frame: Frame) -> Iterator[Event]:
+        yield BowlRest(frame.index, frame.time_s, frame.full)
+
+    def finish(self, frame: Frame) -> Iterator[Event]:
+        if not self.idle and not self._hand_waits and frame.time_s - self._since_s >= SETTLED_S / 2:
+            yield from self._rest(frame)
+
+    def _still_close_up(self, frame: Frame) -> bool:
+        """The last of the rocking is less than a pixel of the small picture."""
+        self._looked_s = frame.time_s
+        look = change.Glimpse(_close_up(frame.full, self._box))
+        if self._first_look is not None:
+            if change.moved_between(self._first_look, look, EDGE_SLACK) is None or self._motion.restless_anywhere:
+                return True
+            self._since_s = frame.time_s - FIRST_LOOK_S
+        self._first_look = look
+        return False
+
+    def _rest(self, frame: Frame) -> Iterator[Event]:
+        motion, image, shape = self._motion, frame.full, frame.grey.shape
+        difference = Difference(
+            small_colour(self._before, shape), small_colour(image, shape), motion.camera, motion.region
+        )
+        relit = np.abs(np.log2(difference.light)).max() > 0.4
+        # On a cream bowl, skin has the colour of a shadow, and only its outline in grey gives it away.
+        outlined = motion.arm_in_view and not difference.whole_view
+        if not relit and (outlined or difference.arm_in_view()) and not self._hand_waits:
+            self._hand_waits = True
+            return
+        rolled = sum(moment.loose for moment in motion.moments) >= 3
+        changed = difference.anything_wider_than(SMALLEST_ROLL_PX) and (rolled or not (relit or self._hand_waits))
+        again, before = self._again and not changed, self._before
+        self._before, self._settled_s, self._again, self._hand_waits = image, frame.time_s, False, False
+        motion.settle(frame.grey, motion.camera)
+        if changed or again:
+            yield BowlRest(frame.index, frame.time_s, image, again, before)
+
+
+def _close_up(image: Image, box: Box) -> Image:
+    part = within(image, box)
+    part = cv2.cvtColor(part if part.size else image, cv2.COLOR_BGR2GRAY)
+    scale = min(1.0, CLOSE_LOOK_PX / max(part.shape))
+    return cv2.resize(part, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

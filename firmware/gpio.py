@@ -12,7 +12,7 @@ from typing import Any
 import gpiozero
 from gpiozero.tones import Tone
 
-from firmware.pins import Status, Tune
+from firmware.outputs import Status, Tune
 
 log = logging.getLogger(__name__)
 

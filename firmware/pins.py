@@ -3,50 +3,13 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import Any, Protocol
+from typing import Any
+
+from firmware.outputs import Buzzer, Lamp, Status, StatusLed, Tune, Unwired
+
+__all__ = ["PinNumbers", "Pins", "Status", "Tune", "open_pins"]
 
 HEADER_PINS = range(2, 28)  # GPIO 0 and 1 belong to a HAT's memory
-
-
-class Status(Enum):
-    OFF = auto()
-    READY = auto()
-    BUSY = auto()
-    ASKING = auto()
-    FAULT = auto()
-
-
-class Tune(Enum):
-    RESULT = auto()
-    QUESTION = auto()
-    FAULT = auto()
-
-
-class Lamp(Protocol):
-    def switch(self, on: bool) -> None: ...
-
-
-class StatusLed(Protocol):
-    def show(self, status: Status) -> None: ...
-
-
-class Buzzer(Protocol):
-    def play(self, tune: Tune) -> None:
-        """Returns at once."""
-
-
-class Unwired:
-    """Stands in for any output that is not there."""
-
-    def switch(self, on: bool) -> None:
-        pass
-
-    def show(self, status: Status) -> None:
-        pass
-
-    def play(self, tune: Tune) -> None:
-        pass
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from station.games.dice import ANY_DICE
-from station.games.engine.checks import Check, Game, Offer, Outcome, Play, higher, in_turn
-from station.games.engine.errors import RuleError
-from station.games.engine.needs import Bowl, Choice, Need
+from station.games.engine import chances, words
+from station.games.engine.checks import Check, Game, Offer, Outcome, Play, Steps, higher, in_turn
+from station.games.engine.errors import RuleError, shown
+from station.games.engine.needs import PAINTS, Bowl, Choice, Need, Spheres
 from station.games.engine.odds import Shares, odds_to_json
-from station.games.engine.parameters import Factor, Flag, ListOf, Modifier, Number, OneOf, Pool, Record, Text
+from station.games.engine.parameters import MAX_POOL, Factor, Flag, ListOf, Modifier, Number, OneOf, Pool, Record, Text
 from station.games.engine.registry import all_games, find_game
 from station.games.engine.running import Resolution, play, replay
-from station.games.engine.throws import Dice, Die, Throw, throw
+from station.games.engine.throws import Dice, Die, Throw, percentile, throw, values
 
 __all__ = [  # noqa: RUF022 (grouped by who uses them)
     # Playing
@@ -32,13 +33,16 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "odds",
     "resolve",
     # What a check needs
+    "PAINTS",
     "Bowl",
     "Choice",
     "Dice",
     "Die",
     "Need",
+    "Spheres",
     "Throw",
     # Writing a game
+    "MAX_POOL",
     "Check",
     "Factor",
     "Flag",
@@ -52,10 +56,17 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "Play",
     "Pool",
     "Record",
+    "Shares",
+    "Steps",
     "Text",
+    "chances",
     "higher",
     "in_turn",
+    "percentile",
+    "shown",
     "throw",
+    "values",
+    "words",
 ]
 
 

@@ -4,10 +4,24 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Offer, Outcome, Play, Steps, higher, in_turn
-from station.games.engine.parameters import MAX_POOL, Flag, Number, OneOf, Pool
-from station.games.engine.throws import Die, throw
+from station.games import (
+    MAX_POOL,
+    Die,
+    Flag,
+    Game,
+    Number,
+    Offer,
+    OneOf,
+    Outcome,
+    Play,
+    Pool,
+    Steps,
+    chances,
+    higher,
+    in_turn,
+    throw,
+    words,
+)
 
 GAME = Game(
     "blood-songs",

@@ -6,10 +6,7 @@ Matching dice make a success or a failure special (two steps) or critical (three
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play, higher, in_turn
-from station.games.engine.parameters import Number, OneOf, Pool
-from station.games.engine.throws import Die, throw, values
+from station.games import Die, Game, Number, OneOf, Outcome, Play, Pool, chances, higher, in_turn, throw, values, words
 
 GAME = Game(
     "daemons",

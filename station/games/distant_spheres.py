@@ -1,9 +1,6 @@
 """Songs of Distant Spheres. A test is a d20, plus the level and any modifier, against 15."""
 
-from station.games.engine import words
-from station.games.engine.checks import Game, Outcome, Play
-from station.games.engine.parameters import Modifier, Number, OneOf
-from station.games.engine.throws import Die, throw
+from station.games import Die, Game, Modifier, Number, OneOf, Outcome, Play, throw, words
 
 GAME = Game(
     "distant-spheres",

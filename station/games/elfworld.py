@@ -7,11 +7,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play, Steps, higher, in_turn
-from station.games.engine.needs import Choice
-from station.games.engine.parameters import Number, Pool
-from station.games.engine.throws import Die, throw, values
+from station.games import (
+    Choice,
+    Die,
+    Game,
+    Number,
+    Outcome,
+    Play,
+    Pool,
+    Steps,
+    chances,
+    higher,
+    in_turn,
+    throw,
+    values,
+    words,
+)
 
 GAME = Game(
     "elfworld",

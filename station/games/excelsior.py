@@ -9,12 +9,24 @@ from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play, Steps, higher, in_turn
-from station.games.engine.errors import RuleError
-from station.games.engine.needs import Choice
-from station.games.engine.parameters import Number, Pool, Record
-from station.games.engine.throws import Dice, Die, Throw
+from station.games import (
+    Choice,
+    Dice,
+    Die,
+    Game,
+    Number,
+    Outcome,
+    Play,
+    Pool,
+    Record,
+    RuleError,
+    Steps,
+    Throw,
+    chances,
+    higher,
+    in_turn,
+    words,
+)
 
 GAME = Game(
     "excelsior",

@@ -3,10 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play, Steps
-from station.games.engine.parameters import Flag, Number, Pool
-from station.games.engine.throws import Die, Throw, throw
+from station.games import Die, Flag, Game, Number, Outcome, Play, Pool, Steps, Throw, chances, throw, words
 
 GAME = Game(
     "fivefold",

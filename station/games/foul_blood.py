@@ -1,8 +1,6 @@
 """Foul Blood. Throw a red and a white d6 together: red must match or beat white for Blood, white red for Psyche."""
 
-from station.games.engine.checks import Game, Outcome, Play, Steps
-from station.games.engine.parameters import Flag, Number
-from station.games.engine.throws import Dice, Throw
+from station.games import Dice, Flag, Game, Number, Outcome, Play, Steps, Throw
 
 GAME = Game(
     "foul-blood",

@@ -1,7 +1,6 @@
 """In Your Element, Out of this World. Elementals duel with no dice: each of five elements is strong against two."""
 
-from station.games.engine.checks import Game, Outcome
-from station.games.engine.parameters import Modifier, Number, OneOf
+from station.games import Game, Modifier, Number, OneOf, Outcome
 
 GAME = Game(
     "in-your-element",

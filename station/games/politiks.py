@@ -1,8 +1,6 @@
 """Politiks. Before each debate, a d20 under a candidate's VOLCANO rating exposes them."""
 
-from station.games.engine.checks import Game, Outcome, Play
-from station.games.engine.parameters import Number
-from station.games.engine.throws import throw
+from station.games import Game, Number, Outcome, Play, throw
 
 GAME = Game("politiks", "Politiks", "Gwen", "Candidates campaign to rule the world while hiding their ties to VOLCANO.")
 

@@ -9,13 +9,26 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import combinations
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play, higher
-from station.games.engine.errors import RuleError
-from station.games.engine.needs import PAINTS, Bowl, Choice, Spheres
-from station.games.engine.odds import Shares
-from station.games.engine.parameters import Factor, Modifier, Number
-from station.games.engine.throws import Dice, Throw, percentile
+from station.games import (
+    PAINTS,
+    Bowl,
+    Choice,
+    Dice,
+    Factor,
+    Game,
+    Modifier,
+    Number,
+    Outcome,
+    Play,
+    RuleError,
+    Shares,
+    Spheres,
+    Throw,
+    chances,
+    higher,
+    percentile,
+    words,
+)
 
 GAME = Game(
     "precious-fluid",

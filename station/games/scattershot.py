@@ -2,10 +2,22 @@
 
 from collections.abc import Sequence
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Offer, Outcome, Play, in_turn
-from station.games.engine.parameters import Modifier, Number, OneOf, Pool
-from station.games.engine.throws import Die, throw, values
+from station.games import (
+    Die,
+    Game,
+    Modifier,
+    Number,
+    Offer,
+    OneOf,
+    Outcome,
+    Play,
+    Pool,
+    chances,
+    in_turn,
+    throw,
+    values,
+    words,
+)
 
 GAME = Game(
     "scattershot",

@@ -1,9 +1,6 @@
 """SuperCity. Throw a power's or an attribute's d6 and add them up, against an opponent's sum or a difficulty."""
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play, higher, in_turn
-from station.games.engine.parameters import Flag, Number, Pool
-from station.games.engine.throws import throw, values
+from station.games import Flag, Game, Number, Outcome, Play, Pool, chances, higher, in_turn, throw, values, words
 
 GAME = Game(
     "supercity",

@@ -5,10 +5,7 @@ An Evolutionary Advantage (a target bonus) lets the run start higher.
 
 from collections.abc import Sequence
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play, higher, in_turn
-from station.games.engine.parameters import Flag, Number, OneOf, Pool
-from station.games.engine.throws import Die, throw
+from station.games import Die, Flag, Game, Number, OneOf, Outcome, Play, Pool, chances, higher, in_turn, throw, words
 
 GAME = Game(
     "tooth-and-claw",

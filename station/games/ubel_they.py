@@ -1,9 +1,6 @@
 """Ubel They: Song of the Blood Spheres. A sum of d6 must come out above the Difficulty Factor."""
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play
-from station.games.engine.parameters import Number, Pool
-from station.games.engine.throws import throw, values
+from station.games import Game, Number, Outcome, Play, Pool, chances, throw, values, words
 
 GAME = Game(
     "ubel-they",

@@ -3,11 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
-from station.games.engine import chances, words
-from station.games.engine.checks import Game, Outcome, Play
-from station.games.engine.errors import RuleError, shown
-from station.games.engine.parameters import ListOf, Number, OneOf, Pool, Record, Text
-from station.games.engine.throws import Dice, Throw, values
+from station.games import (
+    Dice,
+    Game,
+    ListOf,
+    Number,
+    OneOf,
+    Outcome,
+    Play,
+    Pool,
+    Record,
+    RuleError,
+    Text,
+    Throw,
+    chances,
+    shown,
+    values,
+    words,
+)
 
 GAME = Game(
     "vesuvius",

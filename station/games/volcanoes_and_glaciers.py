@@ -1,8 +1,6 @@
 """Volcanoes and Glaciers. Only the errata survive: what a number of successes does at each Scale."""
 
-from station.games.engine import words
-from station.games.engine.checks import Game, Outcome
-from station.games.engine.parameters import Number, OneOf
+from station.games import Game, Number, OneOf, Outcome, words
 
 GAME = Game(
     "volcanoes-and-glaciers",

@@ -1,8 +1,6 @@
 """Vulcan's Forge. Only character creation survives: a Make puts 9 in one Sphere, and the other two are 7 and 6."""
 
-from station.games.engine import words
-from station.games.engine.checks import Game, Outcome
-from station.games.engine.parameters import ListOf, Modifier, OneOf, Record
+from station.games import Game, ListOf, Modifier, OneOf, Outcome, Record, words
 
 GAME = Game(
     "vulcans-forge",

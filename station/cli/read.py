@@ -12,7 +12,7 @@ from calibration.drift import check_drift
 from station.cli.readings import AsJson, InBowl, Kinds, ProfileDir, parse_kinds, progress, show, warn
 from station.errors import StationError, describe
 from station.recordings.marking import jpeg, marked
-from station.runtime.file_readers import Rig
+from station.runtime.readers import Readers
 from vision.dice.values import DiceHints
 from vision.images import ImageError, load_image
 from vision.pixels import Image
@@ -27,7 +27,7 @@ def read(
     annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Write marked-up pictures here.")] = None,
 ) -> None:
     """Read the dice, or the bowl, in photos. A bad file is reported, and the rest are still read."""
-    photos = _Photos(Rig(profile), parse_kinds(kinds, bowl), bowl, annotate, images)
+    photos = _Photos(Readers(profile), parse_kinds(kinds, bowl), bowl, annotate, images)
     failed = False
     with progress("Reading", len(images)) as step:
         for name in images:
@@ -44,8 +44,10 @@ def read(
 
 
 class _Photos:
-    def __init__(self, rig: Rig, kinds: frozenset[str], bowl: bool, marks_dir: Path | None, names: list[str]) -> None:
-        self._rig, self._kinds, self._bowl, self._marks_dir = rig, kinds, bowl, marks_dir
+    def __init__(
+        self, readers: Readers, kinds: frozenset[str], bowl: bool, marks_dir: Path | None, names: list[str]
+    ) -> None:
+        self._readers, self._kinds, self._bowl, self._marks_dir = readers, kinds, bowl, marks_dir
         self._warned: set[str] = set()
         self._taken: set[Path] = set()
         if marks_dir is not None:
@@ -58,23 +60,23 @@ class _Photos:
     def read(self, name: str) -> dict[str, Any]:
         image = load_image(name)
         if self._bowl:
-            spheres = self._rig.read_bowl(image)
+            spheres = self._readers.read_bowl(image)
             if self._marks_dir is not None:
                 from vision.spheres.marks import mark_bowl
 
                 self._write(self._marks_dir, name, mark_bowl(image, spheres))
             return spheres.to_json()
-        reading = self._rig.read_dice(image, self._hints(image))
+        reading = self._readers.read_dice(image, self._hints(image))
         if self._marks_dir is not None:
             self._write(self._marks_dir, name, marked(image, reading.dice, reading.unexplained))
         return reading.to_json()
 
     def _hints(self, image: Image) -> DiceHints:
         size_px = image.shape[1], image.shape[0]
-        hints, mismatch = self._rig.hints(size_px), self._rig.profile.mismatch(size_px)
+        hints, mismatch = self._readers.hints(size_px), self._readers.profile.mismatch(size_px)
         warnings = [mismatch] if mismatch else []
         if not mismatch:
-            drift = check_drift(self._rig.profile, image)
+            drift = check_drift(self._readers.profile, image)
             warnings += drift.warnings
             if drift.moved:  # a stale outline of the tray would hide dice
                 hints = DiceHints(taught=hints.taught)

@@ -11,8 +11,8 @@ from firmware.files import FolderSource, VideoSource, open_unpaced
 from firmware.frames import Frame
 from station.cli.readings import AsJson, InBowl, Kinds, ProfileDir, parse_kinds, progress, show, warn
 from station.recordings.cases import Recording, readings
-from station.runtime.file_readers import Rig
-from station.tracking.events import Awaited, Place, Wanted
+from station.runtime.readers import Readers
+from station.tracking.events import Awaited, Place, WantedDice
 from vision.images import load_image
 
 
@@ -25,18 +25,19 @@ def replay(
     lying: Annotated[bool, typer.Option("--lying", help="Also report what lies there when the film starts.")] = False,
 ) -> None:
     """Find and read the throws in a video or a folder of frames, as fast as it can, by the video's own clock."""
-    wanted = tuple(Wanted(kind, 0) for kind in sorted(parse_kinds(kinds, bowl)))
-    rig, found = Rig(profile), 0
+    wanted = tuple(WantedDice(kind, 0) for kind in sorted(parse_kinds(kinds, bowl)))
+    readers, found = Readers(profile), 0
     if Recording.is_at(source):
-        for reading in Recording.load(source).read_again(rig if profile else None):
+        recording = Recording.load(source)
+        for reading in recording.read_again(readers if profile else Readers(recording.profile_dir)):
             show(f"frame {reading['frame']}", reading, as_json)
         return
-    watcher = rig.watcher()
+    watcher = readers.watcher()
     watcher.expect(Awaited(Place.BOWL if bowl else Place.TRAY, wanted))
     if lying:
         watcher.read_again()
     with closing(open_unpaced(source, load_image)) as frames, progress("Watching", frames.frame_count) as step:
-        for reading in readings(_Counted(frames, step), watcher, rig):
+        for reading in readings(_Counted(frames, step), watcher, readers):
             show(f"frame {reading['frame']}", reading, as_json)
             found += 1
     if not found and not as_json:

@@ -7,14 +7,14 @@ from typing import Any, Literal
 from pydantic import Field
 
 from station.feed.topics import Topics
-from station.table.records import Record
+from station.table.records import Frozen
 
 LONGEST_STATE = 255  # Home Assistant turns a longer one into "unknown"
 
 Json = dict[str, Any]
 
 
-class Brief(Record):
+class Brief(Frozen):
     """A roll without its dice and photos, which would swell Home Assistant's database."""
 
     event_type: Literal["roll", "correction", "reopened", "undo"]

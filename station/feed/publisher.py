@@ -12,9 +12,9 @@ from collections.abc import Callable
 
 from station.feed import home_assistant
 from station.feed.connection import Broker, Connection, Message
+from station.feed.state import BrokerView
 from station.feed.topics import OFFLINE, ONLINE, Topics
 from station.history.database import HistoryError
-from station.runtime.status import BrokerView
 from station.runtime.table_service import Keeper
 from station.table.commands import MAX_COMMAND_BYTES, id_of
 from station.table.refusal import Refusal

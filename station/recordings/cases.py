@@ -11,21 +11,34 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from firmware.files import open_files
 from firmware.frames import FrameSource
 from station.errors import StationError
 from station.recordings.store import AFTER, BEFORE, FORMAT, NOTES, VERSION, copy_profile, notes_text
-from station.runtime.file_readers import Rig
 from station.textfiles import read_text
-from station.tracking.events import Awaited, BowlRest, Place, Throw
+from station.tracking.events import Awaited, BowlRest, Place, TrayThrow
 from station.tracking.watcher import Watcher
-from vision.dice.values import DiceHints
+from vision.dice.values import DiceHints, DiceReading, TaughtFace
 from vision.images import load_image
-from vision.pixels import Box, Point
+from vision.pixels import Box, Image, Point
+from vision.spheres.values import BowlReading
 
 Reading = dict[str, Any]  # as `replay --json` prints it
+
+
+class Rereaders(Protocol):
+    """What it takes to read a recording again."""
+
+    @property
+    def taught_faces(self) -> tuple[TaughtFace, ...]: ...
+
+    def read_dice(self, image: Image, hints: DiceHints) -> DiceReading: ...
+
+    def read_bowl(self, image: Image) -> BowlReading: ...
+
+    def watcher(self) -> Watcher: ...
 
 
 @dataclass(frozen=True)
@@ -66,20 +79,19 @@ class Recording:
         boxes = tuple(_box(die["box"]) for die in old)
         return cls(folder, notes, Place(notes["place"]), _hints(notes.get("hints") or {}), boxes, profile_dir)
 
-    def read_again(self, rig: Rig | None = None) -> list[Reading]:
-        """With today's readers, and with the recording's own profile unless another rig is given."""
-        rig = rig or Rig(self.profile_dir)
-        hints = replace(self.hints, taught=rig.taught_faces if self.place is Place.TRAY else ())
+    def read_again(self, readers: Rereaders) -> list[Reading]:
+        """`readers` hold the recording's own `profile_dir`, or another profile to try."""
+        hints = replace(self.hints, taught=readers.taught_faces if self.place is Place.TRAY else ())
         if film := self.notes.get("film"):
-            watcher = rig.watcher()
+            watcher = readers.watcher()
             watcher.use(lambda size_px: hints)
             watcher.expect(Awaited(self.place))
             with closing(open_files(self.folder / film, load=load_image)) as source:
-                return list(readings(source, watcher, rig))
+                return list(readings(source, watcher, readers))
         image, frame = load_image(self.folder / AFTER), self.notes.get("frame", 0)
         if self.place is Place.BOWL:
-            return [{"frame": frame, **rig.read_bowl(image).to_json()}]
-        reading = rig.read_dice(image, hints)
+            return [{"frame": frame, **readers.read_bowl(image).to_json()}]
+        reading = readers.read_dice(image, hints)
         thrown = tuple(die for die in reading.dice if not self._was_lying(die.centre))
         unexplained = [
             (x, y, w, h) for x, y, w, h in reading.unexplained if not self._was_lying((x + w / 2, y + h / 2))
@@ -117,12 +129,12 @@ def cases_in(folder: Path) -> list[Path]:
     return cases
 
 
-def readings(source: FrameSource, watcher: Watcher, rig: Rig) -> Iterator[Reading]:
+def readings(source: FrameSource, watcher: Watcher, readers: Rereaders) -> Iterator[Reading]:
     """One for each throw of a video or folder. An emptied bowl is no throw."""
     for event in watcher.watch(source):
-        if isinstance(event, Throw):
+        if isinstance(event, TrayThrow):
             yield event.to_json()
-        elif isinstance(event, BowlRest) and (reading := rig.read_bowl(event.image)).spheres:
+        elif isinstance(event, BowlRest) and (reading := readers.read_bowl(event.image)).spheres:
             yield {"frame": event.frame, "time_s": round(event.time_s, 3), **reading.to_json()}
 
 

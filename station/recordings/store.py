@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from station.recordings.marking import jpeg
-from station.tracking.events import BowlRest, Place, Throw
+from station.tracking.events import BowlRest, Place, TrayThrow
 from vision.dice.values import DiceHints
 
 FORMAT, VERSION = "dicestation-recording", 1
@@ -41,7 +41,7 @@ class Recordings:
         self._newest = max((number for number, _ in (*self._kept, *self._profiles)), default=0)
         self._profile_stamp: object = None
 
-    def save(self, event: Throw | BowlRest, reading_json: dict[str, Any] | None = None) -> str:
+    def save(self, event: TrayThrow | BowlRest, reading_json: dict[str, Any] | None = None) -> str:
         """Returns the recording's name, which is never used again. Raises OSError if the disk will not take it."""
         files = {AFTER: jpeg(event.image, None, AFTER_QUALITY)}
         if event.before is not None:
@@ -111,7 +111,7 @@ class Recordings:
         return f"../{PROFILES}/{_name(self._profiles[-1][0])}"
 
 
-def notes_of(event: Throw | BowlRest, reading_json: dict[str, Any] | None = None) -> dict[str, Any]:
+def notes_of(event: TrayThrow | BowlRest, reading_json: dict[str, Any] | None = None) -> dict[str, Any]:
     if isinstance(event, BowlRest):
         return {"place": Place.BOWL, "frame": event.frame, "reading": reading_json}
     return {"place": Place.TRAY, "frame": event.frame, "hints": hints_json(event.hints), "reading": event.to_json()}

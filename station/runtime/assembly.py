@@ -20,7 +20,7 @@ from station.recordings.store import Recordings
 from station.runtime.capture import Camera, Source
 from station.runtime.demo import DemoCamera
 from station.runtime.facade import Station
-from station.runtime.readers import ReadBowl, Rig
+from station.runtime.rig import ReadBowl, Rig
 from station.runtime.signals import Signals
 from station.runtime.table_service import Keeper, local_time
 from station.settings import Settings
@@ -69,12 +69,12 @@ def assemble(
             stack.callback(embedded.stop)
         prefix = settings.home_assistant_prefix if settings.home_assistant else None
         feed = Feed(station.broker, keeper, station.submit, prefix)
-        station.lookout.send_photo = feed.send_photo
+        station.pipeline.send_photo = feed.send_photo
         feed.start()
         stack.callback(feed.stop)
 
         _wire_pins(station, keeper, parts.pin_factory, stack)
-        camera = Camera(film or _camera(settings, rig, demo), station.lookout, keeper, watchdog)
+        camera = Camera(film or _camera(settings, rig, demo), station.pipeline, keeper, watchdog)
         stack.enter_context(serve(station))
         camera.start(partial(feed.ever_connected.wait, BROKER_PATIENCE_S))
         stack.callback(camera.stop)

@@ -14,11 +14,11 @@ from firmware.frames import Frame
 from station.errors import describe
 from station.recordings.marking import jpeg
 from station.recordings.store import Recordings
-from station.runtime.readers import Rig
+from station.runtime.rig import Rig
 from station.runtime.table_service import Keeper
 from station.table import commands
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
-from station.table.transaction import Lesson
+from station.table.transaction import ConfirmedFace
 from vision.images import decode_image
 from vision.pixels import Image
 from vision.spheres.values import METHODS, PAINTS
@@ -160,7 +160,7 @@ class Workshop:
 
     # Dice
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: ConfirmedFace) -> None:
         def teach() -> None:
             photo, taught = self._recordings.photo(lesson.photo), self._rig.taught_dice
             if photo is None or taught is None:

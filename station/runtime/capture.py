@@ -12,7 +12,7 @@ import numpy as np
 from firmware.frames import Frame, FrameSource, Pixels, SourceError
 from firmware.watchdog import Watchdog
 from station.errors import describe
-from station.runtime.status import CameraStatus, CameraView
+from station.feed.state import CameraStatus, CameraView
 from station.runtime.table_service import Keeper
 
 SILENCE_S = 2.4  # longer than a camera's own timeout, so this only catches one that hangs

@@ -14,7 +14,8 @@ from station.runtime.calibration_service import Workshop
 from station.runtime.demo import DemoCamera
 from station.runtime.odds_service import Chances
 from station.runtime.pipeline import Lookout
-from station.runtime.readers import Rig
+from station.runtime.projection import Projection, Viewer
+from station.runtime.rig import Rig
 from station.runtime.table_service import Keeper, Listener
 from station.settings import Settings
 from station.table import commands, plays, table
@@ -37,11 +38,18 @@ class Station:
         self._recordings = recordings
         self._workshop = Workshop(rig, keeper, self._recordings)
         self._chances = Chances(keeper, rig)
-        self.lookout = Lookout(keeper, rig, self._workshop, self._recordings, demo)
+        self.pipeline = Lookout(keeper, rig, self._workshop, self._recordings, demo)
         self._rig_lock = threading.Lock()
         self._rig_command_ids: deque[str] = deque(maxlen=RIG_COMMAND_IDS_KEPT)
         keeper.odds = self._chances.peek
         keeper.refresh()
+
+    def seen_by(self, viewer: Viewer) -> Projection:
+        return Projection(viewer, self)
+
+    @property
+    def public(self) -> Projection:
+        return self.seen_by(Viewer.PUBLIC)
 
     def close(self) -> None:
         self._workshop.close()
@@ -54,7 +62,7 @@ class Station:
         if isinstance(command, commands.RigCommand):
             return {"ok": True, "repeat": not self._work_the_rig(command, command_id), "rolls": []}
         turn = self._keeper.take_turn(partial(table.obey, command=command), command_id)
-        for lesson in turn.lessons if turn else ():
+        for lesson in turn.confirmed if turn else ():
             self._workshop.learn(lesson)
         rolls = [roll.model_dump(mode="json") for roll in turn.rolls] if turn else []
         return {"ok": True, "repeat": turn is None, "rolls": rolls}
@@ -75,7 +83,7 @@ class Station:
         return self._recordings.photo(name)
 
     def live_view(self) -> bytes | None:
-        return self.lookout.live_view()
+        return self.pipeline.live_view()
 
     def lessons(self) -> list[Json]:
         taught = self._rig.taught_dice
@@ -114,7 +122,7 @@ class Station:
         elif command.type == "read-again":
             if self.state()["camera"]["status"] != "watching":
                 raise Refusal("there is no picture from the camera; type the dice instead", UNTIMELY)
-            self.lookout.watcher.read_again()
+            self.pipeline.watcher.read_again()
         elif self._demo:
             self._demo.throw_now()
         else:

@@ -9,10 +9,10 @@ from statistics import fmean
 from typing import Any
 
 from station.odds import OddsDesk
-from station.runtime.readers import Rig
+from station.runtime.rig import Rig
 from station.runtime.table_service import Keeper
 from station.table import bowl
-from station.table.state import Play
+from station.table.state import PendingRoll
 from vision.spheres.values import PAINTS
 
 KEPT = 64
@@ -36,7 +36,7 @@ class Chances:
     def close(self) -> None:
         self._desk.close()
 
-    def peek(self, play: Play) -> Json | None:
+    def peek(self, play: PendingRoll) -> Json | None:
         """The odds if they are known. If not, the state is shown again once they are. Call under the keeper's lock."""
         if play.plain:
             return None
@@ -57,10 +57,10 @@ class Chances:
             if threading.current_thread() is not asker:
                 self._keeper.refresh()
 
-    def wait_for(self, play: Play) -> Json:
+    def wait_for(self, play: PendingRoll) -> Json:
         return self._desk.get(play.game, play.check, play.params, shares=self._shares(play))
 
-    def _shares(self, play: Play) -> dict[str, dict[str, float]] | None:
+    def _shares(self, play: PendingRoll) -> dict[str, dict[str, float]] | None:
         """How each side's taught spheres are painted, on average."""
         if (play.game, play.check) != ("precious-fluid", "conflict"):
             return None

@@ -15,13 +15,13 @@ from station.recordings.marking import jpeg, marked
 from station.recordings.store import Recordings
 from station.runtime.calibration_service import Workshop
 from station.runtime.demo import DemoCamera
-from station.runtime.readers import Rig
+from station.runtime.rig import Rig
 from station.runtime.table_service import Keeper
-from station.table import bowl, plays, throws, view
+from station.table import awaiting, bowl, plays, throws
 from station.table.records import Photo
 from station.table.refusal import NOT_STORED, Refusal
-from station.table.transaction import Turn
-from station.tracking.events import Awaited, BowlRest, Event, Notice, Place, Throw, Wanted
+from station.table.transaction import Transaction
+from station.tracking.events import Awaited, BowlRest, Event, Notice, Place, TrayThrow, WantedDice
 from station.tracking.watcher import Watcher
 from vision.dice.values import Die, Doubt
 from vision.pixels import Image
@@ -86,19 +86,19 @@ class Lookout:
     def handle(self, event: Event) -> None:
         if isinstance(event, Notice):
             self._keeper.warn(event.code, event.text)
-        elif isinstance(event, Throw):
+        elif isinstance(event, TrayThrow):
             self._land(event)
         elif isinstance(event, BowlRest) and self._workshop.teaching:
             self._workshop.show_sphere(event.image)
         elif isinstance(event, BowlRest):
             self._rest(event)
 
-    def _land(self, throw: Throw) -> None:
+    def _land(self, throw: TrayThrow) -> None:
         throw = self._second_opinion(throw)
         self._take_turn(partial(throws.land, throw=throw, photo=self._record(throw)))
         self.send_photo(lambda: jpeg(marked(throw.image, throw.dice, throw.unexplained, throw.lying)))
 
-    def _second_opinion(self, throw: Throw) -> Throw:
+    def _second_opinion(self, throw: TrayThrow) -> TrayThrow:
         """A check that was merely left armed has no say in what kind a die is."""
         table = self._keeper.table
         if not any(die.doubt is Doubt.OTHER_KIND for die in throw.dice) or table.insists(plays.play_for(table, None)):
@@ -127,14 +127,14 @@ class Lookout:
         if playable:
             self.send_photo(lambda: jpeg(mark_bowl(rest.image, reading)))
 
-    def _take_turn(self, act: Callable[[Turn], None]) -> None:
+    def _take_turn(self, act: Callable[[Transaction], None]) -> None:
         try:
             self._keeper.take_turn(act)
         except ValueError as error:
             full = isinstance(error, Refusal) and error.status == NOT_STORED
             self._keeper.say(f"That throw was not {'stored' if full else 'counted'}: {error}")
 
-    def _record(self, event: Throw | BowlRest, reading_json: dict[str, Any] | None = None) -> Photo | None:
+    def _record(self, event: TrayThrow | BowlRest, reading_json: dict[str, Any] | None = None) -> Photo | None:
         """The roll goes on without its photo if the disk will not take it."""
         name, fault = None, None
         try:
@@ -152,7 +152,7 @@ class Lookout:
     def _expect(self, kind: str, state: dict[str, Any]) -> None:
         if kind != "state":
             return
-        awaited = Awaited(Place.BOWL, spheres=(1, 0)) if state["teaching"] else view.awaited(self._keeper.table)
+        awaited = Awaited(Place.BOWL, spheres=(1, 0)) if state["teaching"] else awaiting.awaited(self._keeper.table)
         self.watcher.expect(awaited)
         if self._rolled_early and (awaited.spheres or awaited.place is Place.TRAY):
             self._rolled_early = False
@@ -171,7 +171,7 @@ class Lookout:
         anyone = None if name or table.claiming else next((each for each in table.players if each.colours), None)
         player = table.player(name) or anyone
         own = next((each.colour for each in player.colours if each.colour != "other"), None) if player else None
-        wanted = awaited.dice or ((Wanted("d6", 3),) if own and awaited.place is Place.TRAY else ())
+        wanted = awaited.dice or ((WantedDice("d6", 3),) if own and awaited.place is Place.TRAY else ())
         dice = [
             replace(each, colour=None if each.colour and each.colour.startswith("not ") else each.colour or own)
             for each in wanted

@@ -1,112 +1,124 @@
-"""What is known of this rig, and the readers that use it. A damaged part of the profile is reported and left out."""
+"""A rig's profile, and the dice and bowl readers that use it. Each part is imported and loaded on first use."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from calibration.bowl import bowl_hints
-from calibration.drift import Drift, check_drift
 from calibration.profile import Profile, Size, load_profile
-from calibration.taught_dice import TaughtDice
-from firmware.frames import Frame
-from station.errors import describe
-from station.runtime.demo import DemoCamera
-from station.runtime.table_service import Keeper
-from station.tracking.tray import ReadDice
-from vision.dice.reader import DiceReader
-from vision.dice.values import DiceHints, DiceReading
+from station.errors import StationError, describe
+from station.tracking.watcher import Watcher
+from vision.dice.values import DiceHints, DiceReading, TaughtFace
 from vision.pixels import Image, Point
-from vision.spheres.reader import BowlReader
-from vision.spheres.values import METHODS, PAINTS, BowlHints, BowlReading, TaughtSphere
+from vision.spheres.values import BowlHints, BowlReading
 
-DRIFT_EVERY_S, SUSPICIOUS_EVERY_S = 5.0, 2.0
+if TYPE_CHECKING:
+    from calibration.taught_dice import TaughtDice
+    from vision.dice.reader import DiceReader
+    from vision.spheres.reader import BowlReader
 
 Part = TypeVar("Part")
+ReadDice = Callable[[Image, DiceHints], DiceReading]
 ReadBowl = Callable[[Image, BowlHints], BowlReading]
 
 
-class Rig:
+class Readers:
     def __init__(
         self,
-        folder: Path,
-        keeper: Keeper,
-        demo: DemoCamera | None = None,
+        folder: Path | None = None,
+        warn: Callable[[str, str | None], None] | None = None,
         read_dice: ReadDice | None = None,
         read_bowl: ReadBowl | None = None,
     ) -> None:
-        self.folder = folder
-        self.reader_lock = threading.RLock()  # the dice reader serves one thread at a time
-        self._keeper, self._demo = keeper, demo
-        self._read_dice, self._read_bowl = read_dice, read_bowl or BowlReader().read
-        self.reload()
+        """A missing folder or a damaged part raises. With `warn(part, text)`, it is reported and left out instead."""
+        if folder is not None and warn is None and not folder.is_dir():
+            raise StationError(f"there is no profile folder {folder}; check the name, or calibrate or teach first")
+        self._folder, self._warn, self._read_dice, self._read_bowl = folder, warn, read_dice, read_bowl
+        self.dice_lock = threading.RLock()  # the dice reader serves one thread at a time
+        self.profile = self._load("profile", load_profile) or Profile()
+        self._camera_moved = False
 
     def reload(self) -> None:
+        """Load every part now. Other threads see the old parts until the new ones are ready."""
         self.profile = self._load("profile", load_profile) or Profile()
-        self.taught_dice = self._load("taught dice", TaughtDice)
-        self._bowl = self._load("taught spheres", bowl_hints) or BowlHints()
-        self._moved = self._suspicious = False
-        self._drift_due_s = 0.0
-        self._keeper.warn("drift", None)
-        self._keeper.show(spheres=[_listed(sphere) for sphere in self._bowl.taught])
+        self.taught_dice, self.bowl_hints = self._load_taught_dice(), self._load_bowl_hints()
+        self._camera_moved = False
 
-    @cached_property
-    def dice_reader(self) -> DiceReader:
-        return DiceReader()
-
-    @property
-    def taught_spheres(self) -> tuple[TaughtSphere, ...]:
-        return self._bowl.taught
+    def note_drift(self, moved: bool) -> None:
+        """While the camera has moved, the profile's outlines are not used, since they might hide a die."""
+        self._camera_moved = moved
 
     def read_dice(self, image: Image, hints: DiceHints) -> DiceReading:
-        with self.reader_lock:
+        with self.dice_lock:
             return (self._read_dice or self.dice_reader.read)(image, hints)
 
-    def read_bowl(self, image: Image, count: int) -> BowlReading:
-        hints = self._demo.bowl_hints() if self._demo else self._bowl
-        return self._read_bowl(image, replace(hints, count=count))
+    def read_bowl(self, image: Image, count: int | None = None) -> BowlReading:
+        return (self._read_bowl or self._bowl_reader.read)(image, self._hints_for_bowl(count))
 
-    def dice_hints(self, size_px: Size) -> DiceHints:
-        hints = self._demo.hints(size_px) if self._demo else self._trusted().hints(size_px)
-        return replace(hints, taught=tuple(self.taught_dice.faces())) if self.taught_dice else hints
+    def hints(self, size_px: Size) -> DiceHints:
+        return replace(self._trusted_profile().hints(size_px), taught=self.taught_faces)
 
     def bowl_outline(self, size_px: Size) -> tuple[Point, ...]:
-        if self._demo:
-            return self._demo.bowl_outline(size_px)
-        empty = self._bowl.empty
-        found = empty.outline_px if empty and empty.frame_size == size_px and not self._moved else ()
-        return found or self._trusted().sized(size_px).bowl_px
+        empty = self.bowl_hints.empty
+        if empty and empty.outline_px and empty.frame_size == size_px and not self._camera_moved:
+            return empty.outline_px
+        return self._trusted_profile().sized(size_px).bowl_px
 
-    def watch_for_drift(self, frame: Frame) -> None:
-        """Now and then, since a tray that has moved out of its outline gives no throws to check by."""
-        if self._demo or not self.profile.frame_size_px or time.monotonic() < self._drift_due_s:
-            return
-        drift = check_drift(self.profile, frame.full)
-        # It must be seen twice running: once may be a sleeve over the lens, or an exposure that has yet to settle.
-        shown = drift if self._suspicious else Drift()
-        self._suspicious, self._moved = bool(drift.warnings), shown.moved
-        self._keeper.warn("drift", " ".join(shown.warnings) or None)
-        self._drift_due_s = time.monotonic() + (SUSPICIOUS_EVERY_S if self._suspicious else DRIFT_EVERY_S)
+    def watcher(self) -> Watcher:
+        watcher = Watcher(self.read_dice)
+        watcher.use(self.hints, self.bowl_outline)
+        return watcher
 
-    def _trusted(self) -> Profile:
-        """Once the camera has moved, the old outline of the tray might hide a die."""
-        return Profile() if self._moved else self.profile
+    @property
+    def taught_faces(self) -> tuple[TaughtFace, ...]:
+        return self.taught_dice.faces() if self.taught_dice else ()
+
+    @cached_property
+    def taught_dice(self) -> "TaughtDice | None":
+        return self._load_taught_dice()
+
+    @cached_property
+    def bowl_hints(self) -> BowlHints:
+        return self._load_bowl_hints()
+
+    @cached_property
+    def dice_reader(self) -> "DiceReader":
+        from vision.dice.reader import DiceReader
+
+        return DiceReader()
+
+    @cached_property
+    def _bowl_reader(self) -> "BowlReader":
+        from vision.spheres.reader import BowlReader
+
+        return BowlReader()
+
+    def _hints_for_bowl(self, count: int | None) -> BowlHints:
+        return replace(self.bowl_hints, count=count)
+
+    def _trusted_profile(self) -> Profile:
+        return Profile() if self._camera_moved else self.profile
+
+    def _load_taught_dice(self) -> "TaughtDice | None":
+        from calibration.taught_dice import TaughtDice
+
+        return self._load("taught dice", TaughtDice)
+
+    def _load_bowl_hints(self) -> BowlHints:
+        from calibration.bowl import bowl_hints
+
+        return self._load("taught spheres", bowl_hints) or BowlHints()
 
     def _load(self, name: str, load: Callable[[Path], Part]) -> Part | None:
+        part, fault = None, None
         try:
-            part = load(self.folder)
+            part = load(self._folder) if self._folder else None
         except (ValueError, OSError) as error:
-            self._keeper.warn(name, f"{describe(error)}. Play goes on without the {name}.")
-            return None
-        self._keeper.warn(name, None)
+            if self._warn is None:
+                raise
+            fault = f"{describe(error)}. Play goes on without the {name}."
+        if self._warn:
+            self._warn(name, fault)
         return part
-
-
-def _listed(sphere: TaughtSphere) -> dict[str, Any]:
-    shares = {
-        METHODS[paint].lower(): round(float(share), 3) for paint, share in zip(PAINTS, sphere.shares, strict=True)
-    }
-    return {"name": sphere.name, "owner": sphere.owner, "rgb": [int(level) for level in sphere.rgb], "shares": shares}

@@ -8,14 +8,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from station.feed.state import Alert, StatusView
 from station.history.database import DiskFullError, HistoryError
 from station.history.store import History
-from station.runtime.status import Alert, RigView
 from station.settings import Settings
 from station.table import table, view
 from station.table.refusal import NOT_STORED, Refusal
-from station.table.state import Play, TableState
-from station.table.transaction import Moment, Turn
+from station.table.state import PendingRoll, TableState
+from station.table.transaction import Stamp, Transaction
 
 TIME_SYNC = Path("/run/systemd/timesync")
 ROOM_TO_MAKE_BYTES = 8 * 2**20
@@ -35,11 +35,11 @@ def local_time() -> datetime:
 class Keeper:
     def __init__(self, settings: Settings, make_room: Callable[[int], bool], clock: Callable[[], datetime]) -> None:
         """`make_room` deletes so many bytes of photos, and says whether there were any."""
-        self.odds: Callable[[Play], Json | None] = lambda play: None  # until there is a rig to know the spheres
+        self.odds: Callable[[PendingRoll], Json | None] = lambda play: None  # until there is a rig to know the spheres
         self._make_room, self._clock = make_room, clock
         self._lock = threading.RLock()
         self._listeners: list[Listener] = []
-        self._rig = RigView(station=settings.id, boot=uuid.uuid4().hex[:12], demo=settings.demo)
+        self._rig = StatusView(station=settings.id, boot=uuid.uuid4().hex[:12], demo=settings.demo)
         self._warnings: dict[str, str] = {}
         self.history = self._with_room(lambda: History(settings.data, on_damage=self._damaged))
         try:
@@ -64,7 +64,7 @@ class Keeper:
 
         return stop
 
-    def take_turn(self, act: Callable[[Turn], None], command_id: str | None = None) -> Turn | None:
+    def take_turn(self, act: Callable[[Transaction], None], command_id: str | None = None) -> Transaction | None:
         """Returns None for a command that has been obeyed before. Raises Refusal, having changed nothing."""
         with self._lock:
             try:
@@ -102,7 +102,7 @@ class Keeper:
             self.refresh()
 
     def show(self, **parts: Any) -> None:
-        """Change parts of the RigView."""
+        """Change parts of the StatusView."""
         with self._lock:
             if any(getattr(self._rig, name) != value for name, value in parts.items()):
                 self._rig = self._rig.model_copy(update=parts)
@@ -116,11 +116,11 @@ class Keeper:
             self._state: Json = self._rig.model_dump(mode="json") | shown.model_dump(mode="json")
             self._tell("state", self._state)
 
-    def _stored(self, act: Callable[[Turn], None], command_id: str | None) -> Turn:
+    def _stored(self, act: Callable[[Transaction], None], command_id: str | None) -> Transaction:
         state = TableState.model_validate_json(self.table.model_dump_json())
         state.notices = []
         synced = (TIME_SYNC / "synchronized").exists() if TIME_SYNC.is_dir() else None
-        turn = Turn(state, self.history, Moment(self._rig.station, self._clock(), synced), self.odds)
+        turn = Transaction(state, self.history, Stamp(self._rig.station, self._clock(), synced), self.odds)
         act(turn)
         self._with_room(lambda: self.history.commit(turn.rolls, state.model_dump_json(), command_id))
         return turn

@@ -5,10 +5,10 @@ from itertools import product
 from typing import Any
 
 from station import games
-from station.table import plays, records, rolls
-from station.table.records import Photo, Roll, Side
-from station.table.state import OpenBowl, Play, TableState
-from station.table.transaction import Turn
+from station.table import plays, rolls
+from station.table.records import Photo, Roll, RolledBowl, RolledContact, RolledSphere, Side
+from station.table.state import OpenBowl, PendingRoll, TableState
+from station.table.transaction import Transaction
 from vision.spheres.values import BowlReading, Contact, Question, Trouble, certainly
 
 MAX_UNKNOWN_OWNERS = 8
@@ -16,7 +16,7 @@ MAX_UNKNOWN_OWNERS = 8
 Sides = dict[str, Side]
 
 
-def awaiting(state: TableState) -> tuple[Play, games.Bowl] | None:
+def awaiting(state: TableState) -> tuple[PendingRoll, games.Bowl] | None:
     play = plays.play_for(state, None)
     need = plays.run(play).needs
     return (play, need) if isinstance(need, games.Bowl) else None
@@ -28,10 +28,10 @@ def counted(state: TableState, last: Roll | None) -> Roll | None:
     return last if still_there and state.bowl_photo and not state.insists(plays.play_for(state, None)) else None
 
 
-def rest(turn: Turn, reading: BowlReading, photo: Photo | None, again: bool = False) -> None:
-    state = turn.state
-    if again and (roll := counted(state, turn.ledger.latest())):
-        _look_again(turn, roll, reading, photo)
+def rest(tx: Transaction, reading: BowlReading, photo: Photo | None, again: bool = False) -> None:
+    state = tx.state
+    if again and (roll := counted(state, tx.history.latest())):
+        _look_again(tx, roll, reading, photo)
         return
     emptying = len(reading.spheres) < state.spheres_in_bowl
     state.spheres_in_bowl, state.bowl_photo = len(reading.spheres), photo.name if photo else None
@@ -41,17 +41,17 @@ def rest(turn: Turn, reading: BowlReading, photo: Photo | None, again: bool = Fa
     play, need = found
     if emptying and not state.insists(play):  # taking the raised sphere out is not a new roll
         if len(reading.spheres) == need.spheres_a + need.spheres_b:
-            turn.say("Spheres were taken out, so that is no roll. If it was one, choose Read again.")
+            tx.say("Spheres were taken out, so that is no roll. If it was one, choose Read again.")
         return
     for problem in reading.problems:
         if problem.trouble is not Trouble.EMPTY:
-            turn.say(problem.message)
+            tx.say(problem.message)
     if reading.playable and reading.spheres:
         play.open_bowl = OpenBowl(question=state.number(), photo=photo, reading=reading)
-        proceed(turn, play, need)
+        proceed(tx, play, need)
 
 
-def _look_again(turn: Turn, roll: Roll, reading: BowlReading, photo: Photo | None) -> None:
+def _look_again(tx: Transaction, roll: Roll, reading: BowlReading, photo: Photo | None) -> None:
     """Another reading of the same spheres revises their roll, and never makes a second."""
     assert roll.bowl
     play, index = plays.from_roll(roll), roll.bowl.answer
@@ -60,40 +60,40 @@ def _look_again(turn: Turn, roll: Roll, reading: BowlReading, photo: Photo | Non
     play.kept, play.sides = index, {sphere.owner: sphere.side for sphere in roll.bowl.spheres}
     need = plays.run(play).needs
     assert isinstance(need, games.Bowl)
-    choices = possible_sides(turn.state, play, need, reading) if reading.playable else []
+    choices = possible_sides(tx.state, play, need, reading) if reading.playable else []
     if not choices:
-        turn.say("Read again: the spheres could not all be made out, so the roll stands.")
+        tx.say("Read again: the spheres could not all be made out, so the roll stands.")
     elif as_answer(_recorded(reading, choices[0], photo, index)) == roll.answers[index]:
-        turn.say("Read again: the spheres are as they were.")
+        tx.say("Read again: the spheres are as they were.")
     else:
-        turn.state.bowl_photo = photo.name if photo else None
-        play.open_bowl = OpenBowl(question=turn.state.number(), photo=photo, reading=reading)
-        proceed(turn, play, need, "corrected")
+        tx.state.bowl_photo = photo.name if photo else None
+        play.open_bowl = OpenBowl(question=tx.state.number(), photo=photo, reading=reading)
+        proceed(tx, play, need, "corrected")
 
 
-def proceed(turn: Turn, play: Play, need: games.Bowl, change: str | None = None) -> None:
+def proceed(tx: Transaction, play: PendingRoll, need: games.Bowl, change: str | None = None) -> None:
     """Play the open bowl, unless there is still something to ask about it."""
     assert play.open_bowl
     reading, photo = play.open_bowl.reading, play.open_bowl.photo
-    choices = possible_sides(turn.state, play, need, reading)
+    choices = possible_sides(tx.state, play, need, reading)
     if doubt(reading, choices) or len(choices) > 1:
-        play.open_bowl.question = turn.state.number()
+        play.open_bowl.question = tx.state.number()
     elif not choices:
         owned = ", ".join(f"{count} of {owner}'s" for owner, count in Counter(s.owner for s in reading.spheres).items())
         remedy = "Roll in the rest" if len(reading.spheres) < need.spheres_a + need.spheres_b else "Roll again"
-        turn.say(f"The bowl holds {owned}, but the roll is {need.spheres_a} against {need.spheres_b}. {remedy}.")
+        tx.say(f"The bowl holds {owned}, but the roll is {need.spheres_a} against {need.spheres_b}. {remedy}.")
         play.open_bowl = None
     else:
         play.sides, play.open_bowl = choices[0], None
         play.bowl = _recorded(reading, play.sides, photo, len(play.answers))
         play.answers.append(as_answer(play.bowl))
         plays.keep_photos(play, [photo] if photo else [])
-        play.player = play.player or _sole_player(turn.state, play.sides, "a")
-        play.opponent = play.opponent or _sole_player(turn.state, play.sides, "b")
-    rolls.settle(turn, play, change)
+        play.player = play.player or _sole_player(tx.state, play.sides, "a")
+        play.opponent = play.opponent or _sole_player(tx.state, play.sides, "b")
+    rolls.settle(tx, play, change)
 
 
-def named_side(state: TableState, play: Play, owner: str) -> Side | None:
+def named_side(state: TableState, play: PendingRoll, owner: str) -> Side | None:
     """An owner is a player's name, if the sphere was taught, or else a colour that a player may have claimed."""
     both: tuple[tuple[Side, str | None], ...] = (("a", play.player), ("b", play.opponent))
     for side, name in both:
@@ -105,7 +105,7 @@ def named_side(state: TableState, play: Play, owner: str) -> Side | None:
     return None
 
 
-def possible_sides(state: TableState, play: Play, need: games.Bowl, reading: BowlReading) -> list[Sides]:
+def possible_sides(state: TableState, play: PendingRoll, need: games.Bowl, reading: BowlReading) -> list[Sides]:
     """Every way to put the owners on the sides that gives each side its number of spheres."""
     counts = Counter(sphere.owner for sphere in reading.spheres)
     known = {owner: side for owner in counts if (side := play.sides.get(owner) or named_side(state, play, owner))}
@@ -139,29 +139,29 @@ def _sole_player(state: TableState, sides: Sides, side: Side) -> str | None:
     return player.name if player else None
 
 
-def _recorded(reading: BowlReading, sides: Sides, photo: Photo | None, answer: int) -> records.Bowl:
-    return records.Bowl(
+def _recorded(reading: BowlReading, sides: Sides, photo: Photo | None, answer: int) -> RolledBowl:
+    return RolledBowl(
         photo=photo.name if photo else None,
         answer=answer,
         spheres=tuple(
-            records.Sphere(owner=sphere.owner, side=sides[sphere.owner], centre=sphere.centre, radius=sphere.radius)
+            RolledSphere(owner=sphere.owner, side=sides[sphere.owner], centre=sphere.centre, radius=sphere.radius)
             for sphere in reading.spheres
         ),
         contacts=tuple(_contact(each) for each in reading.contacts),
     )
 
 
-def _contact(seen: Contact) -> records.Contact:
-    return records.Contact(**{name: getattr(seen, name) for name in records.Contact.model_fields})
+def _contact(seen: Contact) -> RolledContact:
+    return RolledContact(**{name: getattr(seen, name) for name in RolledContact.model_fields})
 
 
-def typed(need: games.Bowl, answer: Any, index: int, seen: records.Bowl | None = None) -> records.Bowl:
+def typed(need: games.Bowl, answer: Any, index: int, seen: RolledBowl | None = None) -> RolledBowl:
     """A bowl as a person gave it. If it corrects one that was `seen`, its spheres keep their places in the photo."""
     given = need.accept(answer)
     if seen is None or len(seen.spheres) != len(given.owners):
-        seen = records.Bowl(spheres=tuple(records.Sphere(owner=owner) for owner in given.owners), contacts=())
+        seen = RolledBowl(spheres=tuple(RolledSphere(owner=owner) for owner in given.owners), contacts=())
     spheres = zip(seen.spheres, given.owners, strict=True)
-    return records.Bowl(
+    return RolledBowl(
         photo=seen.photo,
         answer=index,
         spheres=tuple(sphere.model_copy(update={"side": side}) for sphere, side in spheres),
@@ -171,7 +171,7 @@ def typed(need: games.Bowl, answer: Any, index: int, seen: records.Bowl | None =
     )
 
 
-def as_answer(bowl: records.Bowl) -> dict[str, Any]:
+def as_answer(bowl: RolledBowl) -> dict[str, Any]:
     return {
         "spheres": [{"owner": sphere.side} for sphere in bowl.spheres],
         "contacts": [contact.model_dump(exclude={"sure", "won_by"}) for contact in bowl.contacts],

@@ -25,7 +25,7 @@ Number = Annotated[int, Field(ge=0, lt=2**53)]
 Params = Annotated[dict[str, Any], Field(description="By name, as `GET /api/games` declares them.")]
 
 
-class Order(BaseModel):
+class BaseCommand(BaseModel):
     """Fields that a later release adds are ignored, so that newer tools can talk to an older station."""
 
     model_config = ConfigDict(frozen=True)
@@ -35,7 +35,7 @@ class Order(BaseModel):
     )
 
 
-class Start(Order):
+class Start(BaseCommand):
     """Start a check, in place of any running one. Parameters left out take the carried values, then the defaults."""
 
     type: Literal["start"]
@@ -46,7 +46,7 @@ class Start(Order):
     opponent: Name | None = None
 
 
-class Answer(Order):
+class Answer(BaseCommand):
     """Type dice, a choice's option or a bowl. With no check running, typed dice are a plain roll."""
 
     type: Literal["answer"]
@@ -58,7 +58,7 @@ class Answer(Order):
     )
 
 
-class Correct(Order):
+class Correct(BaseCommand):
     """Replace a roll's answers. Later ones that no longer fit are dropped."""
 
     type: Literal["correct"]
@@ -66,7 +66,7 @@ class Correct(Order):
     answers: list[Any]
 
 
-class CorrectDie(Order):
+class CorrectDie(BaseCommand):
     """Change one die, given by its place in the roll's `dice`."""
 
     type: Literal["correct-die"]
@@ -76,7 +76,7 @@ class CorrectDie(Order):
     kind: Name | None = None
 
 
-class CorrectContact(Order):
+class CorrectContact(BaseCommand):
     """Change the colour at one end of a contact in the roll's last bowl."""
 
     type: Literal["correct-contact"]
@@ -86,7 +86,7 @@ class CorrectContact(Order):
     colour: Literal["red", "black", "neutral"]
 
 
-class Apply(Order):
+class Apply(BaseCommand):
     """Put a check, other parameters, a modifier or an owner on dice that have landed: by default the last roll's."""
 
     type: Literal["apply"]
@@ -98,21 +98,21 @@ class Apply(Order):
     player: Name | None = None
 
 
-class Undo(Order):
+class Undo(BaseCommand):
     """Take back the last step of a roll in progress; with none, make the last roll void."""
 
     type: Literal["undo"]
     roll: Number | None = None
 
 
-class Cancel(Order):
+class Cancel(BaseCommand):
     """Stop waiting: drop the running checks and the open questions, or only one player's."""
 
     type: Literal["cancel"]
     player: Name | None = None
 
 
-class Reply(Order):
+class Reply(BaseCommand):
     """Answer a question. Each of its options in the state carries this command, ready to send."""
 
     type: Literal["reply"]
@@ -120,14 +120,14 @@ class Reply(Order):
     reply: Any
 
 
-class Seat(Order):
+class Seat(BaseCommand):
     """Add or remove a player; make the next throw claim its colours for one; or forget a player's colours."""
 
     type: Literal["add-player", "remove-player", "claim", "release"]
     player: Name
 
 
-class RenamePlayer(Order):
+class RenamePlayer(BaseCommand):
     """Change a player's name. Earlier rolls keep the old one."""
 
     type: Literal["rename-player"]
@@ -135,7 +135,7 @@ class RenamePlayer(Order):
     name: Name
 
 
-class SavePreset(Order):
+class SavePreset(BaseCommand):
     """Save a check under a name, in place of any of that name."""
 
     type: Literal["save-preset"]
@@ -146,7 +146,7 @@ class SavePreset(Order):
     params: Params | None = None
 
 
-class DeletePreset(Order):
+class DeletePreset(BaseCommand):
     """Remove a saved check."""
 
     type: Literal["delete-preset"]
@@ -154,7 +154,7 @@ class DeletePreset(Order):
     name: Name
 
 
-class SetCarried(Order):
+class SetCarried(BaseCommand):
     """Set values that carry on from roll to roll; null forgets one."""
 
     type: Literal["set-carried"]
@@ -163,27 +163,27 @@ class SetCarried(Order):
     values: Params
 
 
-class Nudge(Order):
+class Nudge(BaseCommand):
     """Read the tray again, as a tap on the button does; or make the demo throw now."""
 
     type: Literal["read-again", "demo-throw"]
 
 
-class ForgetLesson(Order):
+class ForgetLesson(BaseCommand):
     """Forget one thing that was taught about the table's dice."""
 
     type: Literal["forget-lesson"]
     lesson: Name | StrictInt
 
 
-class ForgetSphere(Order):
+class ForgetSphere(BaseCommand):
     """Forget one taught sphere."""
 
     type: Literal["forget-sphere"]
     name: Name
 
 
-class TeachSphere(Order):
+class TeachSphere(BaseCommand):
     """Start, save or cancel the teaching of one sphere. No rolls are read meanwhile."""
 
     type: Literal["teach-sphere"]
@@ -191,7 +191,7 @@ class TeachSphere(Order):
     owner: Name | None = None
 
 
-class Calibrate(Order):
+class Calibrate(BaseCommand):
     """Start the guided calibration, or take one of its steps. No rolls are read meanwhile."""
 
     model_config = ConfigDict(extra="allow")
@@ -221,7 +221,7 @@ Command = Annotated[TableCommand | RigCommand, Field(discriminator="type")]
 
 COMMAND: TypeAdapter[TableCommand | RigCommand] = TypeAdapter(Command)
 TYPES: tuple[str, ...] = tuple(
-    name for order in get_args(TableCommand | RigCommand) for name in get_args(order.model_fields["type"].annotation)
+    name for model in get_args(TableCommand | RigCommand) for name in get_args(model.model_fields["type"].annotation)
 )
 
 
@@ -250,7 +250,7 @@ def parse_command(sent: bytes | str | dict[str, Any]) -> TableCommand | RigComma
 def id_of(sent: bytes) -> str | int | None:
     """The id of a command that may be bad in any other way."""
     try:
-        return Order.model_validate(_decode(sent)).id
+        return BaseCommand.model_validate(_decode(sent)).id
     except ValueError:
         return None
 

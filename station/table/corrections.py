@@ -9,16 +9,16 @@ from station.games import Die, Resolution, RuleError
 from station.table import bowl, commands, owners, players, plays, rolls, sides
 from station.table.records import Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
-from station.table.state import Landed, Play
-from station.table.transaction import Turn
+from station.table.state import Landed, PendingRoll
+from station.table.transaction import Transaction
 
 
-def correct(turn: Turn, command: commands.Correct) -> None:
-    _rerun(turn, turn.roll(command.roll), command.answers)
+def correct(tx: Transaction, command: commands.Correct) -> None:
+    _rerun(tx, tx.roll(command.roll), command.answers)
 
 
-def correct_die(turn: Turn, command: commands.CorrectDie) -> None:
-    roll = turn.roll(command.roll)
+def correct_die(tx: Transaction, command: commands.CorrectDie) -> None:
+    roll = tx.roll(command.roll)
     if command.die >= len(roll.dice):
         raise Refusal(f"roll {roll.id} has {len(roll.dice)} dice, numbered from 0, so no die {command.die}", UNKNOWN)
     die = roll.dice[command.die]
@@ -27,23 +27,23 @@ def correct_die(turn: Turn, command: commands.CorrectDie) -> None:
     answer[position] = command.value
     if command.kind not in (None, die.kind):
         answer[position] = {"value": command.value, "kind": command.kind, "colour": die.colour}
-    _rerun(turn, roll, _with(roll.answers, die.answer, answer))
+    _rerun(tx, roll, _with(roll.answers, die.answer, answer))
 
 
-def correct_contact(turn: Turn, command: commands.CorrectContact) -> None:
-    roll = turn.roll(command.roll)
+def correct_contact(tx: Transaction, command: commands.CorrectContact) -> None:
+    roll = tx.roll(command.roll)
     if roll.bowl is None or command.contact >= len(roll.bowl.contacts):
         raise Refusal(f"roll {roll.id} has no contact {command.contact}", UNKNOWN)
     answer = bowl.as_answer(roll.bowl)
     answer["contacts"][command.contact][f"{command.end}_colour"] = command.colour
-    _rerun(turn, roll, _with(roll.answers, roll.bowl.answer, answer))
+    _rerun(tx, roll, _with(roll.answers, roll.bowl.answer, answer))
 
 
 def _with(answers: Sequence[Any], index: int, answer: Any) -> list[Any]:
     return [*answers[:index], answer, *answers[index + 1 :]]
 
 
-def _rerun(turn: Turn, roll: Roll, answers: list[Any]) -> None:
+def _rerun(tx: Transaction, roll: Roll, answers: list[Any]) -> None:
     if roll.plain and not answers:
         raise Refusal("a plain roll needs its dice; undo it instead")
     result = games.correct(roll.game, roll.check, roll.params, answers, roll.answers)
@@ -56,14 +56,14 @@ def _rerun(turn: Turn, roll: Roll, answers: list[Any]) -> None:
             play.bowl = bowl.typed(need, result.answers[index], index, seen)
         old = [die for die in roll.dice if die.answer == origins[index]]
         new = [die for die in result.dice if die.answer == index]
-        play.dice += [die.model_copy(update={"answer": index, "side": need.side}) for die in _matched(turn, old, new)]
+        play.dice += [die.model_copy(update={"answer": index, "side": need.side}) for die in _matched(tx, old, new)]
     if isinstance(result.needs, games.Throw) and result.needs.then:
         # Side b's dice did fall, and need not be thrown again because side a now has more to throw.
         first = next((die.answer for die in roll.dice if die.side == "b"), None)
         play.early = [Landed(**dict(die)) for die in roll.dice if die.answer == first and die.photo]
         if plays.lacking(result.needs.then, play.early) is None:
             play.early = []
-    rolls.settle(turn, play, "corrected")
+    rolls.settle(tx, play, "corrected")
 
 
 def _origins(given: list[Any], result: Resolution) -> list[int]:
@@ -83,7 +83,7 @@ def _bare(answer: Any) -> Any:
     return answer
 
 
-def _matched(turn: Turn, old: list[RolledDie], new: list[Die]) -> list[RolledDie]:
+def _matched(tx: Transaction, old: list[RolledDie], new: list[Die]) -> list[RolledDie]:
     """A die that is still there stays read, wherever it is listed. One that was changed is typed."""
     free = dict(enumerate(old))
     found: dict[int, RolledDie] = {}
@@ -105,7 +105,7 @@ def _matched(turn: Turn, old: list[RolledDie], new: list[Die]) -> list[RolledDie
                 changes = {"kind": die.kind, "value": die.value, "source": "typed", "was": first_value}
                 found[at] = was.model_copy(update=changes | {"colour": colour or was.colour})
                 if teaches:
-                    turn.teach(was, die.kind, die.value, "correction")
+                    tx.confirm(was, die.kind, die.value, "correction")
     return [found[at] for at in range(len(new))]
 
 
@@ -114,8 +114,8 @@ def _same(old: RolledDie, new: Die) -> bool:
     return (old.kind, old.value) == (new.kind, new.value) and same_colour
 
 
-def undo(turn: Turn, command: commands.Undo) -> None:
-    state = turn.state
+def undo(tx: Transaction, command: commands.Undo) -> None:
+    state = tx.state
     if command.roll is None:
         steps = [play for play in state.plays if play.touched > state.rolled_at and _has_a_step(play)]
         play = max(steps, key=lambda play: play.touched, default=None)
@@ -124,23 +124,23 @@ def undo(turn: Turn, command: commands.Undo) -> None:
             return
         if play:
             _step_back(play)
-            rolls.settle(turn, play)
+            rolls.settle(tx, play)
             return
         reopened = max((play for play in state.plays if play.roll), key=lambda play: play.touched, default=None)
         if reopened and reopened.touched > state.rolled_at:
-            rolls.make_void(turn, turn.roll(reopened.roll))
+            rolls.make_void(tx, tx.roll(reopened.roll))
             return
-        if turn.ledger.latest() is None:
+        if tx.history.latest() is None:
             raise Refusal("there is nothing to undo", UNTIMELY)
-    rolls.make_void(turn, turn.roll(command.roll))
+    rolls.make_void(tx, tx.roll(command.roll))
     state.rolled_at = 0
 
 
-def _has_a_step(play: Play) -> bool:
+def _has_a_step(play: PendingRoll) -> bool:
     return bool(play.open_bowl or len(play.answers) > play.kept or any(d.throw for d in [*play.gathered, *play.early]))
 
 
-def _step_back(play: Play) -> None:
+def _step_back(play: PendingRoll) -> None:
     newest = max((die.throw for die in [*play.gathered, *play.early]), default=0)
     if play.open_bowl:
         play.open_bowl = None
@@ -151,28 +151,28 @@ def _step_back(play: Play) -> None:
         plays.unlock(play)
 
 
-def apply(turn: Turn, command: commands.Apply) -> None:
-    roll = turn.roll(command.roll)
-    player = players.seated_name(turn.state, command.player) or roll.player
+def apply(tx: Transaction, command: commands.Apply) -> None:
+    roll = tx.roll(command.roll)
+    player = players.seated_name(tx.state, command.player) or roll.player
     check = games.find_check(command.game or roll.game, command.check or roll.check)
     same_check = (check.game, check.name) == (roll.game, roll.check)
     given = dict(command.params or {})
     if not same_check or player != roll.player:
-        rolls.withdraw(turn, roll)
+        rolls.withdraw(tx, roll)
     if same_check:
         mine = player == roll.player
         given = {name: value for name, value in roll.params.items() if mine or name not in roll.inherited} | given
     if command.modifier:
         given = _modified(check, given, command.modifier, roll)
-    play = plays.new_play(turn.state, check.game, check.name, given, player)
+    play = plays.new_play(tx.state, check.game, check.name, given, player)
     play.plain = roll.plain and same_check and play.params == roll.params
     if same_check and player == roll.player:
         play.inherited = tuple(name for name in roll.inherited if play.params.get(name) == roll.params[name])
     play.roll, play.opponent = roll.id, None if roll.opponent == player else roll.opponent
     play.photos, play.notes = list(roll.photos), [] if roll.plain else list(roll.notes)
-    _pour(turn, roll, play)
+    _pour(tx, roll, play)
     play.kept = len(play.answers)
-    rolls.settle(turn, play, "applied")
+    rolls.settle(tx, play, "applied")
 
 
 def _modified(check: games.Check, params: dict[str, Any], modifier: int, roll: Roll) -> dict[str, Any]:
@@ -196,7 +196,7 @@ def _spelled_out(roll: Roll) -> str:
     return "+".join(f"{kinds.count(kind)}{kind}" for kind in dict.fromkeys(kinds))
 
 
-def _pour(turn: Turn, roll: Roll, play: Play) -> None:
+def _pour(tx: Transaction, roll: Roll, play: PendingRoll) -> None:
     """Give a roll's answers to another check. The first must fit; later ones go in as far as they do."""
     old = plays.from_roll(roll)
     thrown = [plays.unlock(old) for _ in roll.answers][::-1]
@@ -204,7 +204,7 @@ def _pour(turn: Turn, roll: Roll, play: Play) -> None:
         need = plays.run(play).needs
         try:
             if isinstance(need, games.Throw) and dice:
-                _pour_dice(turn, play, need, dice, dice[0].side if any(die.side == "b" for die in roll.dice) else None)
+                _pour_dice(tx, play, need, dice, dice[0].side if any(die.side == "b" for die in roll.dice) else None)
             elif need is None:
                 raise RuleError("that check takes no dice; start it instead")
             else:
@@ -222,10 +222,10 @@ def _pour(turn: Turn, roll: Roll, play: Play) -> None:
             return
 
 
-def _pour_dice(turn: Turn, play: Play, need: games.Throw, dice: list[Landed], side: str | None) -> None:
-    groups = owners.by_owner(turn.state, dice)
+def _pour_dice(tx: Transaction, play: PendingRoll, need: games.Throw, dice: list[Landed], side: str | None) -> None:
+    groups = owners.by_owner(tx.state, dice)
     if side is None and need.then and len(groups) > 1:
-        splits = sides.possible_splits(turn.state, play, need, groups)
+        splits = sides.possible_splits(tx.state, play, need, groups)
         if len(splits) > 1:
             raise Refusal("either colour could be side A; name the player whose check it is")
         sides.share(play, need, groups, splits[0])

@@ -5,12 +5,12 @@ from typing import Any
 from station.games import Bowl, Die, Throw, throw
 from station.table import bowl, commands, players, plays, rolls
 from station.table.refusal import UNTIMELY, Refusal
-from station.table.state import Armed, Landed, Play
-from station.table.transaction import Turn
+from station.table.state import Armed, Landed, PendingRoll
+from station.table.transaction import Transaction
 
 
-def start(turn: Turn, command: commands.Start) -> None:
-    state = turn.state
+def start(tx: Transaction, command: commands.Start) -> None:
+    state = tx.state
     player, opponent = players.seated_name(state, command.player), players.seated_name(state, command.opponent)
     if player and player == opponent:
         raise Refusal(f"{player} cannot be both sides; leave the opponent out")
@@ -19,33 +19,35 @@ def start(turn: Turn, command: commands.Start) -> None:
     needs = plays.run(play).needs
     players.drop_checks(state, player)
     if needs is None:
-        rolls.settle(turn, play)
+        rolls.settle(tx, play)
         return
     same = ("game", "check", "params", "inherited", "player", "opponent")
     state.armed.append(Armed(number=state.number(), **{name: getattr(play, name) for name in same}))
 
 
-def cancel(turn: Turn, command: commands.Cancel) -> None:
-    players.drop_checks(turn.state, command.player and players.find(turn.state, command.player).name)
+def cancel(tx: Transaction, command: commands.Cancel) -> None:
+    players.drop_checks(tx.state, command.player and players.find(tx.state, command.player).name)
 
 
-def answer(turn: Turn, command: commands.Answer) -> None:
-    state = turn.state
+def answer(tx: Transaction, command: commands.Answer) -> None:
+    state = tx.state
     player = players.seated_name(state, command.player)
     play = plays.play_for(state, player)
     need = plays.run(play).needs
     if isinstance(need, Throw):
-        play = _type_dice(turn, play, need, command, player)
+        play = _type_dice(tx, play, need, command, player)
     elif need is not None:
         if isinstance(need, Bowl):
             need.accept(command.answer)
             play.bowl, play.open_bowl = bowl.typed(need, command.answer, len(play.answers)), None
         play.answers.append(command.answer if isinstance(need, Bowl) else need.accept(command.answer))
     state.held = [held for held in state.held if held.reason == "owner" or held.player not in (None, play.player)]
-    rolls.settle(turn, play)
+    rolls.settle(tx, play)
 
 
-def _type_dice(turn: Turn, play: Play, need: Throw, command: commands.Answer, player: str | None) -> Play:
+def _type_dice(
+    tx: Transaction, play: PendingRoll, need: Throw, command: commands.Answer, player: str | None
+) -> PendingRoll:
     given = command.answer
     if not isinstance(given, list) or not given:
         need.accept(given)  # which says what is wrong with it
@@ -70,7 +72,7 @@ def _type_dice(turn: Turn, play: Play, need: Throw, command: commands.Answer, pl
             need.accept(given)
         raise Refusal(f"too {'few' if len(good) + len(given) < need.count else 'many'} dice. {_prompt(need, good)}")
 
-    number = turn.state.number()
+    number = tx.state.number()
     dice = [
         Landed(kind=die.kind, value=die.value, colour=_colour(entry), side=side, throw=number, typed=entry)
         for die, entry in zip(_identify(need, plays.entries(good), given), given, strict=True)

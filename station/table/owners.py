@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from station.table.state import DiceSet, Landed, Player, TableState
-from station.table.transaction import Turn
+from station.table.transaction import Transaction
 
 # Distances are in `_distance`'s units, in which black to white, or red to orange, is about 100.
 SAME_SET = 25  # nearer than this, a die belongs to a set even if its colour is given another name
@@ -17,7 +17,7 @@ GREY = (128, 128, 128)
 
 
 @dataclass(frozen=True)
-class Owner:
+class DiceOwner:
     """A player; or nobody in particular; or, if not `known`, someone whose dice have this colour."""
 
     player: str | None = None
@@ -29,24 +29,24 @@ class Owner:
         return self.player or self.colour or "other"
 
 
-def by_owner(state: TableState, dice: Sequence[Landed]) -> dict[Owner, list[Landed]]:
-    groups: dict[Owner, list[Landed]] = {}
+def by_owner(state: TableState, dice: Sequence[Landed]) -> dict[DiceOwner, list[Landed]]:
+    groups: dict[DiceOwner, list[Landed]] = {}
     for die in dice:
         groups.setdefault(_owner(state, die), []).append(die)
     return groups
 
 
-def _owner(state: TableState, die: Landed) -> Owner:
+def _owner(state: TableState, die: Landed) -> DiceOwner:
     if die.colour is None or not any(player.colours for player in state.players):
-        return Owner(colour=die.colour)
+        return DiceOwner(colour=die.colour)
     claims = {player.name: player.colours for player in state.players} | {None: state.shared_colours}
     near = sorted(
         ((distance, name) for name, sets in claims.items() if (distance := _nearest(sets, die)) is not None),
         key=lambda pair: pair[0],
     )
     if not near or (len(near) > 1 and near[1][0] - near[0][0] < CLEAR_LEAD):
-        return Owner(colour=die.colour, known=False)
-    return Owner(near[0][1], None if near[0][1] else die.colour)
+        return DiceOwner(colour=die.colour, known=False)
+    return DiceOwner(near[0][1], None if near[0][1] else die.colour)
 
 
 def _nearest(sets: Sequence[DiceSet], die: Landed) -> float | None:
@@ -70,18 +70,18 @@ def sets_of(dice: Sequence[Landed]) -> list[DiceSet]:
     return sets
 
 
-def claim(turn: Turn, player: Player, dice: Sequence[Landed]) -> None:
+def claim(tx: Transaction, player: Player, dice: Sequence[Landed]) -> None:
     """Add these dice's colours to a player's, and point out another player's that are too like them."""
-    state, claimed = turn.state, sets_of(dice)
+    state, claimed = tx.state, sets_of(dice)
     names = [each.colour for each in claimed]
     player.colours = [*(each for each in player.colours if each.colour not in names), *claimed][-MAX_SETS:]
     state.shared_colours = [each for each in state.shared_colours if each.colour not in names]
-    turn.say(f"The {' and '.join(names)} dice are {player.name}'s.")
+    tx.say(f"The {' and '.join(names)} dice are {player.name}'s.")
     for mine in claimed:
         for other in state.players:
             for theirs in other.colours if other is not player else ():
                 if _distance(mine.rgb, theirs.rgb) < (2 * TOO_ALIKE if mine.colour == theirs.colour else TOO_ALIKE):
-                    turn.say(
+                    tx.say(
                         f"{player.name}'s {mine.colour} dice are too like {other.name}'s {theirs.colour} ones, "
                         "so the station may have to ask whose they are. Another set would be better."
                     )

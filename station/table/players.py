@@ -6,7 +6,7 @@ from station.games import RuleError, find_game
 from station.table import commands, plays
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Player, Preset, TableState
-from station.table.transaction import Turn
+from station.table.transaction import Transaction
 
 MAX_PLAYERS = 40
 MAX_PRESETS = 100
@@ -45,8 +45,8 @@ def drop_checks(state: TableState, name: str | None) -> None:
     state.claiming = state.claiming if stays(state.claiming) else None
 
 
-def change_seat(turn: Turn, command: commands.Seat) -> None:
-    state = turn.state
+def change_seat(tx: Transaction, command: commands.Seat) -> None:
+    state = tx.state
     if command.type == "add-player":
         seat(state, command.player)
     elif command.type == "claim":
@@ -63,11 +63,11 @@ def change_seat(turn: Turn, command: commands.Seat) -> None:
         state.shared_colours = []
 
 
-def rename(turn: Turn, command: commands.RenamePlayer) -> None:
-    player = find(turn.state, command.player)
-    if (other := turn.state.player(command.name)) and other is not player:
+def rename(tx: Transaction, command: commands.RenamePlayer) -> None:
+    player = find(tx.state, command.player)
+    if (other := tx.state.player(command.name)) and other is not player:
         raise Refusal(f"there is already a player {other.name!r}", UNTIMELY)
-    _replace_name(turn.state, player.name, command.name)
+    _replace_name(tx.state, player.name, command.name)
     player.name = command.name
 
 
@@ -79,10 +79,10 @@ def _replace_name(state: TableState, old: str, new: str | None) -> None:
                 setattr(holder, role, new)
 
 
-def save_preset(turn: Turn, command: commands.SavePreset) -> None:
-    player = seat(turn.state, command.player)
+def save_preset(tx: Transaction, command: commands.SavePreset) -> None:
+    player = seat(tx.state, command.player)
     given = command.params or {}
-    play = plays.new_play(turn.state, command.game, command.check, given, player.name)
+    play = plays.new_play(tx.state, command.game, command.check, given, player.name)
     plays.run(play)
     # A carried value that was not asked for must not be frozen into the preset.
     params = {name: value for name, value in play.params.items() if name not in play.inherited}
@@ -92,15 +92,15 @@ def save_preset(turn: Turn, command: commands.SavePreset) -> None:
     player.presets = [*others, Preset(name=command.name, game=play.game, check=play.check, params=params)]
 
 
-def delete_preset(turn: Turn, command: commands.DeletePreset) -> None:
-    player = find(turn.state, command.player)
+def delete_preset(tx: Transaction, command: commands.DeletePreset) -> None:
+    player = find(tx.state, command.player)
     others = [preset for preset in player.presets if preset.name.casefold() != command.name.casefold()]
     if len(others) == len(player.presets):
         raise Refusal(f"{player.name} has no preset {command.name!r}", UNKNOWN)
     player.presets = others
 
 
-def set_carried(turn: Turn, command: commands.SetCarried) -> None:
+def set_carried(tx: Transaction, command: commands.SetCarried) -> None:
     game = find_game(command.game)
     declared = {
         name: parameter
@@ -108,7 +108,7 @@ def set_carried(turn: Turn, command: commands.SetCarried) -> None:
         for name, parameter in check.parameters.items()
         if parameter.carried
     }
-    store = turn.state.carried_by(seated_name(turn.state, command.player)).setdefault(game.name, {})
+    store = tx.state.carried_by(seated_name(tx.state, command.player)).setdefault(game.name, {})
     for name, value in command.values.items():
         if name not in declared:
             raise RuleError(f"{game.name} carries {', '.join(declared) or 'nothing'}, not {name!r:.40}")

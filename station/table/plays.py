@@ -5,18 +5,18 @@ from typing import Any
 
 from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_check, resolve
 from station.table.records import Photo, Roll
-from station.table.state import Armed, Landed, Play, TableState
+from station.table.state import Armed, Landed, PendingRoll, TableState
 
 ANY = {"notation": ANY_DICE}
 
 
-def plain_play(player: str | None) -> Play:
-    return Play(game="dice", check="roll", params=ANY, player=player, plain=True)
+def plain_play(player: str | None) -> PendingRoll:
+    return PendingRoll(game="dice", check="roll", params=ANY, player=player, plain=True)
 
 
 def new_play(
     state: TableState, game: str, name: str, given: Mapping[str, Any], player: str | None, carried_wins: bool = False
-) -> Play:
+) -> PendingRoll:
     """Parameters that are not given take the player's carried values, where this check can have them."""
     check = find_check(game, name)
     remembered = check.remembered(state.carried_by(player).get(check.game, {}))
@@ -31,38 +31,38 @@ def new_play(
                 raise
     params = {key: checked[key] for key in params if key in checked}
     inherited = tuple(key for key, value in remembered.items() if key in params and params[key] == value)
-    return Play(game=check.game, check=check.name, params=params, inherited=inherited, player=player)
+    return PendingRoll(game=check.game, check=check.name, params=params, inherited=inherited, player=player)
 
 
-def from_armed(state: TableState, armed: Armed, player: str | None = None) -> Play:
+def from_armed(state: TableState, armed: Armed, player: str | None = None) -> PendingRoll:
     player = player or armed.player
     own = {name: value for name, value in armed.params.items() if name not in armed.inherited}
     try:
         play = new_play(state, armed.game, armed.check, own, player, carried_wins=not armed.fresh)
         run(play)
     except RuleError:  # this player's carried values do not suit it, so it runs as it was started
-        play = Play(game=armed.game, check=armed.check, params=armed.params, player=player)
+        play = PendingRoll(game=armed.game, check=armed.check, params=armed.params, player=player)
     play.opponent = None if armed.opponent == play.player else armed.opponent
     play.armed = play.touched = armed.number
     return play
 
 
-def from_roll(roll: Roll) -> Play:
+def from_roll(roll: Roll) -> PendingRoll:
     same = ("game", "check", "params", "inherited", "player", "opponent", "plain", "bowl")
     lists = ("answers", "dice", "photos", "notes")
-    return Play(**{name: getattr(roll, name) for name in same + lists}, roll=roll.id, kept=len(roll.answers))
+    return PendingRoll(**{name: getattr(roll, name) for name in same + lists}, roll=roll.id, kept=len(roll.answers))
 
 
-def run(play: Play) -> Resolution:
+def run(play: PendingRoll) -> Resolution:
     return resolve(play.game, play.check, play.params, play.answers)
 
 
-def awaited_throw(play: Play) -> Throw | None:
+def awaited_throw(play: PendingRoll) -> Throw | None:
     need = run(play).needs
     return need if isinstance(need, Throw) else None
 
 
-def waiting(state: TableState) -> list[Play]:
+def waiting(state: TableState) -> list[PendingRoll]:
     """The rolls in progress and those that the armed checks would begin, foremost first."""
     busy = {play.armed for play in state.plays}
     ready = [from_armed(state, armed) for armed in state.armed if armed.number not in busy]
@@ -70,7 +70,7 @@ def waiting(state: TableState) -> list[Play]:
     return sorted(plays, key=lambda play: (state.insists(play), play.touched), reverse=True)
 
 
-def play_for(state: TableState, player: str | None) -> Play:
+def play_for(state: TableState, player: str | None) -> PendingRoll:
     """The roll that a player's dice go to. Dice of nobody in particular go to the foremost."""
     plays = waiting(state)
     if player is None:
@@ -114,11 +114,11 @@ def add(pile: list[Landed], dice: Sequence[Landed], need: Throw) -> None:
     pile.extend(dice)
 
 
-def keep_photos(play: Play, photos: Iterable[Photo]) -> None:
+def keep_photos(play: PendingRoll, photos: Iterable[Photo]) -> None:
     play.photos += [photo for photo in photos if photo not in play.photos]
 
 
-def fill(play: Play) -> Resolution:
+def fill(play: PendingRoll) -> Resolution:
     """Hand the check every whole answer that has been gathered. Raises RuleError if the dice cannot be one."""
     while isinstance(need := (result := run(play)).needs, Throw):
         if need.side == "b" and not play.gathered:
@@ -129,7 +129,7 @@ def fill(play: Play) -> Resolution:
     return result
 
 
-def _lock(play: Play, need: Throw) -> None:
+def _lock(play: PendingRoll, need: Throw) -> None:
     dice, play.gathered = play.gathered, []
     if need.ordered:
         dice.sort(key=lambda die: (die.throw, die.box[0] if die.box else 0))
@@ -143,7 +143,7 @@ def _lock(play: Play, need: Throw) -> None:
     play.answers.append(answer)
 
 
-def unlock(play: Play) -> list[Landed]:
+def unlock(play: PendingRoll) -> list[Landed]:
     """Take back the last answer, and return its dice."""
     answer = play.answers.pop()
     index = len(play.answers)

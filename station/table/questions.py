@@ -10,8 +10,8 @@ from station import games
 from station.table import bowl, commands, owners, plays, routing, sides
 from station.table.records import Box, Photo
 from station.table.refusal import UNTIMELY, Refusal
-from station.table.state import Held, Landed, Play, TableState
-from station.table.transaction import Turn
+from station.table.state import Held, Landed, PendingRoll, TableState
+from station.table.transaction import Transaction
 from vision.dice.values import FACES
 
 LIKELIEST = 3
@@ -31,11 +31,11 @@ WHAT_IS_WRONG = {
 class Option:
     label: str
     reply: str
-    act: Callable[[Turn], None]
+    act: Callable[[Transaction], None]
 
 
 @dataclass(frozen=True)
-class Question:
+class OpenQuestion:
     id: int
     type: str
     text: str
@@ -50,7 +50,7 @@ class Question:
     sphere: dict[str, Any] | None = None
 
 
-def open_questions(state: TableState) -> list[Question]:
+def open_questions(state: TableState) -> list[OpenQuestion]:
     """Oldest first. Each option acts on this same state."""
     found = [_about_held(state, held) for held in state.held]
     for play in state.plays:
@@ -60,8 +60,8 @@ def open_questions(state: TableState) -> list[Question]:
     return sorted(found, key=lambda question: question.id)
 
 
-def reply(turn: Turn, command: commands.Reply) -> None:
-    question = next((each for each in open_questions(turn.state) if each.id == command.question), None)
+def reply(tx: Transaction, command: commands.Reply) -> None:
+    question = next((each for each in open_questions(tx.state) if each.id == command.question), None)
     if question is None:
         raise Refusal(f"question {command.question} is no longer open", UNTIMELY)
     options = [*question.options, *question.more]
@@ -69,10 +69,10 @@ def reply(turn: Turn, command: commands.Reply) -> None:
     chosen = by_reply or [option for option in options if option.label.casefold() == str(command.reply).casefold()]
     if not chosen:
         raise Refusal(f"that is not one of the options; try {', '.join(each.reply for each in question.options)}")
-    chosen[0].act(turn)
+    chosen[0].act(tx)
 
 
-def _face(kind: str, value: int, usual_kind: str | None, act: Callable[[str, int, Turn], None]) -> Option:
+def _face(kind: str, value: int, usual_kind: str | None, act: Callable[[str, int, Transaction], None]) -> Option:
     shown = f"{value:02}" if kind == "d%" else str(value)
     return Option(shown if kind == usual_kind else f"{shown} on a {kind}", f"{kind}:{value}", partial(act, kind, value))
 
@@ -81,22 +81,22 @@ def _faces(kinds: Sequence[str]) -> Iterator[tuple[str, int]]:
     return ((kind, value) for kind in dict.fromkeys(kinds) for value in FACES[kind])
 
 
-def _about_die(play: Play, die: Landed) -> Question:
+def _about_die(play: PendingRoll, die: Landed) -> OpenQuestion:
     need = plays.awaited_throw(play)
     need = need.then if need and need.then and die in play.early else need
     wanted = sorted(need.kinds) if need and need.kinds else []
     kinds = [*([die.kind] if die.kind in wanted or not wanted else []), *(wanted or FACES), die.kind]
 
-    def settle(kind: str | None, value: int, turn: Turn) -> None:
+    def settle(kind: str | None, value: int, tx: Transaction) -> None:
         pile = play.early if die in play.early else play.gathered
         at = pile.index(die)
-        pile[at : at + 1] = [_confirmed(turn, die, kind, value)] if kind else []
-        routing.proceed(turn, play)
+        pile[at : at + 1] = [_confirmed(tx, die, kind, value)] if kind else []
+        routing.proceed(tx, play)
 
     guesses = sorted(dict.fromkeys([(die.kind, die.value), *die.guesses]), key=lambda face: face[0] != kinds[0])
     likely = guesses[:LIKELIEST]
     more = [_face(*face, kinds[0], settle) for face in _faces(kinds) if face not in likely]
-    return Question(
+    return OpenQuestion(
         id=die.question or 0,
         type="die",
         text=WHAT_IS_WRONG.get(die.doubt or "", "What does this {} show?").format(die.kind),
@@ -109,27 +109,27 @@ def _about_die(play: Play, die: Landed) -> Question:
     )
 
 
-def _confirmed(turn: Turn, die: Landed, kind: str, value: int) -> Landed:
-    turn.teach(die, kind, value, "question")
+def _confirmed(tx: Transaction, die: Landed, kind: str, value: int) -> Landed:
+    tx.confirm(die, kind, value, "question")
     if (kind, value) != (die.kind, die.value):
         die = die.but(kind=kind, value=value, source="typed", was=die.value)
     return die.but(question=None, doubt=None, guesses=())
 
 
-def _about_held(state: TableState, held: Held) -> Question:
+def _about_held(state: TableState, held: Held) -> OpenQuestion:
     ask = {"unexplained": _unexplained, "owner": _owner, "sides": _sides, "misfit": _misfit}[held.reason]
     text, options, more = ask(state, held)
     if held.reason != "unexplained":
-        options.append(Option("Ignore these dice", "ignore", lambda turn: None))
+        options.append(Option("Ignore these dice", "ignore", lambda tx: None))
 
     def releasing(option: Option) -> Option:
-        def act(turn: Turn) -> None:
-            turn.state.held.remove(held)
-            option.act(turn)
+        def act(tx: Transaction) -> None:
+            tx.state.held.remove(held)
+            option.act(tx)
 
         return Option(option.label, option.reply, act)
 
-    return Question(
+    return OpenQuestion(
         id=held.question,
         type=held.reason,
         text=text,
@@ -156,15 +156,15 @@ def _around(dice: Sequence[Landed]) -> Box | None:
 def _unexplained(state: TableState, held: Held) -> Asked:
     beside = held.dice[-1]
 
-    def settle(kind: str | None, value: int, turn: Turn) -> None:
+    def settle(kind: str | None, value: int, tx: Transaction) -> None:
         colours = {die.colour for die in held.dice}
         like = beside if len(colours) == 1 else beside.but(colour=None, rgb=None)
         blank = {"confidence": None, "doubt": None, "question": None, "guesses": ()}
         found = [like.but(kind=kind, value=value, source="typed", box=held.spots[0], **blank)] if kind else []
         if held.spots[1:]:
-            routing.hold(turn, "unexplained", [*held.dice, *found], held.photos, spots=held.spots[1:])
+            routing.hold(tx, "unexplained", [*held.dice, *found], held.photos, spots=held.spots[1:])
         else:
-            routing.route(turn, [*held.dice, *found], held.photos)
+            routing.route(tx, [*held.dice, *found], held.photos)
 
     need = plays.awaited_throw(plays.play_for(state, None))
     kinds = sorted(need.kinds) if need and need.kinds else [beside.kind, *FACES]
@@ -177,12 +177,12 @@ def _owner(state: TableState, held: Held) -> Asked:
     # Between two sets that are too alike, the answer holds for this throw only.
     unclaimed = not owners.is_claimed(state, held.dice)
 
-    def settle(name: str | None, turn: Turn) -> None:
+    def settle(name: str | None, tx: Transaction) -> None:
         if unclaimed and (player := state.player(name)):
-            owners.claim(turn, player, held.dice)
+            owners.claim(tx, player, held.dice)
         elif unclaimed:
             state.shared_colours = [*state.shared_colours, *owners.sets_of(held.dice)][-owners.MAX_SETS :]
-        routing.give_to(turn, name, held.dice, held.photos)
+        routing.give_to(tx, name, held.dice, held.photos)
 
     options = [Option(each.name, f"player:{each.name}", partial(settle, each.name)) for each in state.players]
     options.append(Option("Anyone's", "anyone", partial(settle, None)))
@@ -206,12 +206,12 @@ def _misfit(state: TableState, held: Held) -> Asked:
     need = plays.awaited_throw(play)
     options = []
 
-    def use(stand_ins: dict[str, str], turn: Turn) -> None:
+    def use(stand_ins: dict[str, str], tx: Transaction) -> None:
         if armed := state.armed_for(play):
             armed.stand_ins |= stand_ins
         play.gathered = _recoloured(held.dice, stand_ins)
         plays.keep_photos(play, held.photos)
-        routing.proceed(turn, play)
+        routing.proceed(tx, play)
 
     if need and need.dice and plays.lacking(need, held.dice) == ():
         options.append(Option("Use these instead" if play.gathered else "Use these", "instead", partial(use, {})))
@@ -240,25 +240,25 @@ def _recoloured(dice: Sequence[Landed], stand_ins: dict[str, str]) -> list[Lande
     return [die.but(colour=stand_ins.get(die.colour or "", die.colour)) for die in dice]
 
 
-def _about_bowl(state: TableState, play: Play) -> list[Question]:
+def _about_bowl(state: TableState, play: PendingRoll) -> list[OpenQuestion]:
     need, seen = plays.run(play).needs, play.open_bowl
     if seen is None or not isinstance(need, games.Bowl):
         return []
     choices = bowl.possible_sides(state, play, need, seen.reading)
     asked = bowl.doubt(seen.reading, choices)
 
-    def choose(chosen: bowl.Sides, turn: Turn) -> None:
+    def choose(chosen: bowl.Sides, tx: Transaction) -> None:
         play.sides = chosen
-        bowl.proceed(turn, play, need)
+        bowl.proceed(tx, play, need)
 
-    def answer(option: str, turn: Turn) -> None:
+    def answer(option: str, tx: Transaction) -> None:
         seen.reading = seen.reading.answered(asked, option) if asked else seen.reading
-        bowl.proceed(turn, play, need)
+        bowl.proceed(tx, play, need)
 
     if asked is None:
         names = [" and ".join(owner for owner in each if each[owner] == "a") for each in choices]
         options = [Option(n, f"a:{n}", partial(choose, each)) for n, each in zip(names, choices, strict=True)]
-        return [Question(seen.question, "bowl-sides", "Whose spheres are side A's?", options, photo=seen.photo)]
+        return [OpenQuestion(seen.question, "bowl-sides", "Whose spheres are side A's?", options, photo=seen.photo)]
     sphere = seen.reading.spheres[asked.sphere]
     text = "Whose is this sphere?" if asked.about == "owner" else "Do these two spheres touch?"
     if asked.about == "colour" and asked.other is not None:
@@ -266,7 +266,9 @@ def _about_bowl(state: TableState, play: Play) -> list[Question]:
         text = f"What colour is the {where} sphere ({sphere.owner}) where these two touch?"
     options = [Option(each[0].upper() + each[1:], each, partial(answer, each)) for each in asked.options]
     point = next((pair.point for pair in seen.reading.pairs if {pair.a, pair.b} == {asked.sphere, asked.other}), None)
-    question = Question(seen.question, "contact", text, options, reason=asked.about, photo=seen.photo, box=asked.box)
+    question = OpenQuestion(
+        seen.question, "contact", text, options, reason=asked.about, photo=seen.photo, box=asked.box
+    )
     return [replace(question, point=point, sphere={"centre": sphere.centre, "radius": sphere.radius})]
 
 

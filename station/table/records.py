@@ -8,19 +8,19 @@ Box = tuple[int, int, int, int]
 Side = Literal["a", "b"]
 
 
-class Record(BaseModel):
+class Frozen(BaseModel):
     """Never changed in place: a changed copy takes its place, so a refused command leaves nothing behind."""
 
     model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
 
 
-class Photo(Record):
+class Photo(Frozen):
     name: str
     width: int
     height: int
 
 
-class RolledDie(Record):
+class RolledDie(Frozen):
     kind: str
     value: int
     colour: str | None = None
@@ -38,14 +38,14 @@ class RolledDie(Record):
     doubt: str | None = Field(default=None, description="Why it is unsure. Only in a roll that is still in progress.")
 
 
-class Sphere(Record):
+class RolledSphere(Frozen, title="Sphere"):
     owner: str
     side: Side = "a"
     centre: tuple[float, float] | None = None
     radius: float | None = None
 
 
-class Contact(Record):
+class RolledContact(Frozen, title="Contact"):
     a: int
     b: int
     a_colour: str
@@ -54,14 +54,14 @@ class Contact(Record):
     won_by: int | None = Field(default=None, description="The sphere that wins here; null for equal colours.")
 
 
-class Bowl(Record):
+class RolledBowl(Frozen, title="Bowl"):
     photo: str | None = None
     answer: int = Field(default=0, description="Which of the roll's answers it is.")
-    spheres: tuple[Sphere, ...]
-    contacts: tuple[Contact, ...]
+    spheres: tuple[RolledSphere, ...]
+    contacts: tuple[RolledContact, ...]
 
 
-class Roll(Record):
+class Roll(Frozen):
     id: int = Field(description="Grows, and is never reused.")
     revision: int = Field(description="Starts at 1. A message with an id and a revision seen before is a repeat.")
     status: Literal["resolved", "waiting", "void"]
@@ -89,7 +89,7 @@ class Roll(Record):
         default=None, description="The odds before the throw, if they were known in time."
     )
     photos: tuple[Photo, ...] = ()
-    bowl: Bowl | None = None
+    bowl: RolledBowl | None = None
     inherited: tuple[str, ...] = Field(
         default=(), description="The parameters that came from the player's carried values."
     )

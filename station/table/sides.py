@@ -5,21 +5,21 @@ from itertools import product
 
 from station.games import Throw
 from station.table import plays
-from station.table.owners import Owner, has_colours
+from station.table.owners import DiceOwner, has_colours
 from station.table.records import Side
-from station.table.state import Landed, Play, TableState
+from station.table.state import Landed, PendingRoll, TableState
 
 MAX_UNKNOWN_GROUPS = 6
 
-Groups = Mapping[Owner, list[Landed]]
-Split = dict[Owner, Side]
+Groups = Mapping[DiceOwner, list[Landed]]
+Split = dict[DiceOwner, Side]
 
 
-def is_opposed(play: Play, need: Throw) -> bool:
+def is_opposed(play: PendingRoll, need: Throw) -> bool:
     return need.then is not None or need.side == "b" or any(die.side == "b" for die in play.dice)
 
 
-def takes_part(state: TableState, play: Play, owner: Owner) -> bool:
+def takes_part(state: TableState, play: PendingRoll, owner: DiceOwner) -> bool:
     """False for a player who is rolling something of their own meanwhile, and for dice that are neither side's."""
     if not owner.known and has_colours(state, play.player) and has_colours(state, play.opponent):
         return False
@@ -30,7 +30,7 @@ def takes_part(state: TableState, play: Play, owner: Owner) -> bool:
     return not any(other.player == owner.player and state.insists(other) for other in plays.waiting(state))
 
 
-def possible_splits(state: TableState, play: Play, need: Throw, groups: Groups) -> list[Split]:
+def possible_splits(state: TableState, play: PendingRoll, need: Throw, groups: Groups) -> list[Split]:
     """The best ways to share the groups between the sides. More than one calls for a question."""
     turn: Side = "b" if need.side == "b" else "a"
     together: Split = dict.fromkeys(groups, turn)
@@ -59,7 +59,7 @@ def possible_splits(state: TableState, play: Play, need: Throw, groups: Groups) 
     return [split for split in best if all(before.get(owner.label) == side for owner, side in split.items())] or best
 
 
-def _named_side(state: TableState, play: Play, owner: Owner) -> Side | None:
+def _named_side(state: TableState, play: PendingRoll, owner: DiceOwner) -> Side | None:
     if owner.player and owner.player == play.player:
         return "a"
     if owner.player and (owner.player == play.opponent or play.player):
@@ -67,7 +67,7 @@ def _named_side(state: TableState, play: Play, owner: Owner) -> Side | None:
     return "b" if not owner.known and has_colours(state, play.player) else None
 
 
-def _left_over(play: Play, need: Throw, groups: Groups, split: Split) -> int | None:
+def _left_over(play: PendingRoll, need: Throw, groups: Groups, split: Split) -> int | None:
     """How many dice the sides that threw would still lack, or None if either has wrong ones."""
     left = 0
     for side, wanted, pile in (("a", need, play.gathered), ("b", need.then, play.early)):
@@ -80,7 +80,7 @@ def _left_over(play: Play, need: Throw, groups: Groups, split: Split) -> int | N
     return left
 
 
-def share(play: Play, need: Throw, groups: Groups, split: Split) -> None:
+def share(play: PendingRoll, need: Throw, groups: Groups, split: Split) -> None:
     for side in ("a", "b"):
         owners = [owner for owner in groups if split[owner] == side]
         dice = [die.but(side=side) for owner in owners for die in groups[owner]]

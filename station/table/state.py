@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from station.table.records import Bowl, Box, Photo, Record, RolledDie, Side
+from station.table.records import Box, Frozen, Photo, RolledBowl, RolledDie, Side
 from vision.spheres.values import BowlReading
 
 FORMAT = 1
@@ -34,12 +34,12 @@ class Landed(RolledDie):
         return RolledDie(**{name: getattr(self, name) for name in RolledDie.model_fields})
 
 
-class DiceSet(Record):
+class DiceSet(Frozen):
     colour: str
     rgb: tuple[int, int, int]
 
 
-class Preset(Record):
+class Preset(Frozen):
     name: str
     game: str
     check: str
@@ -76,7 +76,7 @@ class OpenBowl(BaseModel):
     reading: BowlReading
 
 
-class Play(BaseModel):
+class PendingRoll(BaseModel):
     """A roll in progress."""
 
     game: str
@@ -94,7 +94,7 @@ class Play(BaseModel):
     dice: list[RolledDie] = []  # of those answers, and so locked
     gathered: list[Landed] = []  # towards the next answer
     early: list[Landed] = []  # side b's, thrown before its turn
-    bowl: Bowl | None = None
+    bowl: RolledBowl | None = None
     open_bowl: OpenBowl | None = None
     sides: dict[str, Side] = {}
     photos: list[Photo] = []
@@ -117,7 +117,7 @@ class Held(BaseModel):
     problem: str = ""
 
 
-class LastThrow(Record):
+class LastThrow(Frozen):
     photo: str | None
     number: int
     ids: tuple[int, ...]
@@ -132,7 +132,7 @@ class TableState(BaseModel):
     carried: Carried = {}  # of rolls that are nobody's
     claiming: str | None = None
     armed: list[Armed] = []
-    plays: list[Play] = []
+    plays: list[PendingRoll] = []
     held: list[Held] = []
     notices: list[str] = []
     rolled_at: int = 0
@@ -153,10 +153,10 @@ class TableState(BaseModel):
         player = self.player(name)
         return player.carried if player else {}  # one who has left keeps nothing
 
-    def armed_for(self, play: Play) -> Armed | None:
+    def armed_for(self, play: PendingRoll) -> Armed | None:
         return next((armed for armed in self.armed if armed.number == play.armed), None)
 
-    def insists(self, play: Play) -> bool:
+    def insists(self, play: PendingRoll) -> bool:
         """Whether someone is waiting for this roll, rather than its check merely being left armed."""
         armed = self.armed_for(play)
         return play.begun or (armed is not None and armed.fresh)

@@ -8,10 +8,10 @@ from station.errors import StationError
 from station.games import RuleError
 from station.table import commands, corrections, manual_entry, players, plays, questions
 from station.table.refusal import Refusal
-from station.table.state import FORMAT, Play, TableState
-from station.table.transaction import Turn
+from station.table.state import FORMAT, PendingRoll, TableState
+from station.table.transaction import Transaction
 
-HANDLERS: dict[type, Callable[[Turn, Any], None]] = {
+HANDLERS: dict[type, Callable[[Transaction, Any], None]] = {
     commands.Start: manual_entry.start,
     commands.Answer: manual_entry.answer,
     commands.Cancel: manual_entry.cancel,
@@ -29,10 +29,10 @@ HANDLERS: dict[type, Callable[[Turn, Any], None]] = {
 }
 
 
-def obey(turn: Turn, command: commands.TableCommand) -> None:
-    """Raises Refusal, after which the turn must be thrown away."""
+def obey(tx: Transaction, command: commands.TableCommand) -> None:
+    """Raises Refusal, after which the transaction must be thrown away."""
     try:
-        HANDLERS[type(command)](turn, command)
+        HANDLERS[type(command)](tx, command)
     except RuleError as error:
         raise Refusal(str(error)) from error
 
@@ -51,13 +51,15 @@ def reopen(stored: str | None) -> TableState:
         return TableState(notices=["The players and the roll in progress could not be restored."])
     state.notices, state.last_throw, state.bowl_photo = [], None, None  # what happened meanwhile was not seen
     state.armed = [
-        armed for armed in state.armed if _runs(state, Play(game=armed.game, check=armed.check, params=armed.params))
+        armed
+        for armed in state.armed
+        if _runs(state, PendingRoll(game=armed.game, check=armed.check, params=armed.params))
     ]
     state.plays = [play for play in state.plays if _runs(state, play)]
     return state
 
 
-def _runs(state: TableState, play: Play) -> bool:
+def _runs(state: TableState, play: PendingRoll) -> bool:
     try:
         return plays.run(play).needs is not None
     except RuleError as error:

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 
 from station.table import owners, plays, rolls, routing
+from station.table.inputs import Knock, ThrownDice
 from station.table.records import Photo, RolledDie
-from station.table.state import Landed, LastThrow, Play, TableState
-from station.table.transaction import Turn
-from station.tracking.events import Knock, Throw
+from station.table.state import Landed, LastThrow, PendingRoll, TableState
+from station.table.transaction import Transaction
 from vision.dice.values import Die
 
 MAX_NOTES = 20
 
 
-def land(turn: Turn, throw: Throw, photo: Photo | None) -> None:
+def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
     """`photo` is None if the picture could not be kept."""
-    state = turn.state
+    state = tx.state
     previous = state.last_throw
     faces = tuple(sorted((die.kind, die.value) for die in throw.dice)) if throw.sure else None
     second_look = throw.again and previous is not None and bool(set(previous.ids) & set(throw.ids))
     if second_look and previous and faces and faces == previous.faces:
-        turn.say("Read again: the dice are as they were.")
+        tx.say("Read again: the dice are as they were.")
         return
     number = state.number()
     dice = [_landed(state, die, photo, number) for die in throw.dice]
@@ -27,20 +27,20 @@ def land(turn: Turn, throw: Throw, photo: Photo | None) -> None:
     state.last_throw = LastThrow(photo=photo.name if photo else None, number=number, ids=throw.ids, faces=faces)
     if claimant := state.player(state.claiming):
         state.claiming = None
-        owners.claim(turn, claimant, dice)
+        owners.claim(tx, claimant, dice)
         return
 
-    reopened = _take_back(turn, previous) if second_look and previous else []
+    reopened = _take_back(tx, previous) if second_look and previous else []
     _note_knocks(state, throw.knocked)
-    _give_up_plain_doubts(turn, throw)
-    dice, photos = _with_held_dice(turn, throw, dice, photos)
+    _give_up_plain_doubts(tx, throw)
+    dice, photos = _with_held_dice(tx, throw, dice, photos)
     if throw.unexplained:
-        routing.hold(turn, "unexplained", dice, photos, spots=list(throw.unexplained))
+        routing.hold(tx, "unexplained", dice, photos, spots=list(throw.unexplained))
     else:
-        routing.route(turn, dice, photos)
+        routing.route(tx, dice, photos)
     for play in reopened:
         if any(play is waiting for waiting in state.plays):
-            rolls.settle(turn, play, "corrected")
+            rolls.settle(tx, play, "corrected")
 
 
 def _landed(state: TableState, die: Die, photo: Photo | None, throw: int) -> Landed:
@@ -60,17 +60,17 @@ def _landed(state: TableState, die: Die, photo: Photo | None, throw: int) -> Lan
     )
 
 
-def _take_back(turn: Turn, last: LastThrow) -> list[Play]:
+def _take_back(tx: Transaction, last: LastThrow) -> list[PendingRoll]:
     """Remove the last throw from wherever it went, so that its new reading takes its place."""
-    state = turn.state
+    state = tx.state
 
     def from_it(die: RolledDie) -> bool:
         return die.photo == last.photo if last.photo else getattr(die, "throw", None) == last.number
 
     reopened = []
-    latest = turn.ledger.latest()
+    latest = tx.history.latest()
     roll_id = latest.id if latest else 0
-    while (roll := turn.ledger.find(roll_id)) and any(map(from_it, roll.dice)):
+    while (roll := tx.history.find(roll_id)) and any(map(from_it, roll.dice)):
         if roll.status == "resolved":
             reopened.append(plays.from_roll(roll))
             reopened[-1].touched = state.number()
@@ -99,37 +99,37 @@ def _note_knocks(state: TableState, knocks: Sequence[Knock]) -> None:
                 break
 
 
-def _give_up_plain_doubts(turn: Turn, throw: Throw) -> None:
+def _give_up_plain_doubts(tx: Transaction, throw: ThrownDice) -> None:
     """With no check to say how many dice there are, a throw ends an unsure one unless it replaces its unsure dice."""
-    thrown_by = {owner.player for owner in owners.by_owner(turn.state, [_colour_of(die) for die in throw.dice])}
-    for play in list(turn.state.plays):
+    thrown_by = {owner.player for owner in owners.by_owner(tx.state, [_colour_of(die) for die in throw.dice])}
+    for play in list(tx.state.plays):
         if play.params == plays.ANY and play.gathered and (play.player is None or thrown_by & {play.player, None}):
             good = plays.sure(play.gathered)
             doubtful = [die for die in play.gathered if die.question is not None]
             picked_up = not all(_still_lies(die, throw) for die in doubtful)
             alike = {die.kind for die in throw.dice} <= {die.kind for die in doubtful}
             if not (len(throw.dice) <= len(doubtful) and len(throw.lying) >= len(good) and (picked_up or alike)):
-                turn.state.plays.remove(play)
-                turn.say("The throw before this one was never sure, so it was not counted.")
+                tx.state.plays.remove(play)
+                tx.say("The throw before this one was never sure, so it was not counted.")
 
 
 def _colour_of(die: Die) -> Landed:
     return Landed(kind=die.kind, value=die.value, colour=die.colour, rgb=die.rgb)
 
 
-def _still_lies(die: Landed, throw: Throw) -> bool:
+def _still_lies(die: Landed, throw: ThrownDice) -> bool:
     left, top, width, height = die.box or (0, 0, 0, 0)
     return any(left < x < left + width and top < y < top + height for x, y in (each.centre for each in throw.lying))
 
 
 def _with_held_dice(
-    turn: Turn, throw: Throw, dice: list[Landed], photos: list[Photo]
+    tx: Transaction, throw: ThrownDice, dice: list[Landed], photos: list[Photo]
 ) -> tuple[list[Landed], list[Photo]]:
     """Throwing again answers every question but whose dice those were."""
-    for held in [held for held in turn.state.held if held.reason != "owner"]:
-        turn.state.held.remove(held)
+    for held in [held for held in tx.state.held if held.reason != "owner"]:
+        tx.state.held.remove(held)
         if held.reason == "unexplained" and len(throw.dice) <= len(held.spots) and len(throw.lying) >= len(held.dice):
             dice, photos = [*(die.but(throw=dice[0].throw) for die in held.dice), *dice], [*held.photos, *photos]
         else:
-            turn.say("The throw before this one was left unanswered, so it was not counted.")
+            tx.say("The throw before this one was left unanswered, so it was not counted.")
     return dice, photos

@@ -7,13 +7,13 @@ from typing import Any, Protocol
 
 from station.table.records import Box, Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
-from station.table.state import Play, TableState
+from station.table.state import PendingRoll, TableState
 
 EVENING_ENDS = timedelta(hours=6)
 TEACHING_DOUBTS = (None, "unclear", "logo", "another kind")  # a tilted, cut or blurred face would teach the wrong look
 
 
-class Ledger(Protocol):
+class RollLookup(Protocol):
     """What the table asks of the history."""
 
     def next_id(self) -> int: ...
@@ -26,7 +26,7 @@ class Ledger(Protocol):
 
 
 @dataclass(frozen=True)
-class Moment:
+class Stamp:
     """Where and when. `time` is local, with its offset."""
 
     station: str
@@ -39,7 +39,7 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class ConfirmedFace:
     """A person has said what a die in a photo shows."""
 
     photo: str
@@ -50,25 +50,25 @@ class Lesson:
 
 
 @dataclass
-class Turn:
+class Transaction:
     state: TableState
-    ledger: Ledger
-    moment: Moment
-    odds: Callable[[Play], dict[str, Any] | None] = lambda play: None
+    history: RollLookup
+    stamp: Stamp
+    odds: Callable[[PendingRoll], dict[str, Any] | None] = lambda play: None
     rolls: list[Roll] = field(default_factory=list)  # the revisions that it has made
-    lessons: list[Lesson] = field(default_factory=list)
+    confirmed: list[ConfirmedFace] = field(default_factory=list)
 
     def next_id(self) -> int:
-        return max([self.ledger.next_id(), *(roll.id + 1 for roll in self.rolls)])
+        return max([self.history.next_id(), *(roll.id + 1 for roll in self.rolls)])
 
     def roll(self, roll_id: int | None) -> Roll:
         """That roll's newest revision, or with no id the last roll's. It must not have been undone."""
         if roll_id is None:
-            last = self.ledger.latest()
+            last = self.history.latest()
             if last is None:
                 raise Refusal("there is no roll yet", UNTIMELY)
             return last
-        found = next((roll for roll in reversed(self.rolls) if roll.id == roll_id), None) or self.ledger.find(roll_id)
+        found = next((roll for roll in reversed(self.rolls) if roll.id == roll_id), None) or self.history.find(roll_id)
         if found is None:
             raise Refusal(f"there is no roll {roll_id}", UNKNOWN)
         if found.status == "void":
@@ -79,6 +79,6 @@ class Turn:
         if notice not in self.state.notices:
             self.state.notices.append(notice)
 
-    def teach(self, die: RolledDie, kind: str, value: int, source: str) -> None:
+    def confirm(self, die: RolledDie, kind: str, value: int, source: str) -> None:
         if die.photo and die.box and die.doubt in TEACHING_DOUBTS:
-            self.lessons.append(Lesson(die.photo, die.box, kind, value, source))
+            self.confirmed.append(ConfirmedFace(die.photo, die.box, kind, value, source))

@@ -6,21 +6,21 @@ from typing import Any
 from pydantic import Field
 
 from station import games
-from station.games import Dice, RuleError
+from station.games import RuleError
 from station.table import plays, questions, rolls
-from station.table.records import Bowl, Box, Photo, Record, Roll, RolledDie
-from station.table.state import Carried, Landed, Play, Player, TableState
-from station.tracking.events import Awaited, Place, Wanted
+from station.table.awaiting import missing_dice
+from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie
+from station.table.state import Carried, Landed, PendingRoll, Player, TableState
 
 Json = dict[str, Any]
 
 
-class Button(Record):
+class Button(Frozen):
     label: str
     command: Json = Field(description="Send it as it is.")
 
 
-class Waiting(Record):
+class Waiting(Frozen):
     player: str | None
     opponent: str | None
     game: str
@@ -33,14 +33,14 @@ class Waiting(Record):
     prompt: str
     dice: list[RolledDie]
     photos: list[Photo]
-    bowl: Bowl | None
+    bowl: RolledBowl | None
     roll: int | None = Field(description="The roll that was reopened, if it is one.")
     begun: bool
     odds: Json | None
     options: list[Button]
 
 
-class Question(Record):
+class QuestionView(Frozen, title="Question"):
     id: int
     type: str = Field(description="die, unexplained, owner, sides, misfit, contact or bowl-sides.")
     text: str
@@ -55,11 +55,11 @@ class Question(Record):
     more: list[Button]
 
 
-class TableView(Record):
+class TableView(Frozen):
     prompt: str = Field(description="What the station awaits, as a sentence.")
     needs: Json | None = Field(description="The foremost roll's need; null with no check running.")
     awaiting: list[Waiting] = Field(description="Foremost first.")
-    questions: list[Question]
+    questions: list[QuestionView]
     claiming: str | None = Field(description="The next throw claims its colours for this player.")
     notices: list[str] = Field(description="About the last thing that happened.")
     last: Roll | None = Field(description="The newest roll that has not been undone.")
@@ -69,7 +69,7 @@ class TableView(Record):
     carried: Carried = Field(description="The carried values of rolls that are nobody's.")
 
 
-def view(state: TableState, last: Roll | None, odds: Callable[[Play], Json | None]) -> TableView:
+def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Json | None]) -> TableView:
     awaiting = [_waiting(play, odds(play)) for play in plays.waiting(state)]
     asked = [_question(question) for question in questions.open_questions(state)]
     if state.claiming:
@@ -95,35 +95,12 @@ def view(state: TableState, last: Roll | None, odds: Callable[[Play], Json | Non
     )
 
 
-def awaited(state: TableState) -> Awaited:
-    """Where the camera should look, and for what."""
-    waiting = [] if state.claiming else plays.waiting(state)
-    needs = [plays.run(play).needs for play in waiting]
-    if needs and isinstance(needs[0], games.Bowl):
-        return Awaited(Place.BOWL, spheres=(needs[0].spheres_a, needs[0].spheres_b))
-    if needs and isinstance(needs[0], games.Choice) and waiting[0].bowl:  # a tie, which a raise may go on from
-        return Awaited(Place.BOWL)
-    if not needs or not isinstance(needs[0], games.Throw) or not needs[0].dice:
-        return Awaited()
-    wanted = [Wanted(group.kind, group.count, group.colour) for group in _missing(waiting[0], needs[0])]
-    throws = [each for need in needs if isinstance(need, games.Throw) for each in (need, need.then) if each]
-    others = {kind for throw in throws for kind in throw.kinds} - {each.kind for each in wanted}
-    return Awaited(dice=(*wanted, *(Wanted(kind, 0) for kind in sorted(others))))
-
-
-def _missing(play: Play, need: games.Throw) -> Sequence[Dice]:
-    if need.dice:
-        return plays.lacking(need, plays.sure(play.gathered)) or ()
-    doubtful = [die.kind for die in play.gathered if die.question is not None]
-    return [Dice(doubtful.count(kind), kind) for kind in dict.fromkeys(doubtful)]
-
-
-def _waiting(play: Play, odds: Json | None) -> Waiting:
+def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
     result = plays.run(play)
     need = result.needs
     assert need is not None
     needs, prompt = need.to_json(), need.prompt()
-    missing = _missing(play, need) if isinstance(need, games.Throw) else ()
+    missing = missing_dice(play, need) if isinstance(need, games.Throw) else ()
     if play.gathered:
         more = " and ".join(group.describe(more=bool(plays.sure(play.gathered))) for group in missing)
         prompt = more[:1].upper() + more[1:] if more else "Answer the question"
@@ -157,7 +134,7 @@ def _waiting(play: Play, odds: Json | None) -> Waiting:
     )
 
 
-def _understood(play: Play) -> str | None:
+def _understood(play: PendingRoll) -> str | None:
     first = games.resolve(play.game, play.check, play.params).needs if play.game == "dice" and not play.plain else None
     return (first.purpose or None) if isinstance(first, games.Throw) else None
 
@@ -166,7 +143,7 @@ def _plainly(dice: Sequence[Landed]) -> list[RolledDie]:
     return [die.plainly() for die in dice]
 
 
-def _question(question: questions.Question) -> Question:
+def _question(question: questions.OpenQuestion) -> QuestionView:
     def buttons(options: Sequence[questions.Option]) -> list[Button]:
         return [
             Button(label=option.label, command={"type": "reply", "question": question.id, "reply": option.reply})
@@ -174,7 +151,7 @@ def _question(question: questions.Question) -> Question:
         ]
 
     shown = {"options": buttons(question.options), "more": buttons(question.more), "dice": _plainly(question.dice)}
-    return Question.model_validate(vars(question) | shown)
+    return QuestionView.model_validate(vars(question) | shown)
 
 
 def _offers(roll: Roll) -> list[Button]:

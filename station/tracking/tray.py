@@ -1,6 +1,6 @@
 """The throw cycle.
 
-    RESTING --movement--> MOVING --0.1 s with nothing loose--> SETTLING --1/3 s in all--> a Throw, RESTING
+    RESTING --movement--> MOVING --0.1 s with nothing loose--> SETTLING --1/3 s in all--> a throw, RESTING
 
 The dice are read as soon as they seem to have stopped, so the reading is ready when it is certain that they have.
 """
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from firmware.frames import Frame
-from station.tracking.events import Awaited, Event, Knock, Notice, Taken, Throw
+from station.tracking.events import Awaited, Event, Knock, Notice, Taken, TrayThrow
 from station.tracking.known import KnownDice
 from station.tracking.rests import ReadDice as ReadDice
 from station.tracking.rests import Rest, Sight
@@ -84,7 +84,7 @@ class TrayWatch:
         if reading.dice:
             ids = tuple(self._known.new_id() for _ in reading.dice)
             gone, self._last_thrown = self._last_thrown, ids
-            throw = Throw(frame.index, frame.time_s, frame.full, reading.dice, ids, gone=gone, hints=hints)
+            throw = TrayThrow(frame.index, frame.time_s, frame.full, dice=reading.dice, ids=ids, gone=gone, hints=hints)
             yield replace(throw, unexplained=reading.unexplained, ms=reading.ms)
 
     @property
@@ -190,12 +190,12 @@ class TrayWatch:
         self._motion.settle(rest.grey, rest.camera, interrupted)
         if rest.thrown:
             self._last_thrown = tuple(ids[index] for index in sorting.thrown)
-            yield Throw(
+            yield TrayThrow(
                 frame.index,
                 frame.time_s,
                 rest.image,
-                tuple(rest.thrown),
-                self._last_thrown,
+                dice=tuple(rest.thrown),
+                ids=self._last_thrown,
                 lying=tuple(sorting.dice[index] for index in sorting.lying),
                 knocked=tuple(Knock(old.id, old.die, sorting.dice[index]) for index, old in sorting.knocked.items()),
                 gone=gone,
@@ -217,7 +217,7 @@ class TrayWatch:
             self._motion.die_px = self._known.size_px * self._scale
         return ids, gone
 
-    def _repeat(self, rest: Rest, frame: Frame) -> Throw | None:
+    def _repeat(self, rest: Rest, frame: Frame) -> TrayThrow | None:
         """The answer to `read_again`: the last throw's dice if any is still there, or else all that lie in the tray."""
         sorting, self._again = rest.sorted, False
         if rest.thrown or not sorting.lying:
@@ -227,7 +227,9 @@ class TrayWatch:
         self._last_thrown = tuple(ids[index] for index in chosen)
         dice = tuple(sorting.dice[index] for index in chosen)
         lying = tuple(sorting.dice[index] for index in sorted(ids) if index not in chosen)
-        throw = Throw(frame.index, frame.time_s, rest.image, dice, self._last_thrown, lying, gone=gone, again=True)
+        throw = TrayThrow(
+            frame.index, frame.time_s, rest.image, dice=dice, ids=self._last_thrown, lying=lying, gone=gone, again=True
+        )
         self._before, self._starting = rest.image, False
         self._motion.settle(rest.grey, rest.camera)
         return replace(throw, unexplained=rest.unexplained, hints=rest.hints, ms=rest.ms)

@@ -6,7 +6,7 @@ from queue import Empty, SimpleQueue
 
 from firmware.frames import Frame, FrameSource
 from station.tracking.bowl import BowlWatch, OutlineFor
-from station.tracking.events import Awaited, BowlRest, Event, Place, Throw
+from station.tracking.events import Awaited, BowlRest, Event, Place, TrayThrow
 from station.tracking.light import LightWatch
 from station.tracking.memory import give_back_memory
 from station.tracking.tray import HintsFor, ReadDice, TrayWatch
@@ -110,7 +110,7 @@ class Watcher:
 
     def _with_light(self, events: list[Event], frame: Frame, idle: bool) -> list[Event]:
         """A warning about the light comes before the throw that it bears on."""
-        landed = [event.image for event in events if isinstance(event, Throw | BowlRest)]
+        landed = [event.image for event in events if isinstance(event, TrayThrow | BowlRest)]
         if landed:
             self._swapping = False
         elif self._swapping or not idle or frame.time_s - self._light_s < LIGHT_INTERVAL_S:

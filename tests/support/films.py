@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from firmware.frames import Frame, small_grey
-from station.tracking.events import Notice, Throw
+from station.tracking.events import Notice, TrayThrow
 from station.tracking.watcher import Watcher
 from vision.dice.values import DiceReading, Die, Doubt
 from vision.scenes.film import draw_shot
@@ -70,7 +70,7 @@ class Screening:
                 self._shot, self._scene = shot, draw_shot(self.tray, shot)
             self.show(self._scene.image)
         film.shots.clear()
-        return [event for event in self.events[start:] if isinstance(event, Throw)]
+        return [event for event in self.events[start:] if isinstance(event, TrayThrow)]
 
     def show(self, image):
         self.index += 1

@@ -37,7 +37,7 @@ def land(station, dice, **more):
     """Put a throw on the table as if the camera had read it. A die is (kind, value, colour) and perhaps a doubt."""
     drawn = _tray().scatter(np.random.default_rng(next(_seeds)), [(die[0], die[2]) for die in dice])
     scene = _tray().draw([replace(each, value=die[1]) for each, die in zip(drawn, dice, strict=True)])
-    station.lookout.handle(as_throw(dice, image=scene.image, boxes=[die.box for die in scene.dice], **more))
+    station.pipeline.handle(as_throw(dice, image=scene.image, boxes=[die.box for die in scene.dice], **more))
 
 
 def warning(station, code):

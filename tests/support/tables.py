@@ -9,8 +9,8 @@ from station.table import bowl, table, throws, view
 from station.table.commands import parse_command
 from station.table.records import Photo
 from station.table.state import TableState
-from station.table.transaction import Moment, Turn
-from station.tracking.events import Throw
+from station.table.transaction import Stamp, Transaction
+from station.tracking.events import TrayThrow
 from vision.dice.values import FACES, Die, Doubt, Guess
 from vision.spheres.values import BowlReading, Contact, Sphere, certainly
 
@@ -43,7 +43,7 @@ def as_throw(dice, image=None, boxes=None, lying=(), **more):
     seen = tuple(as_die(*die, box=box) for die, box in zip(dice, boxes, strict=True))
     old = tuple(as_die("d6", value, box=(50 * at, 300, 40, 40)) for at, value in enumerate(lying))
     image = np.zeros((8, 8, 3), np.uint8) if image is None else image
-    return Throw(0, 0.0, image, seen, **{"ids": tuple(next(_ids) for _ in seen), "lying": old, **more})
+    return TrayThrow(0, 0.0, image, dice=seen, **{"ids": tuple(next(_ids) for _ in seen), "lying": old, **more})
 
 
 def reading(owners, *contacts, problems=()):
@@ -97,11 +97,11 @@ class Table:
         return only
 
     def turn(self, act):
-        turn = Turn(self.state.model_copy(update={"notices": []}), self, Moment("table", self.now))
+        turn = Transaction(self.state.model_copy(update={"notices": []}), self, Stamp("table", self.now))
         act(turn)
         self.stored = turn.state.model_dump_json()
         self.revisions += turn.rolls
-        self.lessons += turn.lessons
+        self.lessons += turn.confirmed
         return turn.rolls
 
     def send(self, type_, /, **fields):

@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import FastAPI
 
+from station.feed.state import State
 from station.games import catalogue
-from station.runtime.status import State
 from station.table.commands import COMMAND
 
 REFERENCE = "#/components/schemas/{model}"

@@ -8,6 +8,7 @@ import pytest
 
 from station.cli.main import main
 from station.recordings.cases import Recording, cases_in, gist
+from station.runtime.readers import Readers
 from station.tracking.events import BowlRest
 from tests.support.stations import land, running_station
 from vision.images import load_image
@@ -33,7 +34,11 @@ def keep(station, folder, *flags):
 def test_a_kept_throw_is_a_case_that_passes(station, tmp_path):
     assert keep(station, tmp_path / "four and one", "--roll", 1) == 0
     (case,) = map(Recording.load, cases_in(tmp_path))
-    assert list(map(gist, case.read_again())) == case.notes["truth"] == [{"dice": [["d6", 1], ["d6", 4]]}]
+    assert (
+        list(map(gist, case.read_again(Readers(case.profile_dir))))
+        == case.notes["truth"]
+        == [{"dice": [["d6", 1], ["d6", 4]]}]
+    )
     assert case.notes["labelled_by"] == "the station"
 
 
@@ -41,7 +46,7 @@ def test_a_kept_throw_is_a_case_that_passes(station, tmp_path):
 def test_the_truth_is_the_correction_or_what_is_typed_and_not_the_reading(station, tmp_path, flags, dice):
     assert keep(station, tmp_path / "case", "--roll", 2, *flags) == 0
     case = Recording.load(tmp_path / "case")
-    assert case.notes["truth"] == [{"dice": dice}] != list(map(gist, case.read_again()))
+    assert case.notes["truth"] == [{"dice": dice}] != list(map(gist, case.read_again(Readers(case.profile_dir))))
 
 
 @pytest.mark.parametrize(
@@ -72,12 +77,12 @@ def test_a_kept_bowl_takes_its_profile_along(tmp_path):
     with running_station(tmp_path, profile=profile) as station:
         params = {"skill": 2, "against": 2}
         station.submit({"type": "start", "game": "precious-fluid", "check": "conflict", "params": params})
-        station.lookout.handle(BowlRest(0, 0.0, load_image(BOWL / "after.jpg")))
+        station.pipeline.handle(BowlRest(0, 0.0, load_image(BOWL / "after.jpg")))
         (whose_side,) = station.state()["questions"]
         station.submit(whose_side["options"][0]["command"])
         assert keep(station, tmp_path / "case") == 0
     shutil.rmtree(profile)
     case = Recording.load(tmp_path / "case")
     drawn = json.loads((BOWL / "recording.json").read_text())["truth"]
-    assert list(map(gist, case.read_again())) == case.notes["truth"] == drawn
+    assert list(map(gist, case.read_again(Readers(case.profile_dir)))) == case.notes["truth"] == drawn
     assert not list(case.folder.rglob("token"))

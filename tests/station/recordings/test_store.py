@@ -6,7 +6,7 @@ import pytest
 from calibration.profile import Profile, load_profile, save_profile
 from station.recordings.cases import Recording
 from station.recordings.store import Recordings
-from station.tracking.events import Throw
+from station.tracking.events import TrayThrow
 from vision.dice.values import DiceHints, Die
 from vision.images import decode_image
 
@@ -15,7 +15,9 @@ HINTS = DiceHints(
     frozenset({"d6"}), 2, (80.0, 45.0), 300.0, ((0.0, 0.0), (9.0, 0.0), (0.0, 9.0)), 20.0, ((1, 2, 3, 4),)
 )
 DIE = Die("d6", 4, "red", (10, 10, 20, 20), 0.99)
-THROW = Throw(7, 0.2, IMAGE, (DIE,), lying=(Die("d6", 1, "red", (50, 10, 20, 20), 0.99),), hints=HINTS, before=IMAGE)
+THROW = TrayThrow(
+    7, 0.2, IMAGE, dice=(DIE,), lying=(Die("d6", 1, "red", (50, 10, 20, 20), 0.99),), hints=HINTS, before=IMAGE
+)
 
 
 def bytes_in(folder):

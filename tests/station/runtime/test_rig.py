@@ -98,7 +98,7 @@ def test_a_sphere_is_taught_live_listed_and_forgotten(tmp_path):
         with pytest.raises(Refusal, match="nothing was learned"):
             station.submit({"type": "teach-sphere", "action": "save"})
         for seed in range(6):
-            station.lookout.handle(BowlRest(0, 0.0, bowl.draw(bowl.roll([sphere], seed))))
+            station.pipeline.handle(BowlRest(0, 0.0, bowl.draw(bowl.roll([sphere], seed))))
         wait_until(lambda: station.state()["teaching"]["rolls"] >= 5, 120)
         assert station.sphere_map().startswith(b"\xff\xd8")
         station.submit({"type": "teach-sphere", "action": "save"})
@@ -132,15 +132,15 @@ def test_a_raised_sphere_that_is_rolled_in_before_both_have_chosen_is_counted(tm
     image = np.zeros((400, 400, 3), np.uint8)
     with running_station(tmp_path, parts=Parts(read_bowl=lambda image, hints: readings[hints.count - 2])) as station:
         looks = []
-        monkeypatch.setattr(station.lookout.watcher, "read_again", lambda: looks.append(BowlRest(2, 2.0, image, True)))
+        monkeypatch.setattr(station.pipeline.watcher, "read_again", lambda: looks.append(BowlRest(2, 2.0, image, True)))
         params = {"game": "precious-fluid", "check": "conflict", "params": {"skill": 1, "against": 1}}
         station.submit({"type": "start", "player": "Ann", "opponent": "Bo", **params})
-        station.lookout.handle(BowlRest(0, 0.0, image))
+        station.pipeline.handle(BowlRest(0, 0.0, image))
         station.submit({"type": "answer", "answer": "raise"})
-        station.lookout.handle(BowlRest(1, 1.0, image))
+        station.pipeline.handle(BowlRest(1, 1.0, image))
         assert looks == []
         station.submit({"type": "answer", "answer": "pass"})
-        station.lookout.handle(*looks)
+        station.pipeline.handle(*looks)
         outcome = station.history.roll(1)["outcome"]
         assert (outcome["winner"], outcome["raises_a"]) == ("a", 1)
 
@@ -175,19 +175,19 @@ def test_a_check_left_armed_does_not_make_another_kind_of_die_unsure(tmp_path):
     stray = as_throw([("d6", 5, "white", "another kind")], hints=DiceHints(kinds=frozenset({"d20"})))
     with running_station(tmp_path, parts=Parts(read_dice=read_dice)) as station:
         start(station, "dice", "roll", notation="d20")
-        station.lookout.handle(stray)
+        station.pipeline.handle(stray)
         assert [question["reason"] for question in station.state()["questions"]] == ["another kind"]
         land(station, [("d20", 17, "red")])
-        station.lookout.handle(stray)
+        station.pipeline.handle(stray)
         assert [roll["outcome"]["total"] for roll in station.history.each_roll()] == [17, 5]
 
 
 def test_a_warning_about_the_light_stands_until_it_is_withdrawn(tmp_path):
     with running_station(tmp_path) as station:
-        station.lookout.handle(Notice("light", "The light has turned red."))
+        station.pipeline.handle(Notice("light", "The light has turned red."))
         land(station, [("d6", 2, "red")])
         assert warning(station, "light") == "The light has turned red."
-        station.lookout.handle(Notice("light", None))
+        station.pipeline.handle(Notice("light", None))
         assert warning(station, "light") is None
 
 

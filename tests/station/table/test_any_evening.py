@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from station.errors import StationError
 from station.games import resolve
-from station.table import view
+from station.table import awaiting
 from station.table.commands import TYPES, RigCommand, parse_command
 from station.table.refusal import Refusal
 from station.table.table import obey, reopen
@@ -80,7 +80,7 @@ def test_every_roll_is_its_own_rerun(seed):
             act(table, rng)
         except Refusal:
             continue
-        view.awaited(table.state)
+        awaiting.awaited(table.state)
         assert reopen(table.stored).plays == table.state.plays
     assert len(table.revisions) > 10
     seen = {}

@@ -1,5 +1,5 @@
-from station.table import view
-from station.tracking.events import Place
+from station.table import awaiting
+from station.table.inputs import Place
 from tests.support.tables import BLACK, NEUTRAL, RED, reading
 from vision.spheres.values import Problem, Trouble
 
@@ -12,7 +12,7 @@ def start(table, skill=1, against=1, players=("Ann", "Bo")):
 
 def test_taught_owners_are_put_on_their_players_sides(table):
     start(table)
-    assert view.awaited(table.state).place is Place.BOWL
+    assert awaiting.awaited(table.state).place is Place.BOWL
     (roll,) = table.bowl(reading("bo ann", (0, 1, NEUTRAL, RED)))
     assert (roll.outcome["winner"], [sphere.side for sphere in roll.bowl.spheres]) == ("a", ["b", "a"])
     assert (roll.bowl.contacts[0].won_by, roll.photos[0].name) == (1, roll.bowl.photo)
@@ -50,7 +50,7 @@ def test_a_tie_is_raised_recounted_and_corrected(table):
     start(table)
     table.bowl(reading("Ann Bo", (0, 1, RED, RED)))
     assert [button.command["answer"] for button in table.view.awaiting[0].options] == ["raise", "pass"]
-    assert view.awaited(table.state).place is Place.BOWL
+    assert awaiting.awaited(table.state).place is Place.BOWL
     table.answer("pass", player="Ann")
     table.answer("raise", player="Bo")
     (roll,) = table.bowl(reading("Ann Bo Bo", (0, 1, RED, RED), (0, 2, RED, BLACK)))

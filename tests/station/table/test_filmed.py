@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from station.table import throws, view
+from station.table import awaiting, throws
 from tests.support.films import TRAY, Screening, d6, d20
 from vision.scenes.film import Film, tumble
 
@@ -14,7 +14,7 @@ def show(table):
     screening = Screening()
 
     def show(film):
-        screening.watcher.expect(view.awaited(table.state))
+        screening.watcher.expect(awaiting.awaited(table.state))
         landed = screening.play(film)
         return [roll for throw in landed for roll in table.turn(partial(throws.land, throw=throw, photo=None))]
 

@@ -4,9 +4,9 @@ from itertools import product
 
 import pytest
 
-from station.table import view
+from station.table import awaiting
+from station.table.inputs import Knock, Place
 from station.table.refusal import Refusal
-from station.tracking.events import Knock, Place
 from tests.support.tables import as_die
 
 
@@ -214,7 +214,7 @@ def test_reading_again_can_settle_a_doubt(table):
 def test_the_watcher_is_told_what_is_still_awaited(table):
     table.roll("3d6+d20")
     table.throw(1, ("d20", 2))
-    awaited = view.awaited(table.state)
+    awaited = awaiting.awaited(table.state)
     assert (awaited.place, awaited.count, awaited.kinds) == (Place.TRAY, 2, {"d6", "d20"})
 
 

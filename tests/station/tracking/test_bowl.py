@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from station.tracking.events import Awaited, BowlRest, Place, Throw
+from station.tracking.events import Awaited, BowlRest, Place, TrayThrow
 from station.tracking.light import DARKER, TINTED
 from tests.support.films import TRAY, Screening, d6, faces
 from vision.dice.values import DiceHints
@@ -104,7 +104,7 @@ def test_side_by_side_the_check_says_which_is_read():
     screening.watcher.expect(Awaited())
     screening.play(film.rest(0.3).throw(d6(1, -30, -40)).rest())
 
-    assert [type(event) for event in screening.events] == [Throw, BowlRest, Throw]
+    assert [type(event) for event in screening.events] == [TrayThrow, BowlRest, TrayThrow]
     assert faces(screening.events[::2]) == [[3], [1]]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from firmware.frames import Frame
-from station.tracking.events import Awaited, Throw, Wanted
+from station.tracking.events import Awaited, TrayThrow, WantedDice
 from station.tracking.watcher import Watcher
 from tests.support.evenings import random_evening
 from tests.support.films import TRAY, Screening, d6, d20, faces
@@ -121,7 +121,7 @@ def test_a_film_that_ends_in_mid_throw_gives_nothing():
 
 def test_the_reader_is_told_the_kinds_the_count_and_where_dice_landed():
     screening = Screening()
-    screening.watcher.expect(Awaited(dice=(Wanted("d6", 2),)))
+    screening.watcher.expect(Awaited(dice=(WantedDice("d6", 2),)))
     (throw,) = screening.play(Film(TRAY, [d20(4, 0, -45)]).rest(0.3).throw(*PAIR).rest())
     assert (throw.hints.kinds, throw.hints.count) == ({"d6"}, 3)
     for die, (left, top, width, height) in zip(throw.dice, sorted(throw.hints.changed), strict=True):
@@ -205,7 +205,7 @@ def test_frames_of_any_shape_and_a_change_of_shape_raise_nothing(size_px):
     noise = [rng.integers(0, 255, (*size_px[::-1], 3), np.uint8) for _ in range(4)]
     images = [*noise, *[noise[0]] * 30, *[draw_shot(TRAY, Film(TRAY).rest().shots[0]).image] * 5]
     events = [event for index, image in enumerate(images) for event in watcher.see(Frame.of(image, index, index / 30))]
-    assert not any(isinstance(event, Throw) for event in events)
+    assert not any(isinstance(event, TrayThrow) for event in events)
 
 
 SMALL_DICE = Tray(2, (480, 360), width_mm=480, cloth=(120, 30, 40), lens_height_mm=450)

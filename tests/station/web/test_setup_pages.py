@@ -29,7 +29,7 @@ def test_a_conflict_in_the_bowl_is_given_sides_asked_about_marked_corrected_and_
     with serving(tmp_path, parts=parts) as site, visit(site.url, PHONE) as phone:
         page = phone.open("/phone")
         site.start("precious-fluid", "conflict", skill=1, against=1)
-        site.station.lookout.handle(BowlRest(0, 0.0, bowl.draw(lying)))
+        site.station.pipeline.handle(BowlRest(0, 0.0, bowl.draw(lying)))
         page.locator("#question").get_by_role("button", name="yellow").click()
         expect(page.locator("#question .pointer")).to_be_visible()
         phone.audit()
@@ -89,12 +89,12 @@ def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
         tap(phone, "Start")
         expect(page.locator("#progress")).to_contain_text("0 rolls")
         first, *between, last = (bowl.draw(bowl.roll([sphere], seed=seed)) for seed in range(14))
-        site.station.lookout.handle(BowlRest(0, 0.0, first))
+        site.station.pipeline.handle(BowlRest(0, 0.0, first))
         expect(page.locator("#progress")).to_contain_text("1 roll")
         first_map = site.http.get("/api/sphere-map.jpg").content
         for image in between:  # without the stitching after each, which is slow
             teaching.collect(image)
-        site.station.lookout.handle(BowlRest(0, 0.0, last))
+        site.station.pipeline.handle(BowlRest(0, 0.0, last))
         expect(page.locator("#progress")).to_contain_text("That is enough", timeout=STITCHING_MS)
         assert site.http.get("/api/sphere-map.jpg").content != first_map
         expect(page.locator("#map")).to_be_visible()

@@ -1,30 +1,30 @@
-"""The State that is served at `/api/state` and retained on MQTT: the table's view, and how the rig is doing."""
+"""The State that is served at `/api/state` and retained on MQTT: the table's view, and the station's status."""
 
 from typing import Any, Literal
 
 from pydantic import Field
 
-from station.table.records import Record
+from station.table.records import Frozen
 from station.table.view import TableView
 
 CameraStatus = Literal["none", "starting", "watching", "stopped", "finished"]
 
 
-class Alert(Record):
+class Alert(Frozen):
     code: str = Field(description="What it is about, such as camera, disk, history, profile, light or broker.")
     text: str
 
 
-class CameraView(Record):
+class CameraView(Frozen):
     status: CameraStatus = "none"
     source: str | None = None
 
 
-class BrokerView(Record):
+class BrokerView(Frozen):
     connected: bool = False
 
 
-class RigView(Record):
+class StatusView(Frozen):
     format: int = 1
     station: str
     boot: str = Field(description="Changes with each start.")
@@ -38,5 +38,5 @@ class RigView(Record):
     calibration: dict[str, Any] | None = Field(default=None, description="The guided calibration, while it runs.")
 
 
-class State(TableView, RigView):
+class State(TableView, StatusView):
     pass

@@ -12,6 +12,7 @@ from typing import Any
 from station.games.dice import ANY_DICE
 from station.games.engine import chances, words
 from station.games.engine.checks import Check, Game, Offer, Outcome, Play, Steps, higher, in_turn
+from station.games.engine.counters import Change, ChangeOffer, Counter, offer_loss
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.needs import PAINTS, Bowl, Choice, Need, Spheres
 from station.games.engine.odds import Shares, odds_to_json
@@ -43,7 +44,10 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "Throw",
     # Writing a game
     "MAX_POOL",
+    "Change",
+    "ChangeOffer",
     "Check",
+    "Counter",
     "Factor",
     "Flag",
     "Game",
@@ -62,6 +66,7 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "chances",
     "higher",
     "in_turn",
+    "offer_loss",
     "percentile",
     "shown",
     "throw",

@@ -10,9 +10,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from station.games.engine import words
+from station.games.engine.counters import Change, ChangeOffer, Counter
 from station.games.engine.errors import RuleError, shown, unknown
 from station.games.engine.needs import Need
-from station.games.engine.parameters import Parameter, object_schema, read_all, slug
+from station.games.engine.parameters import (
+    MAX_POOL,
+    MAX_SCORE,
+    REQUIRED,
+    Number,
+    Parameter,
+    object_schema,
+    read_all,
+    slug,
+)
 from station.games.engine.throws import Die, Throw
 
 T = TypeVar("T")
@@ -21,22 +32,35 @@ Steps = Generator[Need, Any, T]
 
 @dataclass(frozen=True)
 class Offer:
-    """A check of the same game that the screen offers on a result, with some of its parameters filled in."""
+    """A check of the same game that the screen offers on a result, with some of its parameters filled in.
+
+    `who` is to roll it: side "a", side "b", "anyone" who likes, "another" player picked on the screen, or "everyone".
+    """
 
     label: str
     check: str
     params: Mapping[str, Any]
+    who: str = "a"
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`values` are the outcome's keys. `counted` holds the dice that made the result; None means all of them."""
+    """`values` are the outcome's keys. `counted` holds the dice that made the result; None means all of them.
+
+    At a table, `changes` are made to the players' counters at once, and each of `change_offers` waits for a tap.
+    `natural` is the d20 that was kept, where several were thrown. `then` is a check that the table arms at once, for
+    one roll by the same player, such as a hit's damage.
+    """
 
     values: dict[str, Any]
     summary: str
     working: Sequence[str] = ()
     counted: Iterable[Die] | None = None
     offers: Sequence[Offer] = ()
+    changes: Sequence[Change] = ()
+    change_offers: Sequence[ChangeOffer] = ()
+    natural: Die | None = None
+    then: Offer | None = None
 
 
 Play = Steps[Outcome]
@@ -57,6 +81,9 @@ class Check:
     carries: tuple[str, ...]
     checklist: bool
     chances: Callable[..., Any] | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    target: str | None = None
+    side_b_throws: bool = False
 
     @property
     def about(self) -> str:
@@ -65,7 +92,16 @@ class Check:
     @property
     def opposed(self) -> bool:
         """Whether side b takes part."""
-        return any(name.startswith("against") for name in self.parameters)
+        return self.side_b_throws or any(name.startswith("against") for name in self.parameters)
+
+    def label(self, key: str) -> str:
+        """What a player calls one of the outcome's keys."""
+        if key in self.labels:
+            return self.labels[key]
+        stem, _, side = key.rpartition("_")
+        if stem and side in ("a", "b"):
+            return f"{self.label(stem)} of side {side.upper()}"
+        return words.sentence(key.replace("_", " "))
 
     def odds(self, chances: Callable[..., T]) -> Callable[..., T]:
         """Decorate a function of the parameters that gives `odds_of` as an icepool die, or as `{value: chance}`.
@@ -84,14 +120,36 @@ class Check:
             raise RuleError(f"params must be an object of names and values, not {shown(params)}")
         return read_all(self.parameters, params, f"{self.game} {self.name}")
 
-    def remembered(self, carried: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of a player's carried values in this game that are parameters of this check, and still in range."""
+    def remembered(
+        self,
+        carried: Mapping[str, Any],
+        given: Mapping[str, Any] | None = None,
+        carried_b: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """Those of a player's carried values in this game that are parameters of this check, and still in range.
+
+        `given` holds the other parameters, which may say which counter is meant. `carried_b` is side b's values.
+        """
         usable = {}
         for name, parameter in self.parameters.items():
-            if parameter.carried and name in carried:
-                with suppress(RuleError):
-                    usable[name] = parameter.read(name, carried[name])
+            if parameter.carried:
+                counter, side = self.kept_in(name, given or {}, carried_b is not None)
+                values = carried if side == "a" else carried_b or {}
+                if counter in values:
+                    with suppress(RuleError):
+                        usable[name] = parameter.read(name, values[counter])
         return usable
+
+    def kept_in(self, name: str, given: Mapping[str, Any], has_side_b: bool) -> tuple[str, str]:
+        """The counter in which one of `carries` is kept, and the side whose counter it is."""
+        parameter = self.parameters.get(name)
+        if parameter is None:
+            return name, "a"
+        counter = parameter.counter or name
+        for other, declared in self.parameters.items() if "{" in counter else ():
+            if f"{{{other}}}" in counter and (value := given.get(other, declared.default)) is not REQUIRED:
+                counter = counter.replace(f"{{{other}}}", str(declared.read(other, value)))
+        return counter, "b" if parameter.of == "b" or (parameter.of == "target" and has_side_b) else "a"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -101,6 +159,8 @@ class Check:
             "params": [parameter.to_json(name) for name, parameter in self.parameters.items()],
             "schema": object_schema(self.parameters),
             "gives": list(self.gives),
+            "labels": {key: self.label(key) for key in self.gives},
+            "target": self.target,
             "checklist": self.checklist,
             "carries": list(self.carries),
             "opposed": self.opposed,
@@ -111,7 +171,10 @@ class Check:
 
 @dataclass(eq=False)
 class Game:
-    """`name` is what commands call it; `rulings` settle what its text leaves open."""
+    """`name` is what commands call it; `rulings` settle what its text leaves open.
+
+    `counters` are the numbers that it keeps for each player. `labels` name outcome keys whose own spelling will not do.
+    """
 
     name: str
     title: str
@@ -119,6 +182,8 @@ class Game:
     about: str = ""
     rulings: Sequence[str] = ()
     checks: dict[str, Check] = field(default_factory=dict)
+    counters: dict[str, Counter] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     def check(
         self,
@@ -130,22 +195,29 @@ class Game:
         policy: str | None = None,
         carries: Sequence[str] = (),
         checklist: bool = False,
+        target: str | None = None,
+        opposed: bool = False,
     ) -> Callable[[Callable[..., Any]], Check]:
         """Decorate a check's rules. It takes the function's name, with hyphens, and its docstring.
 
         `gives` lists the outcome's keys for the docs, with spaces between. `odds_of` is the key, or keys, that the odds
         are about, and `policy` says what they assume. The keys of carried parameters carry on to the next roll;
-        `carries` names more. With `checklist`, the form is a list to tick. Side b's parameters begin with `against`.
+        `carries` names more. With `checklist`, the form is a list to tick. Side b's parameters begin with `against`;
+        if it throws but has none, say `opposed`. `target` is the word for a player who throws nothing: "Patient".
         """
         declared = dict(parameters or {})
         keys = (odds_of,) if isinstance(odds_of, str) else tuple(odds_of)
         carried = tuple(dict.fromkeys([*(name for name, p in declared.items() if p.carried), *carries]))
+        for name, parameter in declared.items():
+            if parameter.carried and "{" not in (counter := parameter.counter or name):
+                self.counters.setdefault(counter, _counter_for(parameter))
 
         def declare(rules: Callable[..., Any]) -> Check:
             name = slug(rules.__name__)
             check = Check(
                 self.name, name, title, rules, declared, tuple(gives.split()), keys, policy, carried, checklist
             )
+            check.labels, check.target, check.side_b_throws = self.labels, target, opposed
             self.checks[name] = check
             return check
 
@@ -163,8 +235,18 @@ class Game:
             "author": self.author,
             "about": self.about,
             "rulings": list(self.rulings),
+            "counters": [counter.to_json(name) for name, counter in self.counters.items()],
             "checks": [check.to_json() for check in self.checks.values()],
         }
+
+
+def _counter_for(parameter: Parameter) -> Counter:
+    """The counter of a carried parameter, where the game declares none. A limit of the station's is no maximum."""
+    if not isinstance(parameter, Number):
+        return Counter(parameter.label)
+    start = None if parameter.default is REQUIRED else parameter.default
+    maximum = None if parameter.high == MAX_POOL or parameter.high >= MAX_SCORE else parameter.high
+    return Counter(parameter.label, start=start, low=min(parameter.low, 0), maximum=maximum)
 
 
 def in_turn(first: Throw, second: Throw) -> Steps[tuple[tuple[Die, ...], tuple[Die, ...]]]:

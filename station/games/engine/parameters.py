@@ -32,12 +32,18 @@ def whole_number(value: object) -> int | None:
 
 @dataclass(frozen=True)
 class Parameter(ABC):
-    """`carried` values are remembered per player: an outcome key of the same name fills them in for the next roll."""
+    """`carried` values are remembered per player: an outcome key of the same name fills them in for the next roll.
+
+    They are kept in the `counter` of the parameter's name, unless another is named; "{trait}" stands for the value of
+    the parameter `trait`. It is the counter `of` side "a", of side "b", or of the "target": b if there is one, else a.
+    """
 
     label: str
     _: KW_ONLY
     default: Any = REQUIRED
     carried: bool = False
+    counter: str | None = None
+    of: str = "a"
 
     @abstractmethod
     def read(self, name: str, value: object) -> Any:
@@ -57,6 +63,8 @@ class Parameter(ABC):
         """All that a form needs to draw this parameter."""
         required = self.default is REQUIRED
         common = {"name": name, "label": self.label, "required": required, "carried": self.carried}
+        if self.carried:
+            common |= {"counter": self.counter or name, "of": self.of}
         return common | {"default": None if required else self.default} | self._form()
 
     def json_schema(self) -> dict[str, Any]:

@@ -61,7 +61,7 @@ class Resolution:
     def to_json(self) -> dict[str, Any]:
         if self.outcome is None:
             return {"status": "waiting", "needs": self.needs.to_json() if self.needs else None}
-        return {
+        reply = {
             "status": "resolved",
             "outcome": self.outcome.values,
             "summary": self.outcome.summary,
@@ -69,10 +69,15 @@ class Resolution:
             "dice": self.dice_to_json(),
             "carried": self.carried,
             "offers": [
-                {"label": offer.label, "game": self.check.game, "check": offer.check, "params": dict(offer.params)}
-                for offer in self.outcome.offers
+                {"label": o.label, "game": self.check.game, "check": o.check, "params": dict(o.params), "who": o.who}
+                for o in self.outcome.offers
             ],
         }
+        if self.outcome.changes:
+            reply["changes"] = [change.to_json() for change in self.outcome.changes]
+        if self.outcome.change_offers:
+            reply["change_offers"] = [offer.to_json() for offer in self.outcome.change_offers]
+        return reply
 
 
 class Run:

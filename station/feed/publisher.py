@@ -9,13 +9,15 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Callable
+from typing import Any, Protocol
+
+from pydantic_core import to_json
 
 from station.feed import home_assistant
 from station.feed.connection import Broker, Connection, Message
 from station.feed.state import BrokerView
 from station.feed.topics import OFFLINE, ONLINE, Topics
 from station.history.database import HistoryError
-from station.runtime.table_service import Keeper
 from station.table.commands import MAX_COMMAND_BYTES, id_of
 from station.table.refusal import Refusal
 
@@ -24,16 +26,49 @@ REFUSALS_KEPT = 50
 COMMANDS_WAITING = 1000  # beyond which the broker is made to wait
 FAREWELL_S = 1.0
 
+Json = dict[str, Any]
+
 log = logging.getLogger(__name__)
+
+
+class PublicView(Protocol):
+    """The station as the public sees it, which is all that the feed publishes."""
+
+    def state(self) -> Json: ...
+
+    def unpublished(self, limit: int) -> list[tuple[int, Json]]: ...
+
+    def submit(self, sent: bytes) -> object: ...
+
+
+class Outbox(Protocol):
+    """How far the history has been published."""
+
+    identity: str
+    newest_sequence: int
+
+    def mark_published(self, sequence: int) -> None: ...
+
+
+class StatusSink(Protocol):
+    def warn(self, code: str, text: str | None) -> None: ...
+
+    def update(self, *, broker: BrokerView) -> None: ...
 
 
 class Feed:
     def __init__(
-        self, broker: Broker, keeper: Keeper, submit: Callable[[bytes], object], discovery_prefix: str | None
+        self,
+        broker: Broker,
+        station_id: str,
+        public: PublicView,
+        outbox: Outbox,
+        status: StatusSink,
+        discovery_prefix: str | None,
     ) -> None:
         self.ever_connected = threading.Event()
-        self._keeper, self._submit, self._prefix = keeper, submit, discovery_prefix
-        self._topics = Topics(keeper.state()["station"])
+        self._public, self._outbox, self._status, self._prefix = public, outbox, status, discovery_prefix
+        self._topics = Topics(station_id)
         self._wake = threading.Event()
         self._stopping = False
         self._greet = threading.Event()
@@ -48,19 +83,17 @@ class Feed:
             self._heard,
             self._changed,
             will=(self._topics["status"], OFFLINE, True),
-            client_id=_client_id(keeper.history.identity, self._topics.station),
+            client_id=_client_id(outbox.identity, self._topics.station),
         )
         self._thread = threading.Thread(target=self._run, name="feed", daemon=True)
         self._obeying = threading.Thread(target=self._obey, name="feed-commands", daemon=True)
 
     def start(self) -> None:
-        self._stop_listening = self._keeper.listen(lambda kind, payload: self._wake.set() if kind == "state" else None)
         self._thread.start()
         self._obeying.start()
         self._connection.start()
 
     def stop(self) -> None:
-        self._stop_listening()
         self._stopping = True
         with contextlib.suppress(queue.Full):
             self._commands.put_nowait(b"")
@@ -70,6 +103,10 @@ class Feed:
         self._connection.deliver([(self._topics["status"], OFFLINE, True)], FAREWELL_S)  # a clean exit sends no will
         self._connection.stop()
         self._thread.join(FAREWELL_S)
+
+    def wake(self) -> None:
+        """There is a new state, and perhaps new rolls."""
+        self._wake.set()
 
     def send_photo(self, encode: Callable[[], bytes]) -> None:
         """Only the newest is sent, after its roll, and only if the broker is there."""
@@ -86,7 +123,7 @@ class Feed:
                 while self._connection.connected and self._send():
                     pass
             except HistoryError as error:
-                self._keeper.warn("disk", str(error))
+                self._status.warn("disk", str(error))
             except Exception:
                 log.exception("publishing failed")
             if last_round:
@@ -98,14 +135,14 @@ class Feed:
         if self._greet.is_set():
             self._greet.clear()
             self._retained.clear()
-        state = self._keeper.state()  # before the outbox is read, so that no state goes ahead of its roll
-        due = self._keeper.history.unpublished(ROLLS_AT_ONCE)
+        state = self._public.state()  # before the outbox is read, so that no state goes ahead of its roll
+        due = self._public.unpublished(ROLLS_AT_ONCE)
         retained = self._greeting()
         messages = self._unsent(retained)
         for sequence, roll in due:
-            messages.append((topics["roll"], roll, False))
+            messages.append((topics["roll"], to_json(roll), False))
             if self._prefix and sequence > self._backlog_end:  # an old event would set off automations hours late
-                messages.append((topics["event"], home_assistant.brief(json.loads(roll)), False))
+                messages.append((topics["event"], home_assistant.brief(roll), False))
         if len(due) < ROLLS_AT_ONCE:
             latest = {topics["state"]: json.dumps(state, separators=(",", ":"))}
             if self._prefix:
@@ -119,7 +156,7 @@ class Feed:
         self._retained |= retained
         self.ever_connected.set()
         if due:
-            self._keeper.history.mark_published(due[-1][0])
+            self._outbox.mark_published(due[-1][0])
         elif self._photos:
             self._connection.deliver([(topics["photo"], self._photos.pop()(), False)])
         return bool(due)
@@ -141,17 +178,17 @@ class Feed:
             return
         fault = self._connection.fault
         text = f"No broker at {self._connection.broker.url}: {fault}. Play goes on, and rolls are sent when it is back."
-        self._backlog_end = self._keeper.history.newest_sequence if connected else math.inf
+        self._backlog_end = self._outbox.newest_sequence if connected else math.inf
         self._greet.set()
-        self._keeper.warn("broker", None if connected else text)
-        self._keeper.show(broker=BrokerView(connected=connected))
+        self._status.warn("broker", None if connected else text)
+        self._status.update(broker=BrokerView(connected=connected))
         self._wake.set()
 
     def _obey(self) -> None:
         """On a thread of its own: a burst on a slow card must not keep the connection from answering the broker."""
         while (payload := self._commands.get()) and not self._stopping:
             try:
-                self._submit(payload)
+                self._public.submit(payload)
             except Refusal as refusal:
                 self._refusals.append(json.dumps({"id": id_of(payload), "error": str(refusal)}))
                 self._wake.set()

@@ -1,8 +1,8 @@
 """Looking rolls up. Every query runs on an index or a running count, so none slows as the history grows."""
 
 import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from station.history.journal import LARGEST_ID, NEWEST, Journal
 from station.table.records import Roll
@@ -10,6 +10,8 @@ from station.table.records import Roll
 MAX_PAGE = 1000
 
 Json = dict[str, Any]
+ReadRoll = Callable[[str], Json]
+Result = TypeVar("Result")
 
 
 class History(Journal):
@@ -19,25 +21,28 @@ class History(Journal):
         return bool(self._rows("SELECT 1 FROM commands WHERE id = ?", command_id))
 
     def find(self, roll_id: int) -> Roll | None:
-        return next(iter(self._records(f"{NEWEST} WHERE id = ?", _bounded(roll_id))), None)
+        return next(iter(self._read(Roll.model_validate_json, f"{NEWEST} WHERE id = ?", _bounded(roll_id))), None)
 
     def latest(self) -> Roll | None:
         """The newest roll that has not been undone."""
-        return next(iter(self._records(f"{NEWEST} WHERE status != 'void' ORDER BY id DESC LIMIT 1")), None)
+        return next(
+            iter(self._read(Roll.model_validate_json, f"{NEWEST} WHERE status != 'void' ORDER BY id DESC LIMIT 1")),
+            None,
+        )
 
     def following(self, roll: Roll, limit: int) -> list[Roll]:
         """The same player's later rolls in the same game, oldest first."""
         query = f"{NEWEST} WHERE id > ? AND player IS ? AND game = ? AND status != 'void' ORDER BY id LIMIT ?"
-        return self._records(query, roll.id, roll.player, roll.game, limit)
+        return self._read(Roll.model_validate_json, query, roll.id, roll.player, roll.game, limit)
 
-    # What the pages ask
+    # What the projection asks. `read` turns a stored revision into what its viewer sees.
 
     def roll(self, roll_id: int) -> Json | None:
-        return next(iter(self._objects(f"{NEWEST} WHERE id = ?", _bounded(roll_id))), None)
+        return next(iter(self._read(json.loads, f"{NEWEST} WHERE id = ?", _bounded(roll_id))), None)
 
-    def revisions(self, roll_id: int) -> list[Json]:
+    def revisions(self, roll_id: int, read: ReadRoll = json.loads) -> list[Json]:
         """Oldest first, so the first is the original."""
-        return self._objects("SELECT json FROM revisions WHERE roll = ? ORDER BY revision", _bounded(roll_id))
+        return self._read(read, "SELECT json FROM revisions WHERE roll = ? ORDER BY revision", _bounded(roll_id))
 
     def rolls(
         self,
@@ -47,16 +52,23 @@ class History(Journal):
         evening: str | None = None,
         player: str | None = None,
         game: str | None = None,
+        *,
+        read: ReadRoll = json.loads,
     ) -> list[Json]:
         """Newest first. For the next page, pass the last one's id as `before`."""
-        return self._page("DESC", limit, before, after, evening, player, game)
+        return self._page(read, "DESC", limit, before, after, evening, player, game)
 
     def each_roll(
-        self, evening: str | None = None, player: str | None = None, game: str | None = None
+        self,
+        evening: str | None = None,
+        player: str | None = None,
+        game: str | None = None,
+        *,
+        read: ReadRoll = json.loads,
     ) -> Iterator[Json]:
         """Oldest first, a page at a time, so that a long export does not hold up play."""
         after = 0
-        while page := self._page("ASC", 200, None, after, evening, player, game):
+        while page := self._page(read, "ASC", 200, None, after, evening, player, game):
             yield from page
             after = page[-1]["id"]
 
@@ -79,13 +91,15 @@ class History(Journal):
             if count
         ]
 
-    def _page(self, order: str, limit: int, before: int | None, after: int | None, *labels: str | None) -> list[Json]:
+    def _page(
+        self, read: ReadRoll, order: str, limit: int, before: int | None, after: int | None, *labels: str | None
+    ) -> list[Json]:
         bounds = [None if bound is None else _bounded(bound) for bound in (before, after)]
         # An evening is always few rolls, but SQLite cannot know that; the plus keeps it off the other indexes.
         unindexed = "" if labels[0] is None else "+"
         tests = ("id <", "id >", "evening =", f"{unindexed}player =", f"{unindexed}game =")
         where, values = _where(dict(zip(tests, [*bounds, *labels], strict=True)))
-        return self._objects(f"{NEWEST} {where} ORDER BY id {order} LIMIT ?", *values, max(0, min(limit, MAX_PAGE)))
+        return self._read(read, f"{NEWEST} {where} ORDER BY id {order} LIMIT ?", *values, max(0, min(limit, MAX_PAGE)))
 
     def _labels(self, kind: str) -> list[Any]:
         return self._rows("SELECT name, rolls FROM labels WHERE kind = ? AND rolls > 0 ORDER BY name", kind)
@@ -93,12 +107,9 @@ class History(Journal):
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._guarded(lambda: self._database.execute(query, values).fetchall())
 
-    def _objects(self, query: str, *values: object) -> list[Json]:
-        return self._guarded(lambda: [json.loads(text) for (text,) in self._database.execute(query, values)])
-
-    def _records(self, query: str, *values: object) -> list[Roll]:
-        parse = Roll.model_validate_json
-        return self._guarded(lambda: [parse(text) for (text,) in self._database.execute(query, values)])
+    def _read(self, read: Callable[[str], Result], query: str, *values: object) -> list[Result]:
+        """Under the guard, since a revision that cannot be parsed is damage."""
+        return self._guarded(lambda: [read(text) for (text,) in self._database.execute(query, values)])
 
 
 def _where(tests: dict[str, Any]) -> tuple[str, list[Any]]:

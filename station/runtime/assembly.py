@@ -1,32 +1,44 @@
-"""The one place where the station's parts are put together. They stop in the reverse of the order they start in."""
+"""The one place where the station is put together.
+
+Each service is handed only services that were made before it, and hears from later ones by events. They stop in the
+reverse of the order in which they start.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from firmware.cameras import is_camera, open_camera, parse_camera
-from firmware.files import open_files
-from firmware.frames import SourceError
 from firmware.pins import PinNumbers, open_pins
 from firmware.watchdog import Watchdog
-from station.errors import StationError
+from station.feed.broker import Broker
 from station.feed.embedded import EmbeddedBroker
 from station.feed.publisher import Feed
+from station.history.store import History
 from station.recordings.store import Recordings
-from station.runtime.capture import Camera, Source
+from station.runtime.calibration_service import CalibrationService
+from station.runtime.capture import Capture, Source
+from station.runtime.command_service import CommandService
 from station.runtime.demo import DemoCamera
+from station.runtime.demo_play import DemoReaders, next_throw
+from station.runtime.events import EventBus, OddsReady, PhotoTaken, StatusChanged, TableChanged, Update
 from station.runtime.facade import Station
-from station.runtime.rig import ReadBowl, Rig
+from station.runtime.live_view import LiveView
+from station.runtime.odds_service import OddsService
+from station.runtime.pipeline import Pipeline
+from station.runtime.profile_service import ProfileService
+from station.runtime.projection import Projection, Services, Viewer
+from station.runtime.readers import ReadBowl, ReadDice, Readers
 from station.runtime.signals import Signals
-from station.runtime.table_service import Keeper, local_time
+from station.runtime.sources import camera_source, film_source
+from station.runtime.status import StatusService
+from station.runtime.storage import Storage
+from station.runtime.table_service import TableService, local_time
+from station.runtime.teaching_service import TeachingService
+from station.runtime.views import Views
 from station.settings import Settings
-from station.table.refusal import Refusal
-from station.tracking.tray import ReadDice
-from vision.images import load_image
 
 BROKER_PATIENCE_S = 5  # for which a film waits, so that subscribers hear its first roll
 
@@ -52,75 +64,88 @@ def assemble(
     """A running station. `serve` starts its pages, before the camera and so before the first roll."""
     parts = parts or Parts()
     watchdog = parts.watchdog or Watchdog()
-    film = parts.source or _film(settings)
+    film = parts.source or film_source(settings)
+    demo = DemoCamera(pause_s=settings.demo_pause_s) if settings.demo else None
     with contextlib.ExitStack() as stack:
+        # The services
+        events = EventBus()
+        status = StatusService(settings.id, settings.demo, events)
         recordings = Recordings(settings.data / "recordings", settings.recordings_mb * 10**6, settings.profile_folder)
-        keeper = Keeper(settings, recordings.make_room, parts.clock)
-        stack.callback(keeper.history.close)
-        demo = DemoCamera(pause_s=settings.demo_pause_s) if settings.demo else None
-        rig = Rig(settings.profile_folder, keeper, demo, parts.read_dice, parts.read_bowl)
-        station = Station(settings, keeper, rig, recordings, demo)
-        stack.callback(station.close)
+        storage = Storage(recordings, status)
+        history = storage.with_room(partial(History, settings.data, on_damage=partial(status.warn, "history")))
+        stack.callback(history.close)
+        new_readers = partial(DemoReaders, demo) if demo else Readers
+        readers = new_readers(settings.profile_folder, status.warn, parts.read_dice, parts.read_bowl)
+        profile = ProfileService(settings.profile_folder, readers, status)
+        odds = stack.enter_context(contextlib.closing(OddsService(readers, events)))
+        table = TableService(history, storage, odds, status, events, parts.clock)
+        calibration = stack.enter_context(contextlib.closing(CalibrationService(profile, table, status)))
+        teaching = stack.enter_context(contextlib.closing(TeachingService(profile, recordings, table, status)))
+        watcher, live_view = readers.watcher(), LiveView(calibration, teaching)
+        pipeline = Pipeline(watcher, readers, profile, storage, table, status, calibration, teaching, live_view, events)
+        capture = Capture(film or camera_source(settings, readers, demo), pipeline, status, watchdog)
+        commands = CommandService(table, status, calibration, teaching, watcher, demo)
+        views = Views(table.snapshot, status.current, odds, events)
+        services = Services(table, commands, odds, history, recordings, live_view, teaching)
+        first_state = views.render()
+        projections = {viewer: Projection(viewer, services, first_state) for viewer in Viewer}
+        public = projections[Viewer.PUBLIC]
 
-        station.broker = settings.broker()
-        if station.broker is None:
-            embedded = EmbeddedBroker(settings.broker_port)
-            station.broker = embedded.start()
-            stack.callback(embedded.stop)
+        # Who hears what, in this order
+        for change in (TableChanged, StatusChanged):
+            events.subscribe(change, lambda _: pipeline.steer())
+            events.subscribe(change, lambda _: odds.prepare(table.snapshot))
+            if demo:
+                events.subscribe(change, lambda _: demo.expect(next_throw(table.snapshot.state, status.current)))
+        events.subscribe(TableChanged, views.table_changed)
+        events.subscribe(StatusChanged, views.status_changed)
+        events.subscribe(OddsReady, views.odds_ready)
+        events.subscribe(TableChanged, teaching.table_changed)
+        for projection in projections.values():
+            events.subscribe(Update, projection.updated)
+            events.subscribe(PhotoTaken, projection.photo_taken)
+        events.publish(TableChanged(table.snapshot))  # as the history left it
+
+        # The outside world
+        broker = stack.enter_context(_broker(settings))
+        stack.enter_context(_pins(settings, parts.pin_factory, commands, status, public))
         prefix = settings.home_assistant_prefix if settings.home_assistant else None
-        feed = Feed(station.broker, keeper, station.submit, prefix)
-        station.pipeline.send_photo = feed.send_photo
+        feed = Feed(broker, settings.id, public, history, status, prefix)
+        public.follow(lambda _: feed.wake())
+        public.follow_photos(lambda photo: feed.send_photo(photo.marked_jpeg))
         feed.start()
         stack.callback(feed.stop)
-
-        _wire_pins(station, keeper, parts.pin_factory, stack)
-        camera = Camera(film or _camera(settings, rig, demo), station.pipeline, keeper, watchdog)
+        station = Station(settings, broker, projections, pipeline, history)
         stack.enter_context(serve(station))
-        camera.start(partial(feed.ever_connected.wait, BROKER_PATIENCE_S))
-        stack.callback(camera.stop)
+        capture.start(partial(feed.ever_connected.wait, BROKER_PATIENCE_S))
+        stack.callback(capture.stop)
         watchdog.ready()
         stack.callback(watchdog.stopping)
         yield station
 
 
-def _film(settings: Settings) -> Source | None:
-    """A video or folder is tried now, since a wrong name will not mend itself as a camera's cable may."""
-    name = settings.source
-    if name is None or name.lower() == "none":
-        return None
-    if is_camera(name):
-        parse_camera(name)
-        return None
-    path = Path(name).expanduser()
+@contextlib.contextmanager
+def _broker(settings: Settings) -> Iterator[Broker]:
+    """The one that the settings name, or else a built-in one."""
+    if named := settings.broker():
+        yield named
+        return
+    embedded = EmbeddedBroker(settings.broker_port)
+    broker = embedded.start()
     try:
-        open_files(path, load=load_image).close()
-    except SourceError as error:
-        if not path.is_dir():  # a folder with no pictures is like a camera with none: dice can still be typed
-            raise StationError(str(error)) from error
-    return Source(path.name, partial(open_files, path, paced=True, load=load_image), live=False)
+        yield broker
+    finally:
+        embedded.stop()
 
 
-def _camera(settings: Settings, rig: Rig, demo: DemoCamera | None) -> Source | None:
-    if demo:
-        return Source("demo", lambda: demo, noisy=False)
-    name = settings.source or "picamera"
-    if name.lower() == "none":
-        return None
-    return Source(name, lambda: open_camera(name, rig.profile.camera, settings.mains_hz))
-
-
-def _wire_pins(station: Station, keeper: Keeper, pin_factory: Any, stack: contextlib.ExitStack) -> None:
-    def press(command: str) -> None:
-        try:
-            station.submit({"type": command})
-        except Refusal as refusal:
-            keeper.say(str(refusal))
-
-    settings = station.settings
+@contextlib.contextmanager
+def _pins(
+    settings: Settings, pin_factory: Any, commands: CommandService, status: StatusService, public: Projection
+) -> Iterator[None]:
     numbers = PinNumbers(settings.button_pin, settings.lamp_pin, settings.led_pin, settings.buzzer_pin)
-    pins = open_pins(numbers, partial(press, "read-again"), partial(press, "cancel"), pin_factory)
-    stack.callback(pins.close)
-    stack.callback(station.listen(Signals(pins)))
-    pins.lamp.switch(True)
-    keeper.warn("pins", " ".join(pins.faults) or None)
-    keeper.refresh()
+    pins = open_pins(numbers, partial(commands.press, "read-again"), partial(commands.press, "cancel"), pin_factory)
+    with contextlib.closing(pins), contextlib.ExitStack() as stack:
+        pins.lamp.switch(True)
+        status.warn("pins", " ".join(pins.faults) or None)
+        stack.callback(public.follow(Signals(pins).show))
+        yield

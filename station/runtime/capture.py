@@ -13,7 +13,7 @@ from firmware.frames import Frame, FrameSource, Pixels, SourceError
 from firmware.watchdog import Watchdog
 from station.errors import describe
 from station.feed.state import CameraStatus, CameraView
-from station.runtime.table_service import Keeper
+from station.runtime.status import StatusService
 
 SILENCE_S = 2.4  # longer than a camera's own timeout, so this only catches one that hangs
 FROZEN_S = 2.0
@@ -33,7 +33,7 @@ class Source:
     noisy: bool = True  # no two of its frames are quite the same, unless it has frozen
 
 
-class Viewer(Protocol):
+class FrameSink(Protocol):
     @property
     def idle(self) -> bool: ...
 
@@ -44,13 +44,13 @@ class Viewer(Protocol):
     def finish(self) -> None: ...
 
 
-class Camera:
-    def __init__(self, source: Source | None, viewer: Viewer, keeper: Keeper, watchdog: Watchdog) -> None:
-        self._source, self._viewer, self._keeper, self._watchdog = source, viewer, keeper, watchdog
+class Capture:
+    def __init__(self, source: Source | None, sink: FrameSink, status: StatusService, watchdog: Watchdog) -> None:
+        self._source, self._sink, self._status, self._watchdog = source, sink, status, watchdog
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
         self._asked_s: float | None = None  # since when the source has been asked for something
-        self._status: CameraStatus = "none"
+        self._camera_status: CameraStatus = "none"
         self._report("starting" if source else "none")
 
     def start(self, wait: Callable[[], object] = lambda: None) -> None:
@@ -105,14 +105,14 @@ class Camera:
                 self._asked_s = None
                 self._watchdog.ping()
                 if frame is None:
-                    self._viewer.finish()
+                    self._sink.finish()
                     return
-                if source.live and source.noisy and not freeze.is_fresh(frame, self._viewer.idle):
+                if source.live and source.noisy and not freeze.is_fresh(frame, self._sink.idle):
                     continue
-                if self._status != "watching":  # frames were missed
-                    self._viewer.begin(frames)
+                if self._camera_status != "watching":  # frames were missed
+                    self._sink.begin(frames)
                     self._report("watching")
-                self._viewer.see(frame)
+                self._sink.see(frame)
         except SourceError as error:
             self._report("stopped", describe(error))  # now, since closing a failed camera can hang as well
             raise
@@ -123,13 +123,15 @@ class Camera:
     def _listen_for_silence(self) -> None:
         while not self._stopping.wait(TICK_S):
             asked_s = self._asked_s
-            if asked_s is not None and time.monotonic() - asked_s > SILENCE_S and self._status != "stopped":
-                self._report("stopped", "The camera is slow to start." if self._status == "starting" else STOPPED)
+            if asked_s is not None and time.monotonic() - asked_s > SILENCE_S and self._camera_status != "stopped":
+                self._report(
+                    "stopped", "The camera is slow to start." if self._camera_status == "starting" else STOPPED
+                )
 
     def _report(self, status: CameraStatus, fault: str | None = None) -> None:
-        self._status = status
-        self._keeper.warn("camera", fault)
-        self._keeper.show(camera=CameraView(status=status, source=self._source.name if self._source else None))
+        self._camera_status = status
+        self._status.warn("camera", fault)
+        self._status.update(camera=CameraView(status=status, source=self._source.name if self._source else None))
 
 
 class _Freeze:

@@ -1,73 +1,82 @@
-"""The odds of what is awaited. They are asked for ahead of the throw, and nothing ever waits for them."""
+"""The odds of what is awaited. They are asked for ahead of the throw, and no roll ever waits for them."""
 
 import json
 import threading
-import time
-from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 from typing import Any
 
+from cachetools import LRUCache, TTLCache
+
 from station.odds import OddsDesk
-from station.runtime.rig import Rig
-from station.runtime.table_service import Keeper
-from station.table import bowl
-from station.table.state import PendingRoll
+from station.runtime.events import EventBus, OddsReady
+from station.runtime.readers import Readers
+from station.table import bowl, plays
+from station.table.state import PendingRoll, TableSnapshot, TableState
 from vision.spheres.values import PAINTS
 
-KEPT = 64
+KEPT = 128  # more than a table can await at once
 ASK_AGAIN_AFTER_S = 10
 
 Json = dict[str, Any]
 
 
-@dataclass
-class _Asked:
-    at_s: float
-    odds: Json | None = None
-
-
-class Chances:
-    def __init__(self, keeper: Keeper, rig: Rig) -> None:
-        self._keeper, self._rig = keeper, rig
+class OddsService:
+    def __init__(self, readers: Readers, events: EventBus) -> None:
+        self._readers, self._events = readers, events
         self._desk = OddsDesk()
-        self._asked: dict[str, _Asked] = {}
+        self._lock = threading.Lock()
+        self._known: LRUCache[str, Json] = LRUCache(KEPT)
+        self._asked: TTLCache[str, bool] = TTLCache(KEPT, ASK_AGAIN_AFTER_S)
 
     def close(self) -> None:
         self._desk.close()
 
-    def peek(self, play: PendingRoll) -> Json | None:
-        """The odds if they are known. If not, the state is shown again once they are. Call under the keeper's lock."""
-        if play.plain:
-            return None
-        shares = self._shares(play)
-        key = json.dumps([play.game, play.check, play.params, shares], sort_keys=True)
-        asked = self._asked.get(key)
-        if asked is None or (asked.odds is None and time.monotonic() - asked.at_s > ASK_AGAIN_AFTER_S):
-            asked = self._asked[key] = _Asked(time.monotonic())
-            if len(self._asked) > KEPT:
-                del self._asked[next(iter(self._asked))]
-            ready = partial(self._ready, asked, threading.current_thread())
-            self._desk.ask(play.game, play.check, play.params, ready, shares=shares)
-        return asked.odds
+    def known(self, state: TableState, play: PendingRoll) -> Json | None:
+        """Only looks, and starts no work."""
+        key = self._key(state, play)
+        with self._lock:
+            return None if play.plain else self._known.get(key)
 
-    def _ready(self, asked: _Asked, asker: threading.Thread, odds: Json) -> None:
+    def request(self, state: TableState, play: PendingRoll) -> Json | None:
+        """The odds if they are known. If not, they are worked out, and `OddsReady` follows."""
+        key = self._key(state, play)
+        with self._lock:
+            if due := not (play.plain or key in self._known or key in self._asked):
+                self._asked[key] = True
+        if due:
+            ready = partial(self._ready, key, threading.current_thread())
+            self._desk.ask(play.game, play.check, play.params, ready, shares=self._shares(state, play))
+        return self.known(state, play)
+
+    def prepare(self, table: TableSnapshot) -> None:
+        """Request all the odds that this table's view shows."""
+        for play in plays.waiting(table.state):
+            self.request(table.state, play)
+        if table.last and table.last.lacks_odds:
+            self.request(table.state, plays.from_roll(table.last))
+
+    def wait_for(self, state: TableState, play: PendingRoll) -> Json:
+        return self._desk.get(play.game, play.check, play.params, shares=self._shares(state, play))
+
+    def _ready(self, key: str, asker: threading.Thread, odds: Json) -> None:
         if odds["status"] != "error":  # which is a passing fault of the desk, and no fact about the roll
-            asked.odds = odds
-            if threading.current_thread() is not asker:
-                self._keeper.refresh()
+            with self._lock:
+                self._known[key] = odds
+            if threading.current_thread() is not asker:  # else `request` is about to return them
+                self._events.publish(OddsReady())
 
-    def wait_for(self, play: PendingRoll) -> Json:
-        return self._desk.get(play.game, play.check, play.params, shares=self._shares(play))
+    def _key(self, state: TableState, play: PendingRoll) -> str:
+        return json.dumps([play.game, play.check, play.params, self._shares(state, play)], sort_keys=True)
 
-    def _shares(self, play: PendingRoll) -> dict[str, dict[str, float]] | None:
+    def _shares(self, state: TableState, play: PendingRoll) -> dict[str, dict[str, float]] | None:
         """How each side's taught spheres are painted, on average."""
         if (play.game, play.check) != ("precious-fluid", "conflict"):
             return None
-        table, taught = self._keeper.table, self._rig.taught_spheres
-        armed = table.armed_for(play)
+        taught = self._readers.bowl_hints.taught
+        armed = state.armed_for(play)
         known = (armed.sides if armed else {}) | play.sides
-        side_of = {each.owner: known.get(each.owner) or bowl.named_side(table, play, each.owner) for each in taught}
+        side_of = {each.owner: known.get(each.owner) or bowl.named_side(state, play, each.owner) for each in taught}
         if len(side_of) == 2 and len(placed := set(side_of.values()) - {None}) == 1:
             side_of = {owner: side or ("b" if "a" in placed else "a") for owner, side in side_of.items()}
         shares = {}

@@ -1,72 +1,160 @@
-"""The one exit: all that leaves the station goes through the projection of whoever is looking."""
+"""The one exit. Every roll, state and picture that leaves the station goes through its viewer's projection.
 
-from collections.abc import Callable, Iterator
+What a viewer may learn is decided by the four methods under "What this viewer may see", and nowhere else.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from station.runtime.facade import Station
+from station.feed.state import State
+from station.history.store import History
+from station.recordings.store import Recordings
+from station.runtime.command_service import CommandService
+from station.runtime.events import EventBus, PhotoTaken, Update
+from station.runtime.live_view import LiveView
+from station.runtime.odds_service import OddsService
+from station.runtime.table_service import TableService
+from station.runtime.teaching_service import TeachingService
+from station.table import plays
+from station.table.commands import Sent
+from station.table.records import Roll
 
 Json = dict[str, Any]
 
 
 class Viewer(StrEnum):
-    PUBLIC = "public"
+    PUBLIC = "public"  # the table's screen, phones, pins and MQTT
     GAME_MASTER = "game master"
 
 
+@dataclass(frozen=True)
+class Services:
+    """What a projection reads from. Nothing outside the runtime is handed these."""
+
+    table: TableService
+    commands: CommandService
+    odds: OddsService
+    history: History
+    recordings: Recordings
+    live_view: LiveView
+    teaching: TeachingService
+
+
 class Projection:
-    def __init__(self, viewer: Viewer, station: "Station") -> None:
-        self.viewer, self._station = viewer, station
+    """Any thread may call it."""
+
+    def __init__(self, viewer: Viewer, services: Services, state: State) -> None:
+        self.viewer, self._services = viewer, services
+        self._outgoing = EventBus()
+        self._latest = Update(self._visible_state(state))
+
+    # What this viewer may see. No roll is secret, so every viewer sees everything.
+
+    def _visible_roll(self, roll: Roll) -> Roll:
+        return roll
+
+    def _visible_state(self, state: State) -> State:
+        """It runs in an event's handler, so it must not use the history."""
+        return state.model_copy(update={"last": state.last and self._visible_roll(state.last)})
+
+    def _visible_counts(self, face_counts: list[Json]) -> list[Json]:
+        return face_counts
+
+    def _may_see_picture(self, photo: str | None) -> bool:
+        """`photo` names a recording. It is None for any other picture of the tray or bowl, such as the live view."""
+        return True
+
+    # The table now
 
     def state(self) -> Json:
-        return self._station.state()
+        return self._latest.state_json
 
-    def listen(self, listener: Callable[[str, Json], None]) -> Callable[[], None]:
-        return self._station.listen(listener)
+    def submit(self, sent: Sent) -> Json:
+        """Obey a command. Once this returns, what it did is on disk. Raises Refusal, having changed nothing."""
+        receipt = self._services.commands.submit(sent)
+        return {"ok": True, "repeat": receipt.repeat, "rolls": [self._json(roll) for roll in receipt.rolls]}
 
-    def submit(self, sent: bytes | str | Json) -> Json:
-        return self._station.submit(sent)
+    def odds(self, game: str, check: str, params: Mapping[str, Any] | None = None, player: str | None = None) -> Json:
+        """The odds that a player would have. It may take a second. Raises RuleError."""
+        state = self._services.table.snapshot.state
+        return self._services.odds.wait_for(state, plays.new_play(state, game, check, params or {}, player))
 
-    def odds(self, game: str, check: str, params: Json | None = None, player: str | None = None) -> Json:
-        return self._station.odds(game, check, params, player)
+    # Changes. A handler must not block, send a command or use the history. Each method returns how to stop.
 
-    def rolls(
-        self,
-        limit: int = 50,
-        before: int | None = None,
-        evening: str | None = None,
-        player: str | None = None,
-        game: str | None = None,
-    ) -> list[Json]:
-        return self._station.history.rolls(limit, before, None, evening, player, game)
+    def follow(self, handler: Callable[[Update], object]) -> Callable[[], None]:
+        """The state as it is, and then every update."""
+        with self._outgoing.lock:
+            handler(Update(self._latest.state))
+            return self._outgoing.subscribe(Update, handler)
 
-    def each_roll(
-        self, evening: str | None = None, player: str | None = None, game: str | None = None
-    ) -> Iterator[Json]:
-        return self._station.history.each_roll(evening, player, game)
+    def follow_photos(self, handler: Callable[[PhotoTaken], object]) -> Callable[[], None]:
+        return self._outgoing.subscribe(PhotoTaken, handler)
+
+    def listen(self, listener: Callable[[str, Json], object]) -> Callable[[], None]:
+        """`listener("roll" | "state", payload)` hears every update from now on, as JSON."""
+
+        def tell(update: Update) -> None:
+            for roll in update.rolls:
+                listener("roll", roll.model_dump(mode="json"))
+            listener("state", update.state_json)
+
+        return self._outgoing.subscribe(Update, tell)
+
+    def updated(self, update: Update) -> None:
+        with self._outgoing.lock:
+            self._latest = Update(self._visible_state(update.state), tuple(map(self._visible_roll, update.rolls)))
+            self._outgoing.publish(self._latest)
+
+    def photo_taken(self, event: PhotoTaken) -> None:
+        if self._may_see_picture(event.name):
+            self._outgoing.publish(event)
+
+    # The history. `labels` select by `evening`, `player` and `game`.
+
+    def rolls(self, limit: int = 50, before: int | None = None, **labels: str | None) -> list[Json]:
+        """Newest first. For the next page, pass the last one's id as `before`."""
+        return self._services.history.rolls(limit, before, None, read=self._from_stored, **labels)
+
+    def each_roll(self, **labels: str | None) -> Iterator[Json]:
+        """Oldest first."""
+        return self._services.history.each_roll(read=self._from_stored, **labels)
 
     def revisions(self, roll_id: int) -> list[Json]:
-        return self._station.history.revisions(roll_id)
+        """The original first."""
+        return self._services.history.revisions(roll_id, read=self._from_stored)
 
-    def face_counts(self, evening: str | None = None, player: str | None = None, game: str | None = None) -> list[Json]:
-        return self._station.history.face_counts(evening, player, game)
-
-    def photo(self, name: str) -> bytes | None:
-        return self._station.photo(name)
-
-    def live_view(self) -> bytes | None:
-        return self._station.live_view()
-
-    def lesson_picture(self, lesson: str) -> bytes | None:
-        return self._station.lesson_picture(lesson)
-
-    def sphere_map(self) -> bytes | None:
-        return self._station.sphere_map()
-
-    def lessons(self) -> list[Json]:
-        return self._station.lessons()
+    def unpublished(self, limit: int) -> list[tuple[int, Json]]:
+        """The outbox's oldest revisions, each with its sequence."""
+        return [(sequence, self._from_stored(text)) for sequence, text in self._services.history.unpublished(limit)]
 
     def index(self) -> Json:
-        history = self._station.history
+        history = self._services.history
         return {"evenings": history.evenings(), "players": history.players(), "games": history.games()}
+
+    def face_counts(self, **labels: str | None) -> list[Json]:
+        return self._visible_counts(self._services.history.face_counts(**labels))
+
+    def _from_stored(self, text: str) -> Json:
+        return self._json(Roll.model_validate_json(text))
+
+    def _json(self, roll: Roll) -> Json:
+        return self._visible_roll(roll).model_dump(mode="json")
+
+    # Pictures, as JPEG, or None if there is none
+
+    def photo(self, name: str) -> bytes | None:
+        return self._services.recordings.photo(name) if self._may_see_picture(name) else None
+
+    def live_view(self) -> bytes | None:
+        return self._services.live_view.jpeg() if self._may_see_picture(None) else None
+
+    def sphere_map(self) -> bytes | None:
+        return self._services.teaching.sphere_map if self._may_see_picture(None) else None
+
+    def lesson_picture(self, lesson: str) -> bytes | None:
+        return self._services.teaching.lesson_picture(lesson) if self._may_see_picture(None) else None
+
+    def lessons(self) -> list[Json]:
+        return self._services.teaching.lessons()

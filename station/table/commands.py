@@ -5,7 +5,17 @@ import unicodedata
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    TypeAdapter,
+    ValidationError,
+)
+from pydantic_core import PydanticSerializationError, to_json
 
 from station.table.refusal import TOO_LARGE, Refusal
 
@@ -20,8 +30,15 @@ def _one_line(text: str) -> str:
     return name
 
 
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a roll's id")
+    return value
+
+
 Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 Number = Annotated[int, Field(ge=0, lt=2**53)]
+RollId = Annotated[Number, BeforeValidator(_not_a_flag)]
 Params = Annotated[dict[str, Any], Field(description="By name, as `GET /api/games` declares them.")]
 
 
@@ -62,7 +79,7 @@ class Correct(BaseCommand):
     """Replace a roll's answers. Later ones that no longer fit are dropped."""
 
     type: Literal["correct"]
-    roll: Number
+    roll: RollId
     answers: list[Any]
 
 
@@ -70,7 +87,7 @@ class CorrectDie(BaseCommand):
     """Change one die, given by its place in the roll's `dice`."""
 
     type: Literal["correct-die"]
-    roll: Number
+    roll: RollId
     die: Number
     value: StrictInt
     kind: Name | None = None
@@ -80,7 +97,7 @@ class CorrectContact(BaseCommand):
     """Change the colour at one end of a contact in the roll's last bowl."""
 
     type: Literal["correct-contact"]
-    roll: Number
+    roll: RollId
     contact: Number
     end: Literal["a", "b"]
     colour: Literal["red", "black", "neutral"]
@@ -90,7 +107,7 @@ class Apply(BaseCommand):
     """Put a check, other parameters, a modifier or an owner on dice that have landed: by default the last roll's."""
 
     type: Literal["apply"]
-    roll: Number | None = None
+    roll: RollId | None = None
     game: Name | None = None
     check: Name | None = None
     params: Params | None = None
@@ -102,7 +119,7 @@ class Undo(BaseCommand):
     """Take back the last step of a roll in progress; with none, make the last roll void."""
 
     type: Literal["undo"]
-    roll: Number | None = None
+    roll: RollId | None = None
 
 
 class Cancel(BaseCommand):
@@ -218,6 +235,7 @@ TableCommand = (
 )
 RigCommand = Nudge | ForgetLesson | ForgetSphere | TeachSphere | Calibrate
 Command = Annotated[TableCommand | RigCommand, Field(discriminator="type")]
+Sent = bytes | str | dict[str, Any] | BaseCommand  # a command in any of the forms in which it may arrive
 
 COMMAND: TypeAdapter[TableCommand | RigCommand] = TypeAdapter(Command)
 TYPES: tuple[str, ...] = tuple(
@@ -225,19 +243,21 @@ TYPES: tuple[str, ...] = tuple(
 )
 
 
-def parse_command(sent: bytes | str | dict[str, Any]) -> TableCommand | RigCommand:
-    fields = sent if isinstance(sent, dict) else _decode(sent)
+def parse_command(sent: Sent) -> TableCommand | RigCommand:
+    fields = _decode(sent) if isinstance(sent, bytes | str) else dict(sent)
     if not isinstance(fields, dict):
         raise Refusal('a command is a JSON object, such as {"type": "undo"}')
     _require_plain(fields)
+    try:
+        to_json(fields)
+    except PydanticSerializationError:
+        raise Refusal("some text in the command is not valid Unicode") from None
     kind = fields.get("type")
     if kind not in TYPES:
         nearest = get_close_matches(str(kind)[:40].lower(), TYPES, n=1)
         remedy = f"did you mean {nearest[0]!r}?" if nearest else f"the types are {', '.join(TYPES)}"
         problem = "a command needs a type" if kind is None else f"there is no command of type {kind!r:.40}"
         raise Refusal(f"{problem}; {remedy}")
-    if isinstance(fields.get("roll"), bool):
-        raise Refusal(f"{kind}: roll should be a roll's id")
     try:
         return COMMAND.validate_python(fields)
     except ValidationError as error:
@@ -273,5 +293,3 @@ def _require_plain(value: Any, depth: int = 0) -> None:
             _require_plain(item, depth + 1)
     elif isinstance(value, int | float) and not abs(value) < 2**63:
         raise Refusal("a number in the command is too large, or is not a number")
-    elif isinstance(value, str) and not value.isascii() and any("\ud800" <= letter <= "\udfff" for letter in value):
-        raise Refusal("some text in the command is not valid Unicode")

@@ -1,13 +1,18 @@
 """Rolls in progress: opening one, finding whose it is, and turning gathered dice into whole answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from threading import Lock
 from typing import Any
+
+from cachetools import LRUCache, cached
+from pydantic_core import to_json
 
 from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_check, resolve
 from station.table.records import Photo, Roll
 from station.table.state import Armed, Landed, PendingRoll, TableState
 
 ANY = {"notation": ANY_DICE}
+RESOLVED_DICE_KEPT = 5000  # a few hundred ordinary rolls
 
 
 def plain_play(player: str | None) -> PendingRoll:
@@ -54,7 +59,22 @@ def from_roll(roll: Roll) -> PendingRoll:
 
 
 def run(play: PendingRoll) -> Resolution:
-    return resolve(play.game, play.check, play.params, play.answers)
+    return resolved(play.game, play.check, play.params, play.answers)
+
+
+@cached(
+    LRUCache(RESOLVED_DICE_KEPT, getsizeof=lambda result: 10 + len(result.dice) + len(result.answers)),
+    key=lambda game, check, params, answers=(): (
+        find_check(game, check).rules,
+        game,
+        check,
+        to_json([params, answers]),
+    ),
+    lock=Lock(),
+)
+def resolved(game: str, check: str, params: Mapping[str, Any], answers: Sequence[Any] = ()) -> Resolution:
+    """A check is a pure function of these, so it is run once for them. The result is shared: do not change it."""
+    return resolve(game, check, params, answers)
 
 
 def awaited_throw(play: PendingRoll) -> Throw | None:

@@ -95,3 +95,8 @@ class Roll(Frozen):
     )
     carried: dict[str, Any] = Field(default={}, description="The values that it hands on to the player's next roll.")
     carried_before: dict[str, Any] = Field(default={}, description="What those values were until then.")
+
+    @property
+    def lacks_odds(self) -> bool:
+        """It resolved before its odds were known, so the state shows them once they are."""
+        return self.odds is None and self.status == "resolved"

@@ -1,10 +1,11 @@
 """All that the table remembers between one throw or command and the next. It is stored whole, as JSON."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from station.table.records import Box, Frozen, Photo, RolledBowl, RolledDie, Side
+from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
 from vision.spheres.values import BowlReading
 
 FORMAT = 1
@@ -160,3 +161,11 @@ class TableState(BaseModel):
         """Whether someone is waiting for this roll, rather than its check merely being left armed."""
         armed = self.armed_for(play)
         return play.begun or (armed is not None and armed.fresh)
+
+
+@dataclass(frozen=True)
+class TableSnapshot:
+    """The table after a change. Its state is never changed again, so any thread may read it."""
+
+    state: TableState
+    last: Roll | None  # the newest roll that has not been undone

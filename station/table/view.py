@@ -78,7 +78,7 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         prompt = "Answer the question, or throw again"
     else:
         prompt = awaiting[0].prompt if awaiting else "Throw any dice"
-    if last and last.odds is None and last.status == "resolved":
+    if last and last.lacks_odds:
         last = last.model_copy(update={"odds": odds(plays.from_roll(last))})
     return TableView(
         prompt=prompt,
@@ -135,7 +135,7 @@ def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
 
 
 def _understood(play: PendingRoll) -> str | None:
-    first = games.resolve(play.game, play.check, play.params).needs if play.game == "dice" and not play.plain else None
+    first = plays.resolved(play.game, play.check, play.params).needs if play.game == "dice" and not play.plain else None
     return (first.purpose or None) if isinstance(first, games.Throw) else None
 
 
@@ -156,7 +156,7 @@ def _question(question: questions.OpenQuestion) -> QuestionView:
 
 def _offers(roll: Roll) -> list[Button]:
     try:
-        outcome = games.resolve(roll.game, roll.check, roll.params, roll.answers).outcome
+        outcome = plays.resolved(roll.game, roll.check, roll.params, roll.answers).outcome
     except RuleError:  # its game is no longer installed
         return []
     start = {"type": "start", "game": roll.game, "player": roll.player}

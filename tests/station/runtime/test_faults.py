@@ -97,7 +97,11 @@ def test_on_a_full_disk_photos_give_way_and_then_rolls_are_refused_whole(tmp_pat
             for _ in range(100):
                 station.submit(TYPED)
         stored = totals(station)
-        assert (refusal.value.status, station.photo(photo), station.state()["last_id"]) == (507, None, len(stored))
+        assert (refusal.value.status, station.public.photo(photo), station.state()["last_id"]) == (
+            507,
+            None,
+            len(stored),
+        )
         assert "free some space" in warning(station, "disk")
 
         station.history._rows(limit.format(10**6))
@@ -143,6 +147,6 @@ def test_jumps_of_the_clock_change_no_order(tmp_path):
 
 def test_a_listener_that_fails_stops_no_roll(tmp_path):
     with running_station(tmp_path) as station:
-        stop = station.listen(lambda kind, payload: 1 / 0)
+        stop = station.public.listen(lambda kind, payload: 1 / 0)
         assert station.submit(TYPED)["rolls"][0] == station.state()["last"]
         stop()

@@ -25,7 +25,7 @@ def test_a_roll_of_every_check_is_shown_whole_with_its_working_and_odds(site, vi
         page = screen.open("/")
         for number, check in enumerate(ALL_CHECKS, 1):
             played = some_roll(check, Random(number), largest=3)
-            odds = site.station.odds(check.game, check.name, played.params)
+            odds = site.station.public.odds(check.game, check.name, played.params)
             site.start(check.game, check.name, **played.params)
             for answer in played.answers:
                 site.send("answer", answer=answer)

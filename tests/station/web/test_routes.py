@@ -51,7 +51,7 @@ def test_bad_requests_get_one_line_and_never_a_server_error(site):
 
 
 def test_a_fault_of_the_station_is_one_line_too(site, monkeypatch):
-    monkeypatch.setattr(site.station, "lessons", lambda: 1 / 0)
+    monkeypatch.setattr(site.station.public, "lessons", lambda: 1 / 0)
     reply = site.http.get("/api/lessons")
     assert (reply.status_code, reply.json()["error"]) == (
         500,

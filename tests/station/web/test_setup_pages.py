@@ -80,7 +80,7 @@ def test_the_wizard_calibrates_from_the_live_view(tmp_path, visit):
 
 def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
     teaching = SphereTeaching(tmp_path / "data" / "profile", "Ann")
-    monkeypatch.setattr("station.runtime.calibration_service.SphereTeaching", lambda *_: teaching)
+    monkeypatch.setattr("station.runtime.teaching_service.SphereTeaching", lambda *_: teaching)
     bowl, sphere = Bowl(0, (960, 540), px_per_mm=5), PaintedSphere("yellow", seed=1)
     camera = Easel(bowl.draw(), fps=4)
     with serving(tmp_path, parts=Parts(source=camera.source)) as site, visit(site.url, PHONE) as phone:
@@ -114,14 +114,14 @@ def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
 def test_a_correction_is_listed_as_a_lesson_and_forgotten(site, visit):
     site.land(("d20", 6, "red"))
     site.send("correct-die", roll=1, die=0, value=9)
-    wait_until(site.station.lessons)
+    wait_until(site.station.public.lessons)
     with visit(site.url, PHONE) as phone:
         page = phone.open("/setup/dice")
         expect(page.locator("#lessons img")).not_to_have_js_property("naturalWidth", 0)
         phone.audit()
         tap(phone, "Forget the d20 showing 9")
         expect(page.get_by_text("Nothing has been taught yet")).to_be_visible()
-        assert site.station.lessons() == []
+        assert site.station.public.lessons() == []
 
         expect(phone.open("/docs").get_by_text("POST /api/commands")).to_be_visible()
         phone.audit()

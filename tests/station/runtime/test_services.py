@@ -55,7 +55,7 @@ def test_the_led_and_the_buzzer_follow_the_play(tmp_path):
 
     led, buzzer = Noted(), Noted()
     with running_station(tmp_path) as station:
-        station.listen(Signals(Pins(status_led=led, buzzer=buzzer)))
+        station.public.follow(Signals(Pins(status_led=led, buzzer=buzzer)).show)
         start(station, "dice", "roll", notation="2d6")
         land(station, [("d6", 2, "red")])
         land(station, [("d6", 2, "red", "cocked")])
@@ -74,7 +74,7 @@ def test_calibrating_saves_a_profile_by_which_a_moved_camera_is_noticed(tmp_path
         station.submit({"type": "calibrate", "action": action, **more})
 
     with running_station(tmp_path, parts=camera.parts()) as station:
-        assert wait_until(watching(station).live_view).startswith(b"\xff\xd8")
+        assert wait_until(watching(station).public.live_view).startswith(b"\xff\xd8")
         with pytest.raises(Refusal, match="start one first"):
             station.submit({"type": "calibrate", "action": "next"})
         station.submit({"type": "calibrate", "action": "start"})
@@ -100,7 +100,7 @@ def test_a_sphere_is_taught_live_listed_and_forgotten(tmp_path):
         for seed in range(6):
             station.pipeline.handle(BowlRest(0, 0.0, bowl.draw(bowl.roll([sphere], seed))))
         wait_until(lambda: station.state()["teaching"]["rolls"] >= 5, 120)
-        assert station.sphere_map().startswith(b"\xff\xd8")
+        assert station.public.sphere_map().startswith(b"\xff\xd8")
         station.submit({"type": "teach-sphere", "action": "save"})
 
         state = station.state()
@@ -124,7 +124,7 @@ def test_the_demo_plays_a_conflict_in_the_bowl(tmp_path):
         roll = wait_until(played, 200)
         owners = sorted((sphere["side"], sphere["owner"]) for sphere in roll["bowl"]["spheres"])
         assert owners == [("a", "yellow"), ("a", "yellow"), ("b", "blue")]
-        assert station.photo(roll["bowl"]["photo"]).startswith(b"\xff\xd8")
+        assert station.public.photo(roll["bowl"]["photo"]).startswith(b"\xff\xd8")
 
 
 def test_a_raised_sphere_that_is_rolled_in_before_both_have_chosen_is_counted(tmp_path, monkeypatch):
@@ -163,7 +163,7 @@ def test_the_bowls_odds_come_from_each_sides_taught_shares(tmp_path):
         save_sphere(tmp_path / "data" / "profile", replace(sphere, radius_px=40.0))
     (neutral, red, black), theirs = spheres["a"].shares, spheres["b"].shares
     with running_station(tmp_path) as station:
-        odds = station.odds("precious-fluid", "conflict", {"skill": 1, "against": 1}, "Yellow")
+        odds = station.public.odds("precious-fluid", "conflict", {"skill": 1, "against": 1}, "Yellow")
     expected = red * theirs[0] + black * theirs[1] + neutral * theirs[2]
     assert next(row["chance"] for row in odds["chances"] if row["value"] == "a") == pytest.approx(expected, abs=0.005)
 
@@ -196,12 +196,12 @@ def test_corrections_teach_and_can_be_forgotten(tmp_path):
         land(station, [("d20", 6, "blue")])
         for value in (8, 9):
             station.submit({"type": "correct-die", "roll": 1, "die": 0, "value": value})
-        wait_until(lambda: any(lesson["value"] == 9 for lesson in station.lessons()))
-        (lesson,) = station.lessons()
-        assert station.lesson_picture(lesson["id"]).startswith(b"\xff\xd8")
+        wait_until(lambda: any(lesson["value"] == 9 for lesson in station.public.lessons()))
+        (lesson,) = station.public.lessons()
+        assert station.public.lesson_picture(lesson["id"]).startswith(b"\xff\xd8")
     with running_station(tmp_path) as station:
-        assert station.lessons() == [lesson]
+        assert station.public.lessons() == [lesson]
         station.submit({"type": "forget-lesson", "lesson": lesson["id"]})
-        assert station.lessons() == []
+        assert station.public.lessons() == []
         with pytest.raises(Refusal, match="no lesson"):
             station.submit({"type": "forget-lesson", "lesson": lesson["id"]})

@@ -1,0 +1,137 @@
+"""Teaching spheres and dice on the running station. Slow work has a thread of its own, so play never waits."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from threading import RLock
+from typing import Any
+
+from calibration.bowl import forget_sphere
+from calibration.bowl_teaching import SphereTeaching
+from station.errors import describe
+from station.recordings.marking import jpeg
+from station.recordings.store import Recordings
+from station.runtime.events import TableChanged
+from station.runtime.profile_service import ProfileService
+from station.runtime.status import StatusService
+from station.runtime.table_service import TableService
+from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
+from station.table.transaction import ConfirmedFace
+from vision.images import decode_image
+from vision.pixels import Image
+from vision.spheres.values import METHODS, PAINTS
+
+ABANDONED_AFTER_S = 600
+
+log = logging.getLogger(__name__)
+
+
+class TeachingService:
+    def __init__(
+        self, profile: ProfileService, recordings: Recordings, table: TableService, status: StatusService
+    ) -> None:
+        self.sphere: SphereTeaching | None = None  # the one that is being taught
+        self.sphere_map: bytes | None = None
+        self._profile, self._readers, self._recordings = profile, profile.readers, recordings
+        self._table, self._status = table, status
+        self._lock = RLock()
+        self._worker = ThreadPoolExecutor(1, "teaching")
+        self._attended_s = 0.0
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)
+
+    # Spheres
+
+    def attend(self) -> None:
+        """Someone is still at it."""
+        self._attended_s = time.monotonic()
+
+    def cancel_if_abandoned(self) -> None:
+        if self.sphere and time.monotonic() - self._attended_s > ABANDONED_AFTER_S:
+            self.cancel()
+
+    def start(self, owner: str) -> None:
+        with self._lock:
+            self.attend()
+            self.sphere, self.sphere_map = SphereTeaching(self._profile.folder, owner), None
+            self._status.update(teaching=self.sphere.status.to_json())
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.sphere = self.sphere_map = None
+            self._status.update(teaching=None)
+
+    def add_roll(self, image: Image) -> None:
+        """The sphere that is being taught has come to rest."""
+        self.attend()
+        self._later(partial(self._add_roll, self.sphere, image))
+
+    def save(self) -> None:
+        self.attend()
+        if (teaching := self.sphere) is None:
+            raise Refusal("no sphere is being taught; start first", UNTIMELY)
+        self._worker.submit(self._save, teaching).result()
+
+    def forget_sphere(self, name: str) -> None:
+        forget_sphere(self._profile.folder, name)
+        self._profile.reload()
+
+    def _add_roll(self, teaching: SphereTeaching | None, image: Image) -> None:
+        if teaching and teaching is self.sphere:
+            progress, picture = teaching.add(image), jpeg(teaching.picture())
+            with self._lock:
+                if teaching is self.sphere:
+                    self.sphere_map = picture
+                    self._status.update(teaching=progress.to_json())
+
+    def _save(self, teaching: SphereTeaching) -> None:
+        if teaching is not self.sphere:  # two taps on Save must not make two spheres
+            raise Refusal("that teaching has ended already", UNTIMELY)
+        sphere = teaching.finish()
+        self._profile.reload()
+        self.cancel()
+        shares = ", ".join(f"{METHODS[paint]} {share:.0%}" for paint, share in zip(PAINTS, sphere.shares, strict=True))
+        self._table.say(f"Sphere {sphere.name} is taught: {shares}.")
+
+    # Dice
+
+    def table_changed(self, event: TableChanged) -> None:
+        for face in event.confirmed:
+            self._later(partial(self._learn, face))
+
+    def lessons(self) -> list[dict[str, Any]]:
+        taught = self._readers.taught_dice
+        return [lesson.to_json() for lesson in taught.lessons()] if taught else []
+
+    def lesson_picture(self, lesson: str) -> bytes | None:
+        taught = self._readers.taught_dice
+        return taught.picture(lesson) if taught else None
+
+    def forget_lesson(self, lesson: str) -> None:
+        with self._readers.dice_lock:
+            taught = self._readers.taught_dice
+            if taught is None or lesson not in (each.id for each in taught.lessons()):
+                raise Refusal(f"there is no lesson {lesson!r}", UNKNOWN)
+            taught.forget(lesson)
+
+    def _learn(self, face: ConfirmedFace) -> None:
+        photo, taught = self._recordings.photo(face.photo), self._readers.taught_dice
+        if photo is None or taught is None:
+            return
+        image = decode_image(photo, f"photo {face.photo}")
+        with self._readers.dice_lock:
+            taught.teach(self._readers.dice_reader, image, face.box, face.kind, face.value, face.source)
+
+    def _later(self, work: Callable[[], None]) -> None:
+        def guarded() -> None:
+            try:
+                work()
+            except (ValueError, OSError) as error:
+                log.warning("Nothing was learned: %s", describe(error))
+            except Exception:
+                log.exception("teaching failed")
+
+        self._worker.submit(guarded)

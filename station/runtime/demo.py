@@ -11,7 +11,7 @@ from firmware.frames import Frame, small_grey
 from station.tracking.events import Awaited, Place
 from vision.dice.values import FACES, DiceHints
 from vision.pixels import Image, Point
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.scenes.film import Film, draw_shot
 from vision.scenes.tray import DrawnDie, Tray
@@ -35,7 +35,7 @@ class DemoCamera:
     def __init__(self, seed: int | None = None, paced: bool = True, pause_s: float = 6.0) -> None:
         """Each throw lies for `pause_s` before the next; with 0, only `throw_now` throws."""
         self._rng, self._paced, self._pause_s = np.random.default_rng(seed), paced, pause_s
-        self._tray, self._bowl = Tray(0, SIZE_PX), Bowl(0, SIZE_PX)
+        self._tray, self._bowl = Tray(0, SIZE_PX), DrawnBowl(0, SIZE_PX)
         self._awaited: Awaited | None = Awaited()
         self._served: Awaited | None = None
         self._hurry = False

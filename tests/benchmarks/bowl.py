@@ -14,7 +14,7 @@ import numpy as np
 from calibration.bowl import bowl_hints, calibrate_bowl
 from calibration.bowl_teaching import SphereTeaching
 from tests.support.bowls import alone, matched, rolled, sides_right
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.spheres.reader import BowlReader
 
@@ -30,7 +30,7 @@ TABLES = (  # the owners' colours, the bowl's, and whether there is a ring light
 def table(number, each):
     owners, rgb, ring_light = TABLES[number % len(TABLES)]
     random = np.random.default_rng(number)
-    bowl = Bowl(number, (1280, 960), rgb=rgb, ring_light=ring_light, camera_height_mm=random.uniform(240, 320))
+    bowl = DrawnBowl(number, (1280, 960), rgb=rgb, ring_light=ring_light, camera_height_mm=random.uniform(240, 320))
     diameter_mm = float(random.choice([19, 22, 25]))
     seeds = range(10 * number, 10 * number + each)
     return bowl, [PaintedSphere(owner, seed, diameter_mm=diameter_mm) for owner in owners for seed in seeds]

@@ -11,7 +11,7 @@ from calibration import bowl
 from calibration.bowl import BowlError, bowl_hints, calibrate_bowl, forget_sphere, save_sphere
 from calibration.errors import DamagedFileError, NewerFileError
 from tests.support.bowls import BOWL, files_in, rolled, spheres_of, with_die
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_demo import taught_as_drawn
 
 SPHERES = spheres_of("yellow", "blue")
@@ -22,7 +22,7 @@ def saved(folder, owner="Ada"):
 
 
 def test_the_rim_is_found_wherever_the_bowl_stands(tmp_path):
-    aside = Bowl(1, (1280, 720), centre_px=(900, 360))
+    aside = DrawnBowl(1, (1280, 720), centre_px=(900, 360))
     calibrate_bowl(tmp_path, aside.draw())
     outline = np.array(bowl_hints(tmp_path).empty.outline_px)
     assert np.linalg.norm(outline - (900, 360), axis=1) == pytest.approx(aside.rim_radius_mm * aside.scale, rel=0.06)

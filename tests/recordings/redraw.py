@@ -20,7 +20,7 @@ from station.recordings.store import AFTER, AFTER_QUALITY, NOTES, hints_json, no
 from station.tracking.events import Place
 from tests.support.videos import pictures_of, write_video
 from vision.dice.values import DiceHints
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_demo import taught_as_drawn
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.scenes.film import Film
@@ -30,7 +30,7 @@ FILM = "film.mp4"
 FELT = Tray(0, (800, 450), width_mm=200)
 WOOD = Tray(1, (800, 450), width_mm=200, cloth=(170, 135, 95))
 FILMED = Tray(0, (640, 360), width_mm=240)
-BOWL = Bowl(0, (720, 720))
+BOWL = DrawnBowl(0, (720, 720))
 CASES = {}
 
 

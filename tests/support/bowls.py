@@ -7,13 +7,13 @@ from functools import cache
 import cv2
 import numpy as np
 
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_demo import taught_as_drawn
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.spheres.rim import empty_bowl
 from vision.spheres.values import BowlHints
 
-BOWL = Bowl(size_px=(720, 720))
+BOWL = DrawnBowl(size_px=(720, 720))
 
 
 def spheres_of(*owners, each=2, **fields):

@@ -27,7 +27,7 @@ class LyingSphere:
 
 
 @dataclass(frozen=True)
-class Bowl:
+class DrawnBowl:
     """One rig: a bowl, its light and a camera looking straight down. The seed picks what is not given."""
 
     seed: int = 0

@@ -12,7 +12,7 @@ from firmware import picamera
 from station.cli.main import main
 from tests.support.drawn_rig import Rig
 from tests.support.fake_picamera import World
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.scenes.tray import DrawnDie, Tray
 
@@ -76,7 +76,7 @@ def test_old_corners_stay_until_the_view_moves(tmp_path, calibrate):
 
 
 def test_the_bowl_is_added_beside_the_tray_and_one_in_use_is_refused(tmp_path, calibrate):
-    bowl = Bowl(size_px=RIG.size_px)
+    bowl = DrawnBowl(size_px=RIG.size_px)
     calibrate("tray", RIG.view(), "--corners", CORNERS)
     tray = load_profile(tmp_path / "rig")
     full = bowl.draw(bowl.roll([PaintedSphere("yellow", seed=1), PaintedSphere("blue", seed=2)], seed=1))
@@ -143,7 +143,7 @@ def test_with_no_photo_the_camera_is_used_and_locked(tmp_path, calibrate, world,
 
 
 def test_with_no_terminal_and_no_card_it_still_ends(tmp_path, calibrate, world, monkeypatch):
-    world.picture = Bowl(size_px=RIG.size_px).draw()
+    world.picture = DrawnBowl(size_px=RIG.size_px).draw()
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(readline=lambda: ""))
     assert "No card is to be seen" in calibrate("bowl")
     assert load_profile(tmp_path / "rig").camera and bowl_hints(tmp_path / "rig").empty

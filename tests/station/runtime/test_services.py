@@ -21,7 +21,7 @@ from tests.support.mosquitto import wait_until
 from tests.support.stations import land, running_station, warning, watching
 from tests.support.tables import BLACK, NEUTRAL, RED, as_die, as_throw, reading
 from vision.dice.values import DiceHints, DiceReading
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_demo import taught_as_drawn
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.scenes.film import Film
@@ -92,7 +92,7 @@ def test_calibrating_saves_a_profile_by_which_a_moved_camera_is_noticed(tmp_path
 
 
 def test_a_sphere_is_taught_live_listed_and_forgotten(tmp_path):
-    bowl, sphere = Bowl(0, (960, 540)), PaintedSphere("yellow", seed=1)
+    bowl, sphere = DrawnBowl(0, (960, 540)), PaintedSphere("yellow", seed=1)
     with running_station(tmp_path, parts=FaultyCamera().parts()) as station:
         watching(station).submit({"type": "teach-sphere", "action": "start", "owner": "Ann"})
         with pytest.raises(Refusal, match="nothing was learned"):

@@ -10,14 +10,14 @@ from station.tracking.events import Awaited, BowlRest, Place, TrayThrow
 from station.tracking.light import DARKER, TINTED
 from tests.support.films import TRAY, Screening, d6, faces
 from vision.dice.values import DiceHints
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.scenes.film import Film, relit
 from vision.scenes.hands import Hand, hand_layer
 from vision.scenes.layers import over
 
-BOWL = Bowl(size_px=TRAY.size_px)
-BESIDE = Bowl(size_px=TRAY.size_px, centre_px=(375, 135), px_per_mm=1.35)
+BOWL = DrawnBowl(size_px=TRAY.size_px)
+BESIDE = DrawnBowl(size_px=TRAY.size_px, centre_px=(375, 135), px_per_mm=1.35)
 SPHERES = [PaintedSphere(owner, seed) for owner in ("yellow", "blue") for seed in (1, 2)]
 
 

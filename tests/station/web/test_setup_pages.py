@@ -13,7 +13,7 @@ from tests.support.browser import PHONE, SCREEN, tap
 from tests.support.drawn_rig import Rig
 from tests.support.mosquitto import wait_until
 from tests.support.sites import Easel, serving
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.spheres.values import certainly
 
@@ -21,7 +21,7 @@ STITCHING_MS = 120_000
 
 
 def test_a_conflict_in_the_bowl_is_given_sides_asked_about_marked_corrected_and_typed(tmp_path, visit):
-    bowl = Bowl(0, (960, 540))
+    bowl = DrawnBowl(0, (960, 540))
     lying = bowl.roll([PaintedSphere("yellow", seed=1), PaintedSphere("blue", seed=1)], seed=1)
     truth = bowl.truth(lying)
     doubtful = replace(truth.pairs[0], a_chances=(0.1, 0.5, 0.4), b_chances=certainly("neutral"))
@@ -81,7 +81,7 @@ def test_the_wizard_calibrates_from_the_live_view(tmp_path, visit):
 def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
     teaching = SphereTeaching(tmp_path / "data" / "profile", "Ann")
     monkeypatch.setattr("station.runtime.teaching_service.SphereTeaching", lambda *_: teaching)
-    bowl, sphere = Bowl(0, (960, 540), px_per_mm=5), PaintedSphere("yellow", seed=1)
+    bowl, sphere = DrawnBowl(0, (960, 540), px_per_mm=5), PaintedSphere("yellow", seed=1)
     camera = Easel(bowl.draw(), fps=4)
     with serving(tmp_path, parts=Parts(source=camera.source)) as site, visit(site.url, PHONE) as phone:
         page = phone.open("/setup/spheres")

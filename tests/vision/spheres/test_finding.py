@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from tests.support.bowls import BOWL, calibrated, knowing, matched, rolled, spheres_of, with_die
-from vision.scenes.bowl import Bowl
+from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.spheres.reader import BowlReader
 from vision.spheres.values import BowlHints, Trouble
 
 FOUR = spheres_of("yellow", "blue")
-BESIDE_THE_TRAY = Bowl(3, (1600, 800), centre_px=(1180, 400))
+BESIDE_THE_TRAY = DrawnBowl(3, (1600, 800), centre_px=(1180, 400))
 read = BowlReader().read
 
 
@@ -37,8 +37,8 @@ def touching(reading, truth):
         pytest.param(replace(BOWL, rgb=(70, 130, 190)), FOUR, id="a blue bowl"),
         pytest.param(replace(BOWL, seed=2, ring_light=False), FOUR, id="room light"),
         pytest.param(BESIDE_THE_TRAY, FOUR, id="off the lens's axis"),
-        pytest.param(Bowl(1, (640, 480)), FOUR, id="a small camera"),
-        pytest.param(Bowl(1, (900, 900), px_per_mm=9.5), FOUR, id="the bowl fills the view"),
+        pytest.param(DrawnBowl(1, (640, 480)), FOUR, id="a small camera"),
+        pytest.param(DrawnBowl(1, (900, 900), px_per_mm=9.5), FOUR, id="the bowl fills the view"),
     ],
 )
 def test_spheres_are_placed_within_a_pixel_and_their_contacts_found(bowl, spheres):
@@ -56,7 +56,9 @@ def test_a_photo_needs_no_profile():
     assert troubles(reading) == [] and touching(reading, truth) == touching(truth, truth)
 
 
-@pytest.mark.parametrize("bowl", [Bowl(1, (1000, 1000)), BESIDE_THE_TRAY], ids=["under the lens", "beside the tray"])
+@pytest.mark.parametrize(
+    "bowl", [DrawnBowl(1, (1000, 1000)), BESIDE_THE_TRAY], ids=["under the lens", "beside the tray"]
+)
 @pytest.mark.parametrize("gap_mm", [0.0, 0.31])
 def test_a_third_of_a_millimetre_is_a_near_miss(bowl, gap_mm):
     """Three in a bent row on the bowl's slope, with the outer two touching or just apart."""

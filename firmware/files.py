@@ -11,17 +11,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from firmware import opencv_log
+from firmware.containers import is_cut_short
 from firmware.frames import Frame, FrameSource, Pixels, SourceError, small_grey
+from firmware.streams import is_stream
 
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff"})
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif"})
 DEFAULT_FPS = 30.0
 PHOTO_S = 1.0  # how long each picture of a folder of separate photographs is shown
 MAX_VIDEO_MEGAPIXELS = 100
+LONGEST_DAMAGE_FRAMES = 300  # a frame that will not decode looks like the end, unless a later one does
 
 Loader = Callable[[Path], Pixels]
-
-# FFmpeg would print its own lines beside ours. OpenCV reads this once, at its first use of FFmpeg.
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 
 def open_files(path: Path | str, paced: bool = False, load: Loader | None = None) -> FrameSource:
@@ -31,6 +32,8 @@ def open_files(path: Path | str, paced: bool = False, load: Loader | None = None
 
 
 def open_unpaced(path: Path, load: Loader | None = None) -> "FolderSource | VideoSource":
+    if is_stream(str(path)):
+        raise SourceError("a stream has no end to play to; watch it with `dicestation run --source`, or name a file")
     if not path.exists():
         raise SourceError(f"{path} does not exist; name a video file or a folder of images")
     return FolderSource(path, load=load) if path.is_dir() else VideoSource(path)
@@ -47,7 +50,8 @@ class VideoSource:
             raise SourceError(f"{path} is empty; name a video file")
         if path.suffix.lower() in IMAGE_SUFFIXES:
             raise SourceError(f"{path} is a single image; use `dicestation read`, or name a video or a folder")
-        self._capture = _open_quietly(path)
+        self._capture = _open(path)
+        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # a phone films sideways, and notes the turn
         megapixels = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH) * self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT) / 1e6
         if megapixels > MAX_VIDEO_MEGAPIXELS:
             self.close()
@@ -81,24 +85,22 @@ class VideoSource:
         return image
 
     def _refuse_early_end(self) -> None:
-        # The count is only an estimate in some containers, so it takes a clear shortfall in both frames and time.
-        played = max(self._index + 1, self._time_s / self._interval_s)
-        if self._capture.isOpened() and played < 0.9 * self.frame_count - DEFAULT_FPS:
+        played = max(self._index + 1, round(self._time_s / self._interval_s) + 1)
+        if not self._capture.isOpened() or played >= self.frame_count:
+            return
+        if is_cut_short(self._path):
             raise SourceError(
                 f"{self._path} is truncated: it ends after {self._index + 1} of {self.frame_count} frames; "
                 "copy it again"
             )
+        if any(self._capture.grab() for _ in range(min(self.frame_count - played, LONGEST_DAMAGE_FRAMES))):
+            raise SourceError(f"{self._path} is damaged at frame {self._index + 1}; copy or save it again")
 
 
-def _open_quietly(path: Path) -> cv2.VideoCapture:
-    logging = getattr(cv2.utils, "logging", cv2)  # where these live depends on the release
-    level = logging.getLogLevel()
-    logging.setLogLevel(0)
-    try:
+def _open(path: Path) -> cv2.VideoCapture:
+    with opencv_log.silenced():
         # An absolute path, so that FFmpeg takes no name with a colon for an address.
         return cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 2])
-    finally:
-        logging.setLogLevel(level)
 
 
 def _is_text(capture: cv2.VideoCapture) -> bool:
@@ -118,7 +120,7 @@ class FolderSource:
         except OSError as error:
             raise SourceError(f"{folder} cannot be read: {error.strerror}") from error
         if not paths:
-            raise SourceError(f"{folder} holds no images; name a folder of JPEG, PNG, WebP or BMP files")
+            raise SourceError(f"{folder} holds no images; name a folder of JPEG, HEIC, PNG, WebP, AVIF or BMP files")
         self._paths = sorted(paths, key=_natural_order)
         self._load = load or _load_with_opencv
         self._photos = not self._is_film()

@@ -12,7 +12,7 @@ Pixels = npt.NDArray[Any]
 GREY_LONG_SIDE_PX = 320  # a die is still about ten pixels wide, and comparing two frames takes well under 1 ms
 
 
-class SourceError(Exception):
+class SourceError(OSError):
     """A source cannot be opened or has stopped. The message is one line that names the cause and the remedy."""
 
 

@@ -1,4 +1,4 @@
-"""What the Pi's cameras and USB ones share: settings that any thread may ask for and the reading thread applies."""
+"""What every camera shares: settings that any thread may ask for and the reading thread applies."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -12,7 +12,7 @@ COLOUR_GAIN_RANGE = (0.2, 8.0)
 Settings = dict[str, float]
 
 
-class CameraError(SourceError, OSError):
+class CameraError(SourceError):
     """A camera is absent or busy, or has stopped."""
 
 

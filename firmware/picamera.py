@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import time
+import traceback
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any
 
 import cv2
 
+from firmware.focus import FocusRetry
 from firmware.frames import Frame, Pixels
 from firmware.lockable import CameraError, LockableCamera, Settings, flicker_period_us
 
@@ -22,10 +24,12 @@ BUFFERS = 4
 STEADY_FRAMES = 8
 CONTROL_DELAY_FRAMES = 12  # no change can show sooner than the buffers and the sensor allow
 FOCUS_START_FRAMES = 45
+REFOCUS_FRAMES = 55  # are held back at most, which is under the two seconds that mean a stopped camera
 GIVE_UP_FRAMES = 240  # flickering light can keep the automatics hunting for ever
 
 # libcamera's enumerations
-AF_MODE_MANUAL, AF_MODE_AUTO, AF_RANGE_FULL, AF_TRIGGER_START, AF_STATE_SCANNING = 0, 1, 2, 0, 1
+AF_MODE_MANUAL, AF_MODE_AUTO, AF_RANGE_FULL, AF_TRIGGER_START = 0, 1, 2, 0
+AF_STATE_SCANNING, AF_STATE_FAILED = 1, 3
 FLICKER_MODE_MANUAL = 1
 
 STOPPED = "Camera stopped. Check its ribbon cable with the power off; if it stays stopped, unplug the Pi for a moment."
@@ -60,6 +64,8 @@ class PiCamera(LockableCamera):
         self._index = -1
         self._recent: deque[Settings] = deque(maxlen=STEADY_FRAMES)
         self._scanning = self._has_scanned = False
+        self._frames_since_trigger = 0
+        self._focus_retry: FocusRetry | None = None  # while the last search for focus has failed
         self.lock(locked)
         self._camera, model = _acquire(number)
         try:
@@ -92,17 +98,35 @@ class PiCamera(LockableCamera):
         if self._camera is None:
             raise CameraError("The camera is closed.")
         try:
-            self._release()
             self._apply_change()
-            # A loose cable raises nothing, it only stops the frames. And a wait of 0 would return a job.
-            request = self._request = self._camera.capture_request(wait=max(float(timeout_s), 0.001))
-            self._observe(request.get_metadata())
+            self._capture(timeout_s)
+            if self._focus_retry and self._focus_retry.is_due(self._grey(self._request)):
+                self._refocus(timeout_s)
         except Exception as error:
             with contextlib.suppress(Exception):
                 self._camera.cancel_all_and_flush()  # or the waiting job swallows the next frame, and blocks stop()
             raise CameraError(STOPPED) from error
         self._index += 1
+        request = self._request
         return Frame(self._index, time.monotonic(), lambda: self._full(request), lambda: self._grey(request))
+
+    def _capture(self, timeout_s: float) -> None:
+        self._release()
+        # A loose cable raises nothing, it only stops the frames. And a wait of 0 would return a job.
+        self._request = self._camera.capture_request(wait=max(float(timeout_s), 0.001))
+        self._observe(self._request.get_metadata())
+
+    def _refocus(self, timeout_s: float) -> None:
+        """The frames meanwhile are held back, so that the dice which set it off are read sharp."""
+        self._camera.set_controls({"AfTrigger": AF_TRIGGER_START})
+        self._begin_search()
+        for _ in range(REFOCUS_FRAMES):
+            self._capture(timeout_s)
+            if self._has_scanned and not self._scanning:
+                return
+
+    def _begin_search(self) -> None:
+        self._has_scanned, self._frames_since_trigger, self._focus_retry = False, 0, None
 
     def _array(self, request: Any, stream: str) -> Pixels:
         if request is not self._request:
@@ -127,7 +151,7 @@ class PiCamera(LockableCamera):
         settings = self._take_change()
         if settings is None:
             return
-        self._has_scanned = False
+        self._begin_search()
         controls = _controls_for(settings, self._mains_hz)
         # Focus controls exist only with a motor, and colour controls only on a colour sensor.
         self._camera.set_controls({name: value for name, value in controls.items() if name in self._limits})
@@ -140,20 +164,30 @@ class PiCamera(LockableCamera):
         with self._mutex:
             self._recent.append(seen)
             self._frames_since_change += 1
+            self._frames_since_trigger += 1
             self._scanning = metadata.get("AfState") == AF_STATE_SCANNING
             self._has_scanned |= self._scanning
+            # Until a new search has begun, the state is still that of the one before.
+            searched = self._has_scanned or self._frames_since_trigger >= FOCUS_START_FRAMES
+            if searched and metadata.get("AfState") == AF_STATE_FAILED and "lens_dioptres" not in self._wanted:
+                self._focus_retry = self._focus_retry or FocusRetry()
 
     def _has_settled(self) -> bool:
         frames = self._frames_since_change
         if not CONTROL_DELAY_FRAMES <= frames < GIVE_UP_FRAMES:
             return frames >= GIVE_UP_FRAMES
+        searches = "AfTrigger" in self._limits and "lens_dioptres" not in self._wanted
+        if searches and (self._scanning or not (self._has_scanned or frames >= FOCUS_START_FRAMES)):
+            return False
         if self._wanted:
             return _close(self._recent[-1], self._wanted)
-        focus_is_due = "AfTrigger" in self._limits and not self._has_scanned and frames < FOCUS_START_FRAMES
-        return not (focus_is_due or self._scanning) and all(_close(seen, self._recent[-1]) for seen in self._recent)
+        return all(_close(seen, self._recent[-1]) for seen in self._recent)
 
     def _present_settings(self) -> Settings:
-        return dict(self._recent[-1]) if self._recent else {}
+        settings = dict(self._recent[-1]) if self._recent else {}
+        if self._focus_retry:  # wherever a failed search left the lens, it is no focus to keep
+            settings.pop("lens_dioptres", None)
+        return settings
 
     def _release(self) -> None:
         request, self._request = self._request, None
@@ -190,6 +224,7 @@ def _acquire(number: int) -> tuple[Any, str]:
             position, info = ribbon[number]
             return Picamera2(position), str(info.get("Model", "unknown"))
     except Exception as error:
+        _close_leaked_pipe(error)
         if "busy" in f"{error} {error.__cause__}".lower():
             raise CameraError(
                 "The camera is in use. Stop the other program first (sudo systemctl stop dicestation)."
@@ -200,6 +235,18 @@ def _acquire(number: int) -> tuple[Any, str]:
     raise CameraError(
         "No Pi camera found. Power off and check both ends of its ribbon cable; for a webcam, use --source usb:0."
     )
+
+
+def _close_leaked_pipe(error: Exception) -> None:
+    """Picamera2 makes a pipe before it tries the camera, and never closes it if that fails.
+
+    Retrying a busy camera would use up the station's file descriptors in an hour. Only the traceback holds the object.
+    """
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        unopened: Any = frame.f_locals.get("self")
+        if hasattr(unopened, "notifymeread") and not unopened.notifymeread.closed and not unopened.is_open:
+            unopened.notifymeread.close()
+            os.close(unopened.notifyme_w)
 
 
 def _widest_mode(camera: Any, model: str) -> Mode:

@@ -1,14 +1,19 @@
 """Videos and folders of images as frame sources."""
 
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
+import PIL.Image
 import pytest
 
 from firmware import files
 from firmware.files import open_files
 from firmware.frames import Frame, SourceError
 from tests.support.videos import write_frames, write_video
+from vision.images import load_image
+
+VIDEOS = Path(__file__).with_name("videos")
 
 
 def picture(place):
@@ -96,6 +101,44 @@ def test_a_truncated_video_is_an_error_and_not_a_short_film(tmp_path, name, code
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(SourceError, match="truncated"):
         played(open_files(path))
+
+
+def frames_in(path):
+    with closing(open_files(path)) as source:
+        return sum(1 for _ in iter(source.read, None))
+
+
+@pytest.mark.parametrize(("name", "frames"), [("trimmed.mp4", 20), ("long-sound.mkv", 100)])
+def test_a_whole_video_that_has_fewer_frames_than_it_seems_to_is_not_truncated(name, frames):
+    assert frames_in(VIDEOS / name) == frames
+
+
+@pytest.mark.parametrize("name", ["sideways.mp4", "long-sound.mkv"])
+@pytest.mark.parametrize("padding", [0, 20_000], ids=["cut", "never filled in"])
+def test_a_video_that_lacks_its_end_is_truncated(tmp_path, name, padding):
+    whole = (VIDEOS / name).read_bytes()
+    (tmp_path / name).write_bytes(whole[: -200 if name.endswith("mp4") else len(whole) // 2] + bytes(padding))
+    with pytest.raises(SourceError, match="is truncated: it ends after"):
+        frames_in(tmp_path / name)
+
+
+def test_damage_in_the_middle_of_a_video_is_not_taken_for_its_end(tmp_path):
+    whole = (VIDEOS / "sideways.mp4").read_bytes()
+    (tmp_path / "a.mp4").write_bytes(whole[:-600] + b"\xff" * 200 + whole[-400:])
+    with pytest.raises(SourceError, match="is damaged at frame"):
+        frames_in(tmp_path / "a.mp4")
+
+
+def test_a_phones_sideways_video_is_set_upright():
+    with closing(open_files(VIDEOS / "sideways.mp4")) as source:
+        grey = source.read().grey
+    assert grey.shape == (64, 32) and grey[8, 24] > 200 > grey[8, 8]
+
+
+def test_a_folder_of_an_iphones_photos_is_played(tmp_path):
+    for place, name in enumerate(["IMG_1.HEIC", "IMG_2.avif"]):
+        PIL.Image.fromarray(picture(3 * place)).save(tmp_path / name)
+    assert played(open_files(tmp_path, load=load_image)) == [(0, 0, True, 0), (1, 1, True, 3)]
 
 
 def test_a_missing_path_an_empty_folder_and_a_damaged_frame(tmp_path):

@@ -113,6 +113,25 @@ def test_freezing_waits_for_focus_and_keeps_the_brightness_in_whole_flickers(wor
         assert camera.locked_settings() == pytest.approx(expected)
 
 
+def test_focus_that_fails_on_plain_felt_is_not_kept_and_is_sought_again_once_dice_lie_there(world):
+    world.needs_detail = True
+    with closing(open_camera("picamera")) as camera:
+        (fake,) = world.cameras
+        frames_until_settled(camera)
+        camera.freeze()
+        assert "lens_dioptres" not in camera.locked_settings()
+        frames_until_settled(camera)
+        scans, felt = fake.scans, world.picture
+        for place in [None] * 10 + list(range(4, 40, 4)):
+            world.picture = felt.copy()
+            if place:
+                world.picture[10:14, place : place + 4] = 255
+            camera.read()
+        assert (fake.scans, fake.dioptres) == (scans, 1.0)
+        lens_at_each_frame = [(camera.read(), fake.dioptres)[1] for _ in range(12)]
+        assert (fake.scans, lens_at_each_frame) == (scans + 1, [1.0] * 2 + [world.right_dioptres] * 10)
+
+
 def test_settling_goes_by_the_metadata_not_by_a_count(world, monkeypatch):
     monkeypatch.setattr("tests.support.fake_picamera.CONTROL_DELAY_FRAMES", 40)
     with closing(open_camera("picamera", LOCKED)) as camera:

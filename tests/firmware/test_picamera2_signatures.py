@@ -5,6 +5,7 @@ import sys
 from unittest.mock import MagicMock, create_autospec
 
 import numpy as np
+import psutil
 import pytest
 
 from firmware.cameras import CameraError, open_camera
@@ -57,3 +58,16 @@ def test_a_whole_life_fits_the_real_signatures(picamera2, monkeypatch, caplog, m
     ]
     request.release.assert_called_once_with()
     assert all(isinstance(getattr(real_class, name), property) for name in ("camera_controls", "sensor_modes"))
+
+
+def test_retrying_a_busy_camera_leaks_no_pipe(picamera2, monkeypatch):
+    def busy(_):
+        raise RuntimeError("Failed to acquire camera: Device or resource busy")
+
+    monkeypatch.setattr(picamera2.Picamera2, "global_camera_info", lambda *_: [{"Id": "/base/i2c", "Num": 0}])
+    monkeypatch.setattr(picamera2.Picamera2, "_open_camera", busy)
+    before = psutil.Process().num_fds()
+    for _ in range(20):
+        with pytest.raises(CameraError, match="in use"):
+            open_camera("picamera")
+    assert psutil.Process().num_fds() - before < 10

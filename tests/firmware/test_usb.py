@@ -1,4 +1,5 @@
 import queue
+import struct
 import sys
 from contextlib import closing
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 
 from firmware.cameras import CameraError, open_camera
-from firmware.usb import AUTOMATIC_FRAMES, MAX_FAILED_READS, MJPG
+from firmware.threaded import AUTOMATIC_FRAMES, MAX_FAILED_READS
+from firmware.usb import MJPG
 from tests.support.mosquitto import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the fake webcam speaks Video4Linux")
@@ -24,14 +26,17 @@ class Webcam:
         self.frames = queue.Queue()
         self.properties = {cv2.CAP_PROP_EXPOSURE: 156, cv2.CAP_PROP_WB_TEMPERATURE: 4000, cv2.CAP_PROP_FOCUS: 35}
         self.order, self.offers_jpeg, self.released, self.reads = [], True, False, 0
+        self.exposure_modes = (1, 3)
 
     def isOpened(self):
         return True
 
     def set(self, name, value):
         self.order.append(name)
-        if name != cv2.CAP_PROP_FOURCC or self.offers_jpeg:
+        taken = {cv2.CAP_PROP_FOURCC: self.offers_jpeg, cv2.CAP_PROP_AUTO_EXPOSURE: value in self.exposure_modes}
+        if taken.get(name, True):
             self.properties[name] = value
+        return taken.get(name, True)
 
     def get(self, name):
         return {cv2.CAP_PROP_FRAME_WIDTH: 1280, cv2.CAP_PROP_FRAME_HEIGHT: 72}.get(name, self.properties.get(name, -1))
@@ -61,7 +66,7 @@ def webcam(tmp_path, monkeypatch):
     (tmp_path / "webcam").touch()
     webcam.name = f"usb:{tmp_path}/webcam"
     monkeypatch.setattr(cv2, "VideoCapture", lambda _path, backend: backend == cv2.CAP_V4L2 and webcam)
-    monkeypatch.setattr("firmware.usb.CLOSE_WAIT_S", 0)
+    monkeypatch.setattr("firmware.threaded.CLOSE_WAIT_S", 0)
     yield webcam
     webcam.frames.put(None)
     wait_until(lambda: webcam.released)
@@ -124,6 +129,39 @@ def test_freezing_locks_the_device_and_trimming_colours_the_picture(webcam):
         frame = camera.read()  # 15.6 ms became one flicker of 10 ms, and gain makes up the rest
         assert tuple(frame.full[0, 0]) == tuple(round(100 * (1.56 * gain) ** (1 / 2.2)) for gain in (0.5, 1, 2))
         assert frame.grey[0, 0] == frame.full[0, 0, 1]
+
+
+@pytest.mark.parametrize(("automatic", "manual"), [(3, 1), (0, 1), (0, 2)])
+def test_a_calibrated_webcam_comes_back_from_a_reboot_as_it_was(webcam, automatic, manual):
+    webcam.exposure_modes, webcam.properties[cv2.CAP_PROP_GAIN] = (automatic, manual), 57
+    with closing(open_camera(webcam.name)) as camera:
+        webcam.send(*[picture(100)] * AUTOMATIC_FRAMES)
+        assert webcam.properties[cv2.CAP_PROP_AUTO_EXPOSURE] == automatic
+        camera.freeze()
+        profile = camera.locked_settings()
+    webcam.send(None)
+    webcam.__init__()
+    webcam.exposure_modes, webcam.properties[cv2.CAP_PROP_GAIN] = (automatic, manual), 255
+    with closing(open_camera(webcam.name, profile)):
+        webcam.send(picture(100))
+        assert (webcam.properties[cv2.CAP_PROP_AUTO_EXPOSURE], webcam.properties[cv2.CAP_PROP_GAIN]) == (manual, 57)
+
+
+@pytest.mark.parametrize(("mains_hz", "choice"), [(50, 1), (60, 2)])
+def test_the_mains_frequency_is_set_on_opening(webcam, monkeypatch, mains_hz, choice):
+    calls = []
+    monkeypatch.setattr("fcntl.ioctl", lambda device, request, data: calls.append((device.name, request, data)))
+    open_camera(webcam.name, mains_hz=mains_hz).close()
+    set_control = 3 << 30 | 8 << 16 | ord("V") << 8 | 28  # as linux/videodev2.h makes it
+    assert calls == [(webcam.name[4:], set_control, struct.pack("Ii", 0x980900 + 24, choice))]
+
+
+def test_on_macos_a_camera_that_will_not_open_names_the_permission(monkeypatch):
+    unopened = cv2.VideoCapture()
+    monkeypatch.setattr(cv2, "VideoCapture", lambda number: unopened)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(CameraError, match="System Settings > Privacy & Security > Camera"):
+        open_camera("usb:0")
 
 
 def test_no_camera_is_one_line_and_opencv_adds_none(tmp_path, capfd):

@@ -38,6 +38,7 @@ class World:
     right_light_us: float = 40_000  # exposure times gain at which `picture` comes out as it is
     right_gains: tuple = (2.0, 1.6)
     right_dioptres: float = 4.0
+    needs_detail: bool = False  # a search for focus fails on a plain picture
     automatic_error: tuple = (1.0, 1.0, 1.0)  # how far off the automatics settle: light, red, blue
     main_format: str | None = None  # in place of the one asked for
     small_size: tuple | None = None
@@ -71,7 +72,7 @@ class FakePicamera2:
         self.sensor_modes, self.sensor_resolution = world.sensor_modes, world.picture.shape[1::-1]
         self.configuration, self.controls, self.on_the_way = None, {}, deque()
         self.frames = self.held = self.scan_left = self.copies_of_main = 0
-        self.dioptres = 1.0
+        self.dioptres, self.focused, self.scans = 1.0, True, 0
 
     def create_video_configuration(self, main, lores, sensor, buffer_count):
         return {"main": main, "lores": lores, "sensor": sensor, "buffer_count": buffer_count}
@@ -108,7 +109,7 @@ class FakePicamera2:
             controls = self.on_the_way.popleft()[1]
             self.controls |= controls
             if controls.get("AfTrigger") == 0 and self.controls.get("AfMode") == 1:
-                self.scan_left = SCAN_FRAMES
+                self.scan_left, self.scans = SCAN_FRAMES, self.scans + 1
         time.sleep(self.world.frame_s)
         self.frames += 1
         self.held += 1
@@ -127,10 +128,11 @@ class FakePicamera2:
         if "LensPosition" in world.controls:
             if self.scan_left:
                 self.scan_left -= 1
-                self.dioptres = 9.0 if self.scan_left else world.right_dioptres
+                self.focused = not world.needs_detail or np.ptp(world.picture[..., 1]) > 0
+                self.dioptres = 9.0 if self.scan_left else world.right_dioptres if self.focused else 1.0
             elif controls.get("AfMode", 0) == 0:
                 self.dioptres = controls.get("LensPosition", self.dioptres)
-            metadata |= {"LensPosition": self.dioptres, "AfState": 1 if self.scan_left else 2}
+            metadata |= {"LensPosition": self.dioptres, "AfState": 1 if self.scan_left else 2 if self.focused else 3}
         return metadata
 
     def cancel_all_and_flush(self):

@@ -1,4 +1,4 @@
-"""Odds that never hold anything up: limited to a second of work, cached, and worked out in another process."""
+"""Odds that never hold anything up: limited in their work, cached, and worked out in another process."""
 
 from station.odds.desk import OddsDesk
 from station.odds.limit import odds_within_limit

@@ -9,7 +9,8 @@ from station.odds.limit import odds_within_limit
 
 
 def serve() -> None:
-    os.nice(10)
+    if hasattr(os, "nice"):  # on Windows the desk starts it at low priority
+        os.nice(10)
     answers, sys.stdout = sys.stdout, sys.stderr  # a plug-in that prints must not garble the answers
     for line in sys.stdin:
         try:

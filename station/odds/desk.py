@@ -7,15 +7,15 @@ child process at low priority instead, which is let go when idle so that its cac
 import json
 import logging
 import os
-import select
 import subprocess
 import sys
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
+
+from cachetools import LRUCache
 
 from station import games
 from station.odds.limit import too_large
@@ -24,10 +24,11 @@ Odds = dict[str, Any]
 Shares = Mapping[str, Mapping[str, float]]
 
 MAX_CACHED_BYTES = 8_000_000
+QUESTION_BYTES = 500  # allowed for each key of the cache
 MAX_WAITING = 32
 QUESTIONS_PER_CHILD = 200
 IDLE_S = 120.0
-STUCK_S = 30.0  # the child stops itself after a second of work; this is for a plug-in that hangs without working
+STUCK_S = 30.0  # the child stops itself at its limit; this is for a plug-in that hangs without working
 
 _log = logging.getLogger(__name__)
 
@@ -37,8 +38,7 @@ class OddsDesk:
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._cache: OrderedDict[str, bytes] = OrderedDict()
-        self._cached_bytes = 0
+        self._cache: LRUCache[str, bytes] = LRUCache(MAX_CACHED_BYTES, lambda line: len(line) + QUESTION_BYTES)
         self._waiting: list[tuple[str, Callable[[Odds], object]]] = []
         self._thread: threading.Thread | None = None
         self._child: subprocess.Popen[bytes] | None = None
@@ -65,7 +65,6 @@ class OddsDesk:
             if self._closed:
                 answer = _no_odds("The station is stopping")
             elif question in self._cache:
-                self._cache.move_to_end(question)
                 answer = json.loads(self._cache[question])
             else:
                 self._waiting.append((question, on_ready))
@@ -111,20 +110,18 @@ class OddsDesk:
                 _log.exception("the odds could not be delivered")
 
     def _answer(self, question: str) -> Odds:
+        with self._changed:
+            known = self._cache.get(question)
         try:
-            line = self._cache.get(question) or self._ask_child(question)
+            line = known or self._ask_child(question)
             answer: Odds = json.loads(line)
         except (OSError, ValueError) as error:
             self._dismiss_child()
             return _no_odds(f"The odds could not be worked out ({error})")
         if answer["status"] == "too-large" or self._asked_of_child >= QUESTIONS_PER_CHILD:
             self._dismiss_child()
-        with self._changed:
-            if question not in self._cache:
-                self._cache[question] = line
-                self._cached_bytes += len(question) + len(line)
-            while self._cached_bytes > MAX_CACHED_BYTES:
-                self._cached_bytes -= sum(map(len, self._cache.popitem(last=False)))
+        with self._changed, suppress(ValueError):  # one answer may be larger than the whole cache
+            self._cache[question] = line
         return answer
 
     def _ask_child(self, question: str) -> bytes:
@@ -138,11 +135,22 @@ class OddsDesk:
         self._asked_of_child += 1
         child.stdin.write(question.encode() + b"\n")
         child.stdin.flush()
-        readable = select.poll()
-        readable.register(child.stdout, select.POLLIN)
-        if not readable.poll(STUCK_S * 1000):
+        stuck = threading.Event()
+
+        def give_up() -> None:
+            stuck.set()
+            child.kill()
+
+        timer = threading.Timer(STUCK_S, give_up)
+        timer.start()
+        try:
+            line = child.stdout.readline()
+        finally:
+            timer.cancel()
+            timer.join()
+        if stuck.is_set():
             return json.dumps(too_large()).encode()
-        if not (line := child.stdout.readline()):
+        if not line:
             raise ChildProcessError("their process ended")
         return line
 
@@ -157,13 +165,20 @@ class OddsDesk:
 
 def _start_child() -> "subprocess.Popen[bytes]":
     same_imports = os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+    # In a group of its own, since Ctrl-C is for the station; the child ends when its input closes.
+    if sys.platform == "win32":
+        apart: dict[str, Any] = {
+            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        }
+    else:
+        apart: dict[str, Any] = {"process_group": 0}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "station.odds"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=same_imports,
-        process_group=0,  # Ctrl-C is for the station; the child ends when its input closes
+        **apart,
     )
 
 

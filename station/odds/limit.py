@@ -1,16 +1,24 @@
-"""Stop working on odds after a second."""
+"""Stop working on odds after a second, or on a slow machine after as much work as a laptop does in a second."""
 
+import _thread
 import importlib
 import signal
+import threading
+import time
+from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from types import FrameType
 from typing import Any
 
 from station import games
 
 LIMIT_CPU_S = 1.0
+LONGEST_LIMIT_CPU_S = 10.0  # a Pi 4 is estimated to be up to eight times as slow as a laptop
+YARDSTICK_CPU_S = 0.004  # what `_yardstick_cpu_s` takes on a laptop
 # Python discards an exception raised in a finalizer or a collector's callback, so one signal may not be enough.
-_INSIST_EVERY_CPU_S = 0.02
+_INSIST_EVERY_S = 0.02
+_SIGNAL = signal.SIGABRT  # only ever simulated; it is one of the few that Windows has too
 
 
 class _OutOfTime(BaseException):
@@ -22,7 +30,7 @@ def odds_within_limit(
     check: str,
     params: Mapping[str, Any] | None = None,
     shares: Mapping[str, Mapping[str, float]] | None = None,
-    limit_cpu_s: float = LIMIT_CPU_S,
+    limit_cpu_s: float | None = None,
 ) -> dict[str, Any]:
     """`station.games.odds`, or the status `too-large`. Main thread only, since it is a signal that ends the work.
 
@@ -30,15 +38,43 @@ def odds_within_limit(
     """
     importlib.import_module("icepool")  # loading it is not part of the second, and must not be cut short
     games.find_check(game, check)
-    before = signal.signal(signal.SIGPROF, _give_up)
+    limit_cpu_s = limit_here_cpu_s() if limit_cpu_s is None else limit_cpu_s
+    done = threading.Event()
+    timer = threading.Thread(target=_interrupt_from, args=(time.process_time() + limit_cpu_s, done), daemon=True)
+    before = signal.signal(_SIGNAL, _give_up)
+    timer.start()
     try:
-        signal.setitimer(signal.ITIMER_PROF, limit_cpu_s, _INSIST_EVERY_CPU_S)
         return games.odds(game, check, params, shares)
     except (_OutOfTime, MemoryError):
         return too_large()
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, before)
+        done.set()
+        timer.join()
+        signal.signal(_SIGNAL, before or signal.SIG_DFL)
+
+
+@cache
+def limit_here_cpu_s() -> float:
+    """So that a check which has odds on a laptop also has them on a Pi."""
+    return min(max(LIMIT_CPU_S, LIMIT_CPU_S * _yardstick_cpu_s() / YARDSTICK_CPU_S), LONGEST_LIMIT_CPU_S)
+
+
+def _yardstick_cpu_s() -> float:
+    """Work like that of the odds: weights added up by outcome. Repeated, since Windows counts in steps of 16 ms."""
+    began_s, rounds = time.process_time(), 0
+    while (taken_s := time.process_time() - began_s) < 0.03:
+        weights: Counter[int] = Counter()
+        for one in range(100):
+            for other in range(200):
+                weights[one + other] += one * other
+        rounds += 1
+    return taken_s / max(rounds, 1)
+
+
+def _interrupt_from(deadline_cpu_s: float, done: threading.Event) -> None:
+    while not done.wait(max(_INSIST_EVERY_S, deadline_cpu_s - time.process_time())):
+        if time.process_time() >= deadline_cpu_s:
+            _thread.interrupt_main(_SIGNAL)
 
 
 def too_large() -> dict[str, Any]:

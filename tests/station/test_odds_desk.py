@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from station import games
-from station.odds import OddsDesk, odds_within_limit
+from station.odds import OddsDesk, limit, odds_within_limit
 from station.odds.desk import MAX_WAITING
 
 SMALL = ("fivefold", "action", {"dice": 3, "difficulty": 1})
@@ -88,3 +88,32 @@ def test_the_limit_holds_even_if_its_first_signal_is_swallowed(monkeypatch):
 
     monkeypatch.setattr(games.find_check(*SMALL[:2]), "chances", stubborn_odds)
     assert odds_within_limit(*SMALL, limit_cpu_s=0.05)["status"] == "too-large"
+
+
+def test_odds_need_nothing_that_windows_lacks(desk, tmp_path, monkeypatch):
+    lacking = [
+        ("os", "nice"),
+        ("select", "poll"),
+        ("signal", "SIGPROF"),
+        ("signal", "SIGALRM"),
+        ("signal", "setitimer"),
+    ]
+    (tmp_path / "sitecustomize.py").write_text("".join(f"import {m}; del {m}.{name}\n" for m, name in lacking))
+    monkeypatch.syspath_prepend(tmp_path)
+    for module, name in lacking:
+        monkeypatch.delattr(f"{module}.{name}", raising=False)
+    assert (desk.get(*SMALL), desk.get(*HUGE)["status"]) == (games.odds(*SMALL), "too-large")
+
+
+def test_a_child_that_hangs_without_working_is_given_up_on(desk, monkeypatch):
+    desk.get(*SMALL)
+    desk.processes()[0].suspend()
+    monkeypatch.setattr("station.odds.desk.STUCK_S", 0.1)
+    assert desk.get("politiks", "exposure", {"volcano": 11})["status"] == "too-large"
+    monkeypatch.undo()
+
+
+@pytest.mark.parametrize(("slowness", "limit_s"), [(0.5, 1), (8, 8), (100, 10)])
+def test_a_slow_machine_gets_as_much_longer_as_it_is_slower(monkeypatch, slowness, limit_s):
+    monkeypatch.setattr(limit, "_yardstick_cpu_s", lambda: slowness * limit.YARDSTICK_CPU_S)
+    assert limit.limit_here_cpu_s.__wrapped__() == pytest.approx(limit_s)

@@ -1,4 +1,4 @@
-"""The passwords and the ACL that the install script gives Mosquitto, against a real one."""
+"""The settings, the passwords and the ACL that the install script gives Mosquitto, against a real one."""
 
 import shutil
 import subprocess
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.mosquitto import Mosquitto, Subscriber, program
+from tests.support.mosquitto import Mosquitto, Subscriber, program, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the install script is for Debian")
 
@@ -22,15 +22,19 @@ def make_logins(folder):
     return dict(line.split(":", 1) for line in lines if not line.startswith("#"))
 
 
+def as_shipped(folder):
+    shutil.copy(SHIPPED / "dicestation.acl", folder)
+    settings = (SHIPPED / "dicestation.conf").read_text().replace("/etc/mosquitto", str(folder))
+    return Mosquitto(folder, settings.replace("listener 1883\n", ""), persistent=True)
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The broker's port, and the passwords by login."""
     folder = tmp_path_factory.mktemp("installed")
     (folder / "logins").write_bytes(b"\xef\xbb\xbf# added by hand\r\n\r\nguest:two words $HOME")
     passwords = make_logins(folder)
-    shutil.copy(SHIPPED / "dicestation.acl", folder)
-    settings = (SHIPPED / "dicestation.conf").read_text().replace("/etc/mosquitto", str(folder))
-    with Mosquitto(folder, settings.replace("listener 1883\n", "")) as broker:
+    with as_shipped(folder) as broker:
         yield broker.port, passwords
 
 
@@ -80,3 +84,18 @@ def test_every_login_reads_and_writes_only_what_is_its_own(installed, login, may
         for listener in (client, station):
             listener.wait_for(lambda message: message.payload == b"last")
             assert [message.topic for message in listener.messages] == [*may_write, "dicestation/table/state"]
+
+
+def test_rolls_that_wait_for_a_subscriber_outlast_a_power_cut(tmp_path):
+    login = "station", make_logins(tmp_path)["station"]
+    with as_shipped(tmp_path) as broker:
+        Subscriber(broker.port, "dicestation/+/roll", "logger", login).close()
+        with Subscriber(broker.port, "dicestation/none", login=login) as station:
+            for number in range(1, 6):
+                station.publish("dicestation/table/roll", {"id": number})
+            station.publish("dicestation/none", "the broker saves just after it answers")
+        broker.crash()
+        broker.start()
+        with Subscriber(broker.port, "dicestation/+/roll", "logger", login) as logger:
+            wait_until(lambda: len(logger.rolls()) == 5)
+            assert [roll["id"] for roll in logger.rolls()] == [1, 2, 3, 4, 5]

@@ -66,12 +66,17 @@ def test_the_systems_numpy_is_pinned_with_an_opencv_that_takes_it(numpy, opencv)
     assert opencv in pin and "paho-mqtt==" in pins
 
 
-def test_the_kiosk_opens_the_screen_on_loopback_and_ends_once_uninstalled(tmp_path):
+def test_the_kiosk_opens_the_screen_once_in_a_profile_of_its_own_and_ends_when_uninstalled(tmp_path):
     kiosk = shutil.copy(DEPLOY / "kiosk.sh", tmp_path)
-    for name, body in (("chromium", f'echo "$@"; rm "{kiosk}"'), ("sleep", "")):
-        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / name).chmod(0o755)
+    profile = tmp_path / ".local/state/dicestation-kiosk"
+    profile.mkdir(parents=True)
+    (profile / "SingletonLock").symlink_to("the-card-that-was-cloned-812")
     with socket.create_server(("127.0.0.1", 0)) as station:
-        port, environment = station.getsockname()[1], {"PATH": f"{tmp_path}:{os.defpath}"}
+        port, environment = station.getsockname()[1], {"PATH": f"{tmp_path}:{os.defpath}", "HOME": str(tmp_path)}
+        browser = f'ls "{profile}"; echo "$@"; [ -n "$AGAIN" ] || AGAIN=1 "{kiosk}" {port}; rm "{kiosk}"'
+        for name, body in (("chromium", browser), ("sleep", "")):
+            (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+            (tmp_path / name).chmod(0o755)
         words = subprocess.check_output([kiosk, str(port)], env=environment, text=True, timeout=60).split()
-    assert "--kiosk" in words and words[-1] == f"http://127.0.0.1:{port}/"
+    assert words.count("--kiosk") == 1 and words[-1] == f"http://127.0.0.1:{port}/"
+    assert f"--user-data-dir={profile}" in words and "SingletonLock" not in words

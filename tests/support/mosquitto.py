@@ -77,6 +77,15 @@ class Mosquitto:
             self._process.wait(PATIENCE_S)
             self._process = None
 
+    def crash(self):
+        """It saves nothing more, and sends no wills."""
+        self._process.kill()
+        self.stop()
+
+    def reload(self):
+        """It reads its passwords and its ACL again."""
+        self._process.send_signal(signal.SIGHUP)
+
     @contextlib.contextmanager
     def paused(self):
         """It keeps its connections, and answers none."""

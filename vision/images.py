@@ -8,13 +8,16 @@ import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
+import pillow_heif
 
 from vision.pixels import Image
 
 MAX_MEGAPIXELS = 100
 MAX_FILE_BYTES = 1_000_000_000  # more than a 100-megapixel picture takes at 16 bits with alpha
-FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
-_USE = "use a JPEG, PNG, WebP or BMP picture"
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "HEIF")
+_USE = "use a JPEG, HEIC, PNG, WebP, AVIF or BMP picture"
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 class ImageError(ValueError):
@@ -56,6 +59,8 @@ def decode_image(data: bytes, name: str = "the picture") -> Image:
     except PIL.UnidentifiedImageError:
         raise ImageError(f"{name} is not an image, or is damaged; {_USE}") from None
     except Exception as error:  # Pillow's decoders raise many types
+        if isinstance(error, MemoryError) or "memory" in str(error).lower():  # OpenCV and the decoders only say so
+            raise ImageError(f"there is not enough memory to read {name}; scale it down") from error
         raise ImageError(f"{name} is truncated or damaged; copy or save it again") from error
 
 

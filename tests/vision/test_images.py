@@ -2,11 +2,13 @@
 
 import io
 import struct
+import sys
 import zlib
 
 import cv2
 import numpy as np
 import PIL.Image
+import psutil
 import pytest
 
 from vision.images import ImageError, decode_image, load_image
@@ -16,7 +18,7 @@ RGB = np.dstack([4 * COLUMNS, 5 * ROWS, 200 - ROWS - COLUMNS]).astype(np.uint8) 
 BGR = RGB[..., ::-1]
 GREY = cv2.cvtColor(RGB, cv2.COLOR_RGB2GRAY)
 ORIENTATION_TAG = 0x0112
-FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF"]
+FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "HEIF", "AVIF"]
 
 
 def saved(pixels, kind, mode=None, **options):
@@ -74,14 +76,14 @@ def test_what_is_behind_transparent_pixels_does_not_show():
     assert np.ptp(image[:, :32]) == 0 and np.array_equal(image[:, 32:], BGR[:, 32:])
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF"])
 @pytest.mark.parametrize(
     ("orientation", "stored"), [(2, RGB[:, ::-1]), (3, np.rot90(RGB, 2)), (6, np.rot90(RGB)), (8, np.rot90(RGB, -1))]
 )
 def test_a_turned_photo_is_set_upright(kind, orientation, stored):
     exif = PIL.Image.Exif()
     exif[ORIENTATION_TAG] = orientation
-    assert_shows(decode_image(saved(stored, kind, exif=exif)), BGR)
+    assert_shows(decode_image(saved(stored, kind, exif=exif.tobytes())), BGR)
 
 
 @pytest.mark.parametrize("name", ["my dice (2).png", "dés à jouer.PNG", "骰子.png", "really a png.jpg", "no suffix"])
@@ -108,6 +110,19 @@ def test_a_bad_file_gets_one_line_with_its_name_and_a_remedy(tmp_path, capfd, na
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space")
+def test_a_photo_too_large_for_the_memory_is_not_called_damaged():
+    import resource
+
+    data, limits = saved(np.zeros((6000, 6000), np.uint8), "JPEG", "RGB"), resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 50 * 10**6, limits[1]))
+    try:
+        with pytest.raises(ImageError, match="not enough memory to read the picture"):
+            decode_image(data)
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+
+
 def test_a_missing_file_and_a_folder(tmp_path):
     with pytest.raises(ImageError, match="does not exist"):
         load_image(tmp_path / "gone.jpg")
@@ -115,7 +130,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
         load_image(tmp_path)
 
 
-@pytest.mark.parametrize("kind", FORMATS[:4])
+@pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind != "TIFF"])
 def test_any_damage_gives_a_picture_or_our_own_error(kind):
     rng, refused = np.random.default_rng(0), 0
     for _ in range(40):

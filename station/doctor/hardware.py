@@ -18,6 +18,7 @@ from station.doctor.diagnosis import Diagnosis
 from station.errors import describe
 from station.history.database import HistoryError, lock_folder
 from station.settings import Settings
+from vision.images import load_image
 from vision.pixels import Image
 
 FRAMES = 30
@@ -52,7 +53,7 @@ def _check_source(settings: Settings, profile: Profile) -> tuple[Diagnosis, Imag
         return Diagnosis("camera", "ok", "none is needed for the demo or for typed dice"), None
     try:
         if not is_camera(source):
-            with closing(open_files(Path(source).expanduser(), paced=False)) as film:
+            with closing(open_files(Path(source).expanduser(), load=load_image)) as film:
                 first = film.read()
                 return Diagnosis("camera", "ok", f"playing {source} instead"), first.full if first else None
         with closing(open_camera(source, profile.camera, settings.mains_hz)) as camera:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from firmware.cameras import is_camera, open_camera, parse_camera
+from firmware.cameras import is_camera, is_stream, open_camera, parse_camera, source_name
 from firmware.files import open_files
 from firmware.frames import SourceError
 from station.errors import StationError
@@ -37,4 +37,9 @@ def camera_source(settings: Settings, readers: Readers, demo: DemoCamera | None)
     name = settings.source or "picamera"
     if name.lower() == "none":
         return None
-    return Source(name, lambda: open_camera(name, readers.profile.camera, settings.mains_hz))
+    # A compressed stream of a still tray repeats its picture exactly, so a repeat is no sign that it has frozen.
+    return Source(
+        source_name(name),
+        lambda: open_camera(name, readers.profile.camera, settings.mains_hz),
+        noisy=not is_stream(name),
+    )

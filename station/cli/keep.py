@@ -11,7 +11,7 @@ import typer
 
 from station.errors import StationError
 from station.history.database import FILE_NAME, explain
-from station.history.journal import NEWEST
+from station.history.revisions import NEWEST
 from station.recordings.cases import Reading, Recording, gist
 from station.settings import load_settings
 from station.tracking.events import Place

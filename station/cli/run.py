@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 def run(
     source: Annotated[
-        str | None, Option(help="picamera (the default), usb:N, a video, a folder of frames, or none.")
+        str | None,
+        Option(help="picamera (the default), usb:N, a stream's address, a video, a folder of frames, or none."),
     ] = None,
     demo: Annotated[bool, Option("--demo", help="Draw a simulated tray instead of using a camera.")] = False,
     host: Annotated[str | None, Option(help="The address to listen on; 0.0.0.0 lets phones join.")] = None,
@@ -47,11 +48,20 @@ def run(
     from station.web.listening import listen
 
     with listen(settings.host, settings.port) as listener:
-        from station.runtime.assembly import assemble
+        from station.history.rescue import Onlooker, RescueStoppedError
+        from station.runtime.assembly import Parts, assemble
+        from station.web.holding import HoldingPage
         from station.web.server import WebServer
+
+        holding = HoldingPage(listener)
+
+        def tell(progress: str) -> None:
+            logging.warning("%s", progress)
+            holding.show(progress)
 
         @contextlib.contextmanager
         def serve(station: "Station") -> Iterator[None]:
+            holding.close()
             web = WebServer(station, listener, settings.data, station.broker, settings.host_names)
             web.start()
             broker = station.broker.url if station.broker else "off"
@@ -63,7 +73,12 @@ def run(
 
         logging.basicConfig(stream=sys.stderr, format="dicestation: %(message)s", level=logging.WARNING)
         stopping = threading.Event()
-        with _stopped_by_signals(stopping), assemble(settings, serve=serve):
+        with (
+            _stopped_by_signals(stopping),
+            contextlib.suppress(RescueStoppedError),  # it goes on at the next start
+            contextlib.closing(holding),
+            assemble(settings, Parts(onlooker=Onlooker(tell, stopping.is_set)), serve),
+        ):
             while not stopping.wait(0.5):  # on Windows, a wait with no timeout is deaf to Ctrl-C
                 pass
 

@@ -35,4 +35,5 @@ CREATE TABLE commands (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 
 -- `table`: the players and the rolls in progress. `published`: the last sequence that the broker has confirmed.
 -- `highest_id`: no roll has had a higher id. `identity`: tells this history from another station's.
+-- `announcement`: news of a rescue or a loss, kept until a station that has shown it stops cleanly.
 CREATE TABLE notes (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;

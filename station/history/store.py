@@ -4,10 +4,12 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from station.history.journal import LARGEST_ID, NEWEST, Journal
+from station.history.journal import Journal
+from station.history.revisions import NEWEST
 from station.table.records import Roll
 
 MAX_PAGE = 1000
+LARGEST_ID = 2**63 - 1
 
 Json = dict[str, Any]
 ReadRoll = Callable[[str], Json]

@@ -16,6 +16,7 @@ from firmware.watchdog import Watchdog
 from station.feed.broker import Broker
 from station.feed.embedded import EmbeddedBroker
 from station.feed.publisher import Feed
+from station.history.rescue import Onlooker
 from station.history.store import History
 from station.recordings.store import Recordings
 from station.runtime.calibration_service import CalibrationService
@@ -53,6 +54,7 @@ class Parts:
     pin_factory: Any = None
     clock: Callable[[], datetime] = local_time
     watchdog: Watchdog | None = None
+    onlooker: Onlooker | None = None  # of a rescue of the history
 
 
 @contextlib.contextmanager
@@ -72,8 +74,9 @@ def assemble(
         status = StatusService(settings.id, settings.demo, events)
         recordings = Recordings(settings.data / "recordings", settings.recordings_mb * 10**6, settings.profile_folder)
         storage = Storage(recordings, status)
-        history = storage.with_room(partial(History, settings.data, on_damage=partial(status.warn, "history")))
+        history = History(settings.data, partial(status.warn, "history"), parts.onlooker)
         stack.callback(history.close)
+        status.warn("disk", str(history.fault) if history.fault else None)
         new_readers = partial(DemoReaders, demo) if demo else Readers
         readers = new_readers(settings.profile_folder, status.warn, parts.read_dice, parts.read_bowl)
         profile = ProfileService(settings.profile_folder, readers, status)

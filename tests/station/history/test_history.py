@@ -98,7 +98,7 @@ def test_a_newer_history_is_refused_and_left_alone(tmp_path):
     ("spoil", "least_rescued"),
     [
         (lambda data: b"not a database" * 500, 0),
-        (lambda data: data[:16] + bytes(84) + data[100:], 0),
+        (lambda data: data[:16] + bytes(84) + data[100:], 30),
         (lambda data: data[: len(data) * 3 // 4], 5),
         (lambda data: data[:-20480] + b"\xff" * 4096 + data[-16384:], 20),
         (lambda data: b"", 0),

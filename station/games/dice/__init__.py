@@ -1,13 +1,15 @@
 """Any other game's dice, written in dice notation: `2d20kh1 + 5`. The station asks for real dice and rolls none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from station.games.dice import notation as grammar
-from station.games.dice.odds import total_chances
-from station.games.dice.rolling import roll_expression
+from station.games.dice.odds import formula_chances
+from station.games.dice.rolling import roll_formula
 from station.games.engine import words
 from station.games.engine.checks import Game, Outcome, Play
+from station.games.engine.needs import Choice
+from station.games.engine.odds import Margins
 from station.games.engine.parameters import Text
 from station.games.engine.throws import Die, Throw, percentile
 
@@ -18,13 +20,13 @@ GAME = Game(
     "Dice notation, for every other game.",
     rulings=(
         "A d10 showing 0 is 10. In a percentile pair it is 0, and 00 with 0 is 100.",
-        "A Fate die is a d6: 1 or 2 is minus, 3 or 4 is blank, 5 or 6 is plus.",
-        "Every division rounds down.",
+        "A d6 may stand in for a Fate die: 1 or 2 is minus, 3 or 4 is blank, 5 or 6 is plus.",
+        "Every division rounds down, except inside `floor( )` and `ceil( )`, where it is exact.",
     ),
 )
 
 ANY_DICE = "any"
-EXAMPLES = ("d20+5", "2d20kh+5", "4d6dl", "3d6!", "5d10cs>=7", "d100", "4dF", ANY_DICE)
+EXAMPLES = ("d20+5", "2d20kh+5", "d20+5 vs 15", "4d6dl", "3d6!", "5d10cs>=7", "d100", "4dF", ANY_DICE)
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,50 @@ class Notation(Text):
     "Roll", {"notation": Notation("Notation", grammar.MAX_CHARACTERS, EXAMPLES)}, gives="total", odds_of="total"
 )
 def roll(notation: str) -> Play:
-    """Total the dice as the notation says. The notation `any` totals whatever is thrown."""
+    """Total the dice as the notation says: `vs` adds `success`, and `crit` adds `critical`. The notation `any` totals
+    whatever is thrown."""
     if notation == ANY_DICE:
         return plain_total((yield Throw(())))
-    return (yield from roll_expression(grammar.parse(notation)))
+    return (yield from roll_formula(grammar.parse_formula(notation)))
 
 
-roll.odds(total_chances)
+@roll.odds
+def _roll_odds(notation: str) -> Margins:
+    return formula_chances(grammar.parse_formula(notation))
+
+
+@GAME.check("Percentile with extra tens", gives="total")
+def extra_tens() -> Play:
+    """Total any dice, but of several d% with one d10, ask whether the extra ones are bonus dice, penalty dice or part
+    of a sum. The table uses it for such a throw when no check is started."""
+    thrown = yield Throw(())
+    summed = plain_total(thrown)
+    if not has_extra_tens([die.kind for die in thrown]):
+        return summed
+    tens, (units,) = ([die for die in thrown if die.kind == kind] for kind in ("d%", "d10"))
+    others = [die for die in thrown if die.kind not in ("d%", "d10")]
+    made = sorted(tens, key=lambda die: percentile(die.value, units.value))
+    extra = "die" if len(tens) == 2 else "dice"
+    readings = {
+        "bonus": plain_total([made[0], units, *others]),
+        "penalty": plain_total([made[-1], units, *others]),
+        "sum": summed,
+    }
+    names = {"bonus": f"Bonus {extra}", "penalty": f"Penalty {extra}", "sum": "A sum"}
+    labels = {reading: f"{names[reading]}: {outcome.values['total']}" for reading, outcome in readings.items()}
+    question = f"{words.sentence(words.number(len(tens)))} d% with one d10: bonus {extra}, penalty {extra}, or a sum?"
+    chosen = yield Choice(question, tuple(readings), labels=labels)
+    if chosen == "sum":
+        return summed
+    taken, end = (made[0], "lowest") if chosen == "bonus" else (made[-1], "highest")
+    numbers = words.listed(percentile(die.value, units.value) for die in tens)
+    working = [f"{names[chosen]}: the {end} of {numbers}", *readings[chosen].working]
+    return replace(readings[chosen], working=working, counted=[taken, units, *others])
+
+
+def has_extra_tens(kinds: Sequence[str]) -> bool:
+    """Whether dice of these kinds could be a percentile roll with bonus or penalty dice."""
+    return kinds.count("d%") > 1 and kinds.count("d10") == 1
 
 
 def plain_total(thrown: Sequence[Die]) -> Outcome:

@@ -1,23 +1,31 @@
 """Read dice notation.
 
+    formula = sum ["vs" sum] ["#" label]
     sum     = product {("+" | "-") product}
     product = signed {("*" | "/") signed}
-    signed  = {"+" | "-"} (number | dice | "(" sum ")")
-    dice    = [number] "d" (number | "%" | "f") {keep | explode | re-throw} ["cs" condition]
+    signed  = {"+" | "-"} (amount | [amount] dice) ["[" label "]"]
+    amount  = number | ["floor" | "ceil"] "(" sum ")" | ("max" | "min") "(" sums ")" | "{" sums "}" {keep}
+    dice    = "d" (number | "%" | "f") {keep | explode | re-throw | min | max | crit} {cs | df | crit}
 
 A form that Roll20, Foundry and Avrae read differently is refused, with the spellings that mean only one thing.
 """
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
+from station.games.dice import respelling, terms
 from station.games.dice.terms import (
     Bracketed,
+    Clamp,
     Condition,
     DiceTerm,
     Explode,
     Expression,
+    Formula,
+    Group,
     Keep,
+    Labelled,
     Negated,
     Operation,
     Rethrow,
@@ -32,33 +40,76 @@ MAX_DEPTH = 20
 MAX_DICE = 100
 MAX_NUMBER = 10**9
 
-_KINDS = {str(sides): f"d{sides}" for sides in (4, 6, 8, 10, 12, 20, 100)} | {"%": "d100", "f": "dF"}
+_KINDS = {str(sides): f"d{sides}" for sides in (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 66, 100)} | {"%": "d100", "f": "dF"}
 _TYPESET = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-", "≥": ">=", "≤": "<="})
 _NUMBER = re.compile(r"[0-9]+")
 _CONDITION = re.compile(r"(>=|<=|>|<|=)(-?[0-9]+)|()([0-9]+)")
-_DIFFERS = "means different things in Roll20, Foundry and Avrae"
+
+
+def parse(notation: str) -> Expression:
+    """The dice and arithmetic of a notation, without its target and its label."""
+    return parse_formula(notation).expression
 
 
 @lru_cache(maxsize=256)
-def parse(notation: str) -> Expression:
-    """Raises RuleError for anything that is not one whole, clear expression within the limits."""
+def parse_formula(notation: str) -> Formula:
+    """Raises RuleError for anything that is not one whole, clear formula within the limits."""
     if len(notation) > MAX_CHARACTERS:
         raise RuleError(f"the notation is {len(notation)} characters long; the limit is {MAX_CHARACTERS}")
-    if apart := re.search(r"[0-9]+\s+[0-9]+", notation):
-        raise RuleError(f"the notation has two numbers side by side ({shown(apart[0])}); put + - * or / between them")
-    reader = _Reader("".join(notation.lower().translate(_TYPESET).split()))
-    expression = reader.sum()
-    if reader.rest:
-        raise reader.expected("+ - * or /")
-    dice = sum(term.count * len(term.real_dice) for term in dice_terms(expression))
+    text, label = _apart(notation)
+    try:
+        formula = _Reader(_squeezed(text)).formula()
+    except RuleError as error:
+        raise respelling.of_whole(text, _is_readable) or error from None
+    _refuse_zero_divisors(formula.expression, exact=False)
+    refuse_too_many_dice(formula.expression)
+    return formula._replace(label=label)
+
+
+def refuse_too_many_dice(expression: Expression, whose: str = "the notation") -> None:
+    dice = sum(term.count * max(len(term.real_dice), 1) for term in dice_terms(expression))
     if dice > MAX_DICE:
-        raise RuleError(f"the notation needs {dice} dice; the limit is {MAX_DICE}")
-    return expression
+        raise RuleError(f"{whose} needs {dice} dice; the limit is {MAX_DICE}")
+
+
+def _apart(notation: str) -> tuple[str, str]:
+    """The formula and its label. A # within a part's label belongs to that."""
+    start = next((found.start() for found in re.finditer(r"\[[^\[\]]*\]|#", notation) if found[0] == "#"), None)
+    return notation[:start], "" if start is None else " ".join(notation[start + 1 :].split())
+
+
+def _squeezed(text: str) -> str:
+    """In lower case and with no spaces, except in labels."""
+    pieces = re.split(r"(\[[^\[\]]*\])", text)
+    for piece in pieces[::2]:
+        if apart := re.search(r"[0-9]+\s+[0-9]+", piece):
+            raise RuleError(
+                f"the notation has two numbers side by side ({shown(apart[0])}); put + - * or / between them"
+            )
+    pieces[::2] = ["".join(piece.lower().translate(_TYPESET).split()) for piece in pieces[::2]]
+    pieces[1::2] = [" ".join(piece.split()) for piece in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _is_readable(text: str) -> bool:
+    try:
+        _Reader(_squeezed(_apart(text)[0])).formula()
+    except RuleError:
+        return False
+    return True
+
+
+def _refuse_zero_divisors(expression: Expression, exact: bool) -> None:
+    if isinstance(expression, Operation) and expression.sign == "/" and not any(dice_terms(expression.right)):
+        terms.operate("/", 0, evaluate(expression.right, iter(()), exact))
+    for part in terms.parts(expression):
+        _refuse_zero_divisors(part, terms.divides_exactly(expression, exact))
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
         self._text, self._at, self._depth = text, 0, 0
+        self._advice = ""
 
     @property
     def rest(self) -> str:
@@ -69,6 +120,15 @@ class _Reader:
         found = f"not {shown(self.rest)}" if self.rest else "but it ends there"
         return RuleError(f"the notation needs {what} {where}, {found}")
 
+    def formula(self) -> Formula:
+        expression, target = self.sum(), None
+        if self._take("vs.", "vs"):
+            self._take("dc", "ac")
+            target = self._plain_number(self.sum(), "the target after vs")
+        if self.rest:
+            raise respelling.after_sum(self.rest) or self.expected("+ - * or /")
+        return Formula(expression, target, advice=self._advice if isinstance(expression, Operation) else "")
+
     def sum(self) -> Expression:
         expression = self._product()
         while sign := self._take("+", "-"):
@@ -78,66 +138,107 @@ class _Reader:
     def _product(self) -> Expression:
         expression = self._signed()
         while sign := self._take("*", "/"):
-            right = self._signed()
-            if sign == "/" and not any(dice_terms(right)) and evaluate(right, iter(())) == 0:
-                raise RuleError("the notation divides by zero; change what follows the /")
-            expression = Operation(sign, expression, right)
+            expression = Operation(sign, expression, self._signed())
         return expression
 
     def _signed(self) -> Expression:
         negative = False
         while sign := self._take("+", "-"):
             negative ^= sign == "-"
-        operand = self._bracketed() if self._take("(") else self._number_or_dice()
+        operand = self._amount()
+        if not self.rest.startswith(("dl", "dh")) and self._take("d"):
+            operand = self._dice(self._count(operand))
+        elif operand is None:
+            raise respelling.of_function(self.rest) or self.expected("a number or dice such as 2d6")
+        while self._take("["):
+            label, closed, _ = self.rest.partition("]")
+            if not closed or "[" in label:
+                raise RuleError(f"the label {shown('[' + label)} is never closed; end it with ], as in 2d6[fire]")
+            self._at += len(label) + 1
+            operand = Labelled(operand, label.strip()) if label.strip() else operand
         return Negated(operand) if negative else operand
 
-    def _bracketed(self) -> Expression:
+    def _amount(self) -> Expression | None:
+        if opening := self._take("(", "floor(", "ceil("):
+            return Bracketed(self._sums(")", several=False)[0], rounding=opening[:-1])
+        if opening := self._take("max(", "min("):
+            return Group(self._sums(")"), (Keep("kh" if opening == "max(" else "kl", 1),))
+        if self._take("{"):
+            group = Group(self._sums("}"), tuple(iter(self._keep, None)))
+            if unclear := respelling.after_group(self.rest):
+                raise unclear
+            return group
+        return self._number()
+
+    def _sums(self, closing: str, several: bool = True) -> tuple[Expression, ...]:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise RuleError(f"the notation's brackets are over {MAX_DEPTH} deep, which is the limit")
-        inner = self.sum()
-        if not self._take(")"):
-            raise self.expected("a closing bracket")
+        sums = [self.sum()]
+        while several and self._take(","):
+            sums.append(self.sum())
+        if not self._take(closing):
+            raise self.expected(f"a closing bracket {closing}")
         self._depth -= 1
-        return Bracketed(inner)
+        return tuple(sums)
 
-    def _number_or_dice(self) -> Expression:
-        count = self._number()
-        if not self._take("d"):
-            if count is None:
-                raise self.expected("a number or dice such as 2d6")
-            return count
+    def _count(self, amount: Expression | None) -> int:
+        count = 1 if amount is None else self._plain_number(amount, "a count of dice")
+        if count < 0:
+            raise RuleError(f"a count of dice comes to {count}; it must be 0 or more, which max(0, ...) makes it")
+        return count
+
+    def _plain_number(self, expression: Expression, what: str) -> int:
+        if dice := next(dice_terms(expression), None):
+            raise RuleError(f"{what} must come from numbers alone; throw the {dice.name} first, and write its total")
+        number: int = evaluate(expression, iter(()))
+        return number
+
+    def _dice(self, count: int) -> DiceTerm:
         sides = self._take("%", "f") or self._number()
         if sides is None:
             raise self.expected("a number of sides, % or F")
         if str(sides) not in _KINDS:
-            raise RuleError(f"the station reads no d{sides}; use d4, d6, d8, d10, d12, d20, d100 or dF")
-        plain = DiceTerm(1 if count is None else count, _KINDS[str(sides)])
-        steps = []
-        while step := self._step(plain):
-            steps.append(step)
-        successes = self._successes()
-        self._refuse_unclear()
-        return DiceTerm(plain.count, plain.kind, tuple(steps), successes)
+            raise respelling.of_sides(int(sides), self.rest)
+        term = DiceTerm(count, _KINDS[str(sides)])
+        while more := self._with_step(term) or self._with_counting(term):
+            term = more
+        if term.failures and not term.successes:
+            raise RuleError("'df' takes successes away, but none are counted; add cs, as in 6d10cs>=8df=1")
+        if unclear := respelling.after_dice(self.rest, counted=term.successes is not None):
+            raise unclear
+        return term
+
+    def _with_step(self, term: DiceTerm) -> DiceTerm | None:
+        step = None if term.successes or term.failures else self._step(term)
+        return None if step is None else replace(term, steps=(*term.steps, step))
 
     def _step(self, dice: DiceTerm) -> Step | None:
-        if code := self._take("kh", "kl", "dh", "dl"):
-            count = self._number()
-            return Keep(code, 1 if count is None else count)
-        if unsupported := self._take("!!", "!p", "xo"):
-            raise RuleError(f"{unsupported!r} is not supported; write ! or x to explode, with each extra die added")
-        if code := self._take("!", "x"):
-            return Explode(self._trigger(code, dice, dice.faces[-1]))
+        if keep := self._keep():
+            return keep
+        if unsupported := respelling.of_explosion(self.rest):
+            raise unsupported
+        if code := self._take("!!", "!", "x"):
+            return Explode(self._trigger(code, dice, dice.faces[-1]), compounds=code == "!!")
         if code := self._take("ro", "rr"):
             return Rethrow(self._trigger(code, dice, dice.faces[0]), once=code == "ro")
+        if code := self._take("min", "max"):
+            if (limit := self._number()) is None:
+                raise self.expected(f"a number, as in 2d6{code}3,")
+            return Clamp(code, limit)
         return None
+
+    def _keep(self) -> Keep | None:
+        if not (code := self._take("kh", "kl", "dh", "dl")):
+            return None
+        count = self._number()
+        return Keep(code, 1 if count is None else count)
 
     def _trigger(self, code: str, dice: DiceTerm, usual_face: int) -> Condition:
         condition = self._condition() or Condition("=", usual_face)
         sign, number = condition.sign, condition.number
-        if code in ("!", "ro") and sign in ("<", ">"):  # Roll20 has these two too, and there < and > include equality
-            strict = f"{code}{sign}={number + (1 if sign == '>' else -1)}"
-            raise RuleError(f"'{code}{sign}{number}' {_DIFFERS}; write {code}{sign}={number} or {strict}")
+        if code in ("!", "!!", "ro") and sign in ("<", ">"):  # Roll20 has these too, and there < and > include equality
+            raise respelling.of_comparison(code, condition)
         faces = sum(map(condition.holds, dice.faces))
         if not faces:
             remedy = f"to multiply, write *{number}" if code == "x" and sign == "=" else "name a face that it has"
@@ -146,26 +247,22 @@ class _Reader:
             raise RuleError(f"a {dice.kind} always shows {condition}, so {code!r} would never end; leave out a face")
         return condition
 
-    def _successes(self) -> Condition | None:
-        if not self._take("cs"):
-            return None
+    def _with_counting(self, term: DiceTerm) -> DiceTerm | None:
+        start = self._at
+        if not term.critical and self._take("crit"):
+            return replace(term, critical=self._condition() or Condition("=", term.faces[-1]))
+        if not term.failures and self._take("df"):
+            return replace(term, failures=self._comparison("=1"))
+        if not term.successes and self._take("cs"):
+            term = replace(term, successes=self._comparison(">=7"))
+            self._advice = self._advice or respelling.critical_range(term, self._text[:start], self.rest)
+            return term
+        return None
+
+    def _comparison(self, example: str) -> Condition:
         if condition := self._condition():
             return condition
-        raise self.expected("a comparison such as >=7")
-
-    def _refuse_unclear(self) -> None:
-        if form := re.match(r"r(?![or])(?:(>=|<=|>|<|=)?([0-9]+))?", self.rest):
-            on = f"{form[1] + '=' if form[1] in ('<', '>') else form[1] or ''}{form[2] or 1}"
-            raise RuleError(f"{form[0]!r} {_DIFFERS}; write ro{on} to re-throw once, or rr{on} to keep re-throwing")
-        if form := re.match(r"(>=|<=|>|<|=)([0-9]+)", self.rest):
-            clear = f"cs{form[1]}={form[2]} or cs{form[0]}" if form[1] in ("<", ">") else f"cs{form[0]}"
-            raise RuleError(f"a bare {form[0]!r} {_DIFFERS}; to count successes write {clear}")
-        if form := re.match(r"k(?![hl])([0-9]*)", self.rest):
-            raise RuleError(f"{form[0]!r} {_DIFFERS}; write kh{form[1]} or kl{form[1]} to keep the highest or lowest")
-        if form := re.match(r"d([0-9]+)", self.rest):
-            raise RuleError(
-                f"{form[0]!r} is unclear there; write dl{form[1]} to drop the lowest, or +{form[0]} for a die"
-            )
+        raise self.expected(f"a comparison such as {example}")
 
     def _condition(self) -> Condition | None:
         form = _CONDITION.match(self._text, self._at)

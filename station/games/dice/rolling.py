@@ -2,25 +2,30 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from station.games.dice import terms
-from station.games.dice.terms import DiceTerm, Explode, Expression, Keep
+from station.games.dice.terms import Clamp, DiceTerm, Explode, Expression, Formula, Keep, Rethrow
 from station.games.engine import words
 from station.games.engine.checks import Outcome, Play, Steps
 from station.games.engine.throws import Dice, Die, Throw, percentile
 
+_SIDES_PER_FACE = {"d2": 3, "d3": 2, "d5": 2}
+
 
 @dataclass(eq=False)
 class Face:
-    """One result of a term: a die, or a percentile pair. `fate` says why it no longer counts."""
+    """One result of a term, from a die or several. `fate` says why it no longer counts, `origin` how it came about."""
 
     value: int
     dice: tuple[Die, ...]
     fate: str = ""
     exploded: bool = False
+    origin: str = ""
 
     def __str__(self) -> str:
-        return f"{self.value}{'!' if self.exploded else ''}" + (f" ({self.fate})" if self.fate else "")
+        notes = f"{self.origin}, {self.fate}" if self.origin and self.fate else self.origin or self.fate
+        return f"{self.value}{'!' if self.exploded else ''}" + (f" ({notes})" if notes else "")
 
 
 @dataclass(frozen=True)
@@ -28,35 +33,73 @@ class Wanted:
     count: int
     why: str = ""
     again: Sequence[Face] = ()
+    ordered: bool = False
 
 
 TermPlay = Generator[Wanted, list[Face], list[Face]]
 
 
 def roll_expression(expression: Expression) -> Play:
-    dice_terms = list(terms.dice_terms(expression))
-    meaning = terms.in_words(expression)
-    results = yield from _in_rounds(expression, dice_terms, _first_purpose(dice_terms, meaning))
+    return roll_formula(Formula(expression))
 
-    working, totals, counted = [words.sentence(meaning)], [], []
+
+def roll_formula(formula: Formula) -> Play:
+    expression = formula.expression
+    dice_terms = list(terms.dice_terms(expression))
+    meaning = terms.in_words(expression) + ("" if formula.target is None else f", against {formula.target}")
+    results = yield from _in_rounds(expression, dice_terms, _first_purpose(dice_terms, meaning, formula.advice))
+
+    working, totals = [words.sentence(meaning)], []
     for term, faces in zip(dice_terms, results, strict=True):
-        scoring = [face for face in faces if not face.fate and (not term.successes or term.successes.holds(face.value))]
-        totals.append(len(scoring) if term.successes else sum(face.value for face in scoring))
-        counted += [die for face in scoring for die in face.dice]
+        totals.append(sum([term.score(face.value) for face in faces if not face.fate]))
         comes_to = words.successes(totals[-1]) if term.successes else totals[-1]
         working.append(f"{term.name}: {', '.join(map(str, faces)) or 'no dice'} → {comes_to}")
-    total = terms.evaluate(expression, iter(totals))
-    if not isinstance(expression, DiceTerm | int):
+    dropped: list[Expression] = []
+    total = terms.evaluate(expression, iter(totals), dropped=dropped)
+    whole = expression.inner if isinstance(expression, terms.Labelled) else expression
+    if not isinstance(whole, DiceTerm | int):
         working.append(f"{terms.written(expression, iter(totals))} = {total}")
-    counts = isinstance(expression, DiceTerm) and expression.successes
-    summary = words.sentence(words.successes(total)) if counts else f"Total {total}"
-    return Outcome({"total": total}, summary, working, counted)
+    if formula.advice:
+        working.append(f"Note: {formula.advice}")
+
+    out = {id(term) for member in dropped for term in terms.dice_terms(member)}
+    kept = [
+        (term, [face for face in faces if not face.fate])
+        for term, faces in zip(dice_terms, results, strict=True)
+        if id(term) not in out
+    ]
+    values: dict[str, Any] = {"total": total}
+    if formula.target is not None:
+        values["success"] = total >= formula.target
+    if any(term.critical for term in dice_terms):
+        values["critical"] = any(t.critical and t.critical.holds(face.value) for t, faces in kept for face in faces)
+    summary = _summary(formula, values, counts=isinstance(whole, DiceTerm) and whole.successes is not None)
+    counted = [die for t, faces in kept for f in faces if not t.successes or t.score(f.value) for die in f.dice]
+    return Outcome(values, summary, working, counted, natural=_natural(kept))
 
 
-def _first_purpose(dice_terms: list[DiceTerm], meaning: str) -> str:
+def _summary(formula: Formula, values: dict[str, Any], counts: bool) -> str:
+    total = values["total"]
+    if formula.target is None:
+        summary = words.successes(total) if counts else f"total {total}"
+    else:
+        summary = f"{words.verdict(values['success']).lower()}, {total} against {formula.target}"
+    if values.get("critical"):
+        summary += ", critical"
+    return f"{formula.label}: {summary}" if formula.label else words.sentence(summary)
+
+
+def _natural(kept: list[tuple[DiceTerm, list[Face]]]) -> Die | None:
+    """The d20 that was thrown alone, whatever it exploded into, or the only one to be kept."""
+    d20 = [face for term, faces in kept if term.kind == "d20" for face in (faces[:1] if term.count == 1 else faces)]
+    return d20[0].dice[0] if len(d20) == 1 else None
+
+
+def _first_purpose(dice_terms: list[DiceTerm], meaning: str, advice: str) -> str:
     """The meaning, worded to follow "Throw two d20" without naming the dice twice."""
-    if len(dice_terms) == 1 and dice_terms[0].real_dice == (dice_terms[0].kind,):
-        dice = Dice(dice_terms[0].count, dice_terms[0].kind).describe()
+    meaning += f"; {advice}" if advice else ""
+    if len(dice_terms) == 1 and (dice_terms[0].kind == "dF" or dice_terms[0].kind not in terms.THROWN_AS):
+        dice = str(DiceTerm(dice_terms[0].count, dice_terms[0].kind))
         if meaning.startswith(dice):
             rest = meaning.removeprefix(dice).lstrip(", ")
             return f"({rest})" if rest else ""
@@ -71,15 +114,43 @@ def _play_term(term: DiceTerm) -> TermPlay:
             kept = sorted(live, key=lambda face: face.value)[step.kept(len(live))]
             for face in live:
                 face.fate = "" if face in kept else "dropped"
-            continue
-        while due := [face for face in live if step.on.holds(face.value) and not face.exploded]:
-            for face in due:
-                face.exploded, face.fate = (True, "") if isinstance(step, Explode) else (False, "re-thrown")
-            live = yield Wanted(len(due), "explosion" if isinstance(step, Explode) else "re-throw", due)
-            faces = faces + live
-            if not isinstance(step, Explode) and step.once:
-                break
+        elif isinstance(step, Clamp):
+            for face in live:
+                if (value := step.applied(face.value)) != face.value:
+                    face.value, face.origin = value, f"was {face.value}"
+        elif isinstance(step, Explode) and step.compounds:
+            yield from _compound(live, step)
+        else:
+            faces = faces + (yield from _more_dice(live, step))
     return faces
+
+
+def _more_dice(live: list[Face], step: Explode | Rethrow) -> TermPlay:
+    more: list[Face] = []
+    while due := [face for face in live if step.on.holds(face.value) and not face.exploded]:
+        for face in due:
+            face.exploded, face.fate = (True, "") if isinstance(step, Explode) else (False, "re-thrown")
+        live = yield Wanted(len(due), "explosion" if isinstance(step, Explode) else "re-throw", due)
+        more += live
+        if isinstance(step, Rethrow) and step.once:
+            break
+    return more
+
+
+def _compound(live: list[Face], step: Explode) -> Generator[Wanted, list[Face], None]:
+    """The extra dice go to those that exploded, in order, which matters only if those have come to different sums."""
+    going = [(face, face) for face in live if step.on.holds(face.value) and not face.exploded]
+    for face, _ in going:
+        face.exploded, face.origin = True, str(face.value)
+    while going:
+        unequal = len({face.value for face, _ in going}) > 1
+        extras = yield Wanted(len(going), "explosion", [latest for _, latest in going], unequal)
+        going = [(face, extra) for (face, _), extra in zip(going, extras, strict=True)]
+        for face, extra in going:
+            face.value += extra.value
+            face.dice += extra.dice
+            face.origin += f" + {extra.value}"
+        going = [(face, extra) for face, extra in going if step.on.holds(extra.value)]
 
 
 def _in_rounds(expression: Expression, dice_terms: list[DiceTerm], purpose: str) -> Steps[list[list[Face]]]:
@@ -97,43 +168,72 @@ def _in_rounds(expression: Expression, dice_terms: list[DiceTerm], purpose: str)
         if not wanted:
             return results
         plays = {index: plays[index] for index in wanted}
-        thrown = yield _one_throw([(dice_terms[i], roles[i], want) for i, want in wanted.items()], purpose)
-        by_kind = {kind: iter([die for die in thrown if die.kind == kind]) for kind in {die.kind for die in thrown}}
-        replies = {i: [_face(dice_terms[i], by_kind) for _ in range(want.count)] for i, want in wanted.items()}
+        need = _one_throw([(dice_terms[i], roles[i], want) for i, want in wanted.items()], purpose)
+        pile = _Pile((yield need) if need.dice else (), sum([group.fate for group in need.dice]))
+        replies = {i: [pile.face(dice_terms[i]) for _ in range(want.count)] for i, want in wanted.items()}
 
 
 def _one_throw(wanted: list[tuple[DiceTerm, object, Wanted]], purpose: str) -> Throw:
     counts: dict[str, int] = {}
     roles: dict[str, set[object]] = {}
+    fate, ordered = 0, False
     for term, role, want in wanted:
         for kind in term.real_dice:
             counts[kind] = counts.get(kind, 0) + want.count
             roles.setdefault(kind, set()).add(role)
+        fate += want.count if term.kind == "dF" else 0
+        ordered = ordered or want.ordered or term.kind == "d66"
     if reasons := sorted({want.why for _, _, want in wanted if want.why}):
         purpose = f"for the {words.listed(reasons)}"
     return Throw(
-        tuple(Dice(count, kind) for kind, count in counts.items()),
+        tuple(Dice(count, kind, fate=fate if kind == "d6" else 0) for kind, count in counts.items()),
         purpose=purpose,
         again=tuple(die for _, _, want in wanted for face in want.again for die in face.dice),
-        ordered=counts.get("d%", 0) > 1 or any(len(shared) > 1 for shared in roles.values()),
+        ordered=ordered or counts.get("d%", 0) > 1 or any(len(shared) > 1 for shared in roles.values()),
     )
 
 
 def _roles(expression: Expression, sign: int | None) -> Iterator[object]:
-    """A token for each term, equal for terms whose dice could be swapped without changing the total."""
+    """A token for each term, equal for terms whose dice could be swapped without changing the result."""
     if isinstance(expression, DiceTerm):
-        interchangeable = sign is not None and not expression.steps
-        yield (sign, expression.kind, expression.successes) if interchangeable else object()
+        counting = (expression.successes, expression.failures, expression.critical)
+        yield (sign, expression.kind, counting) if sign is not None and not expression.steps else object()
     elif isinstance(expression, terms.Operation):
         added = sign if expression.sign in "+-" else None
         yield from _roles(expression.left, added)
         yield from _roles(expression.right, -added if added and expression.sign == "-" else added)
+    elif isinstance(expression, terms.Group):
+        for member in expression.members:
+            yield from _roles(member, None)
+    elif isinstance(expression, terms.Labelled):  # each label's share is shown, so it must get its own dice
+        yield from ((role, expression.label) for role in _roles(expression.inner, sign))
     elif not isinstance(expression, int):
         yield from _roles(expression.inner, -sign if sign and isinstance(expression, terms.Negated) else sign)
 
 
-def _face(term: DiceTerm, by_kind: dict[str, Iterator[Die]]) -> Face:
-    dice = tuple([next(by_kind[kind]) for kind in term.real_dice])
-    if term.kind == "d100":
-        return Face(percentile(dice[0].value, dice[1].value), dice)
-    return Face((dice[0].value - 1) // 2 - 1 if term.kind == "dF" else dice[0].value, dice)
+class _Pile:
+    """One throw, shared out among the terms in the order listed."""
+
+    def __init__(self, thrown: Sequence[Die], fate: int) -> None:
+        self._left = list(thrown)
+        self._d6_for_fate = fate and fate - sum([die.kind == "dF" for die in thrown])
+
+    def face(self, term: DiceTerm) -> Face:
+        if term.kind == "dF":
+            die = self._take(("dF", "d6") if self._d6_for_fate else ("dF",))
+            self._d6_for_fate -= die.kind == "d6"
+            return Face(die.value if die.kind == "dF" else (die.value - 1) // 2 - 1, (die,))
+        dice = tuple([self._take((kind,)) for kind in term.real_dice])
+        if term.kind == "d100":
+            return Face(percentile(dice[0].value, dice[1].value), dice)
+        if term.kind == "d66":
+            return Face(10 * dice[0].value + dice[1].value, dice)
+        if share := _SIDES_PER_FACE.get(term.kind):
+            return Face((dice[0].value - 1) // share + 1, dice, origin=f"from {dice[0].value}")
+        return Face(dice[0].value if dice else 1, dice)
+
+    def _take(self, kinds: tuple[str, ...]) -> Die:
+        at = 0
+        while self._left[at].kind not in kinds:
+            at += 1
+        return self._left.pop(at)

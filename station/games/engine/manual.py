@@ -35,6 +35,7 @@ def pages(games: Sequence[Game]) -> dict[str, str]:
         _GENERATED,
         "",
         "Each game is its author's work. The station implements only how rolls are resolved; to play, read the game.",
+        "Those with no author are dice procedures that many published games share, and each one's page names some.",
         "[Resolving rolls](../rules.md) explains answers, sides and carried values.",
         "",
         "| Game | Author | Name | Checks |",
@@ -85,4 +86,4 @@ def _codes(names: Sequence[str]) -> str:
 def _default(value: object) -> str:
     if value is REQUIRED:
         return "required"
-    return {"None": "null", "True": "true", "False": "false", "()": "[]"}.get(repr(value), str(value))
+    return {"''": '""', "None": "null", "True": "true", "False": "false", "()": "[]"}.get(repr(value), str(value))

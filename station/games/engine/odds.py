@@ -22,6 +22,11 @@ NEGLIGIBLE = Fraction(1, 10**9)
 LEFT_OUT: Any = object()
 _LONGEST_FRACTION_BITS = 4000
 _FIRST_OPTION = "Every choice takes its first option."
+_VERDICTS = {"success": ("succeed", "Success", "Failure"), "hit": ("hit", "Hit", "Miss")}
+
+
+class Margins(dict[str, Mapping[Any, Fraction]]):
+    """The chances of each outcome key, the main one first, from a check whose keys depend on its parameters."""
 
 
 def odds_to_json(check: Check, params: object, shares: Shares | None = None) -> dict[str, Any]:
@@ -32,13 +37,18 @@ def odds_to_json(check: Check, params: object, shares: Shares | None = None) -> 
         reason = "Nothing is thrown" if start.outcome else "No odds are known"
         return {"status": "none", "summary": reason}
     if check.chances is None:
-        joint = by_playing(check, values, keys)
+        found = by_playing(check, values, keys)
     elif shares and "shares" in inspect.signature(check.chances).parameters:
-        joint = chances.fractions(check.chances(**values, shares=shares))
+        found = check.chances(**values, shares=shares)
     else:
-        joint = chances.fractions(check.chances(**values))
-    left_out = joint.pop(LEFT_OUT, Fraction(0))
-    tables = [_table(key, _margin(joint, index, len(keys))) for index, key in enumerate(keys)]
+        found = check.chances(**values)
+    if isinstance(found, Margins):
+        margins = {key: chances.fractions(margin) for key, margin in found.items()}
+    else:
+        joint = chances.fractions(found)
+        margins = {key: _margin(joint, index, len(keys)) for index, key in enumerate(keys)}
+    left_out = max([margin.pop(LEFT_OUT, Fraction(0)) for margin in margins.values()])
+    tables = [_table(key, check.label(key), margin) for key, margin in margins.items()]
     policy = check.policy
     if policy is None and check.chances is None and _has_choice(check, values):
         policy = _FIRST_OPTION
@@ -107,12 +117,11 @@ def _hashable(value: Any) -> Any:
 def _margin(joint: Mapping[Any, Fraction], index: int, keys: int) -> dict[Any, Fraction]:
     margin: dict[Any, Fraction] = defaultdict(Fraction)
     for value, chance in joint.items():
-        margin[value[index] if keys > 1 else value] += chance
+        margin[value[index] if keys > 1 and value is not LEFT_OUT else value] += chance
     return margin
 
 
-def _table(key: str, margin: dict[Any, Fraction]) -> dict[str, Any]:
-    name = words.sentence(key.replace("_", " "))
+def _table(key: str, name: str, margin: dict[Any, Fraction]) -> dict[str, Any]:
     if key == "winner":
         order: list[Any] = ["a", None, "b"]
         labels = {side: words.victory(side) for side in order}
@@ -121,8 +130,12 @@ def _table(key: str, margin: dict[Any, Fraction]) -> dict[str, Any]:
         )
     elif all(isinstance(value, bool) for value in margin):
         order = [True, False]
-        labels = {True: "Success", False: "Failure"} if key == "success" else {True: name, False: f"Not {name.lower()}"}
-        summary = f"{percent(margin.get(True, Fraction(0)))} {'to succeed' if key == 'success' else name.lower()}"
+        chance = percent(margin.get(True, Fraction(0)))
+        if key in _VERDICTS:
+            verb, yes, no = _VERDICTS[key]
+            labels, summary = {True: yes, False: no}, f"{chance} to {verb}"
+        else:
+            labels, summary = {True: f"{name}: yes", False: f"{name}: no"}, f"{name}: {chance}"
     elif all(isinstance(value, int) for value in margin):
         order = sorted(margin)
         labels = {value: str(value) for value in order}
@@ -131,9 +144,9 @@ def _table(key: str, margin: dict[Any, Fraction]) -> dict[str, Any]:
     else:
         order = sorted(margin, key=margin.__getitem__, reverse=True)
         labels = {value: words.sentence(str(value).replace("-", " ")) for value in order}
-        summary = f"Likeliest: {labels[order[0]]}, {percent(margin[order[0]])}"
+        summary = f"Likeliest {name[:1].lower()}{name[1:]}: {labels[order[0]]}, {percent(margin[order[0]])}"
     rows = [_row(value, labels[value], margin.get(value, Fraction(0))) for value in order]
-    return {"of": key, "summary": words.sentence(summary), "chances": rows}
+    return {"of": key, "name": name, "summary": words.sentence(summary), "chances": rows}
 
 
 def _row(value: Any, label: str, chance: Fraction) -> dict[str, Any]:

@@ -11,6 +11,13 @@ from station.games.engine.parameters import slug
 ENTRY_POINT_GROUP = "dicestation.games"
 BUILT_IN = (
     "dice",
+    "d20",
+    "forged",
+    "hits",
+    "pbta",
+    "percentile",
+    "savage",
+    "wargame",
     "blood-songs",
     "daemons",
     "distant-spheres",
@@ -30,6 +37,8 @@ BUILT_IN = (
     "volcanoes-and-glaciers",
     "vulcans-forge",
 )
+# Importing a module named percentile would hide the function `station.games.percentile`.
+_MODULES = {"percentile": "percentile_skill"}
 
 _log = logging.getLogger(__name__)
 
@@ -51,7 +60,8 @@ def all_games() -> list[Game]:
 
 @cache
 def _built_in(name: str) -> Game:
-    game: Game = importlib.import_module(f"station.games.{name.replace('-', '_')}").GAME
+    module = _MODULES.get(name, name.replace("-", "_"))
+    game: Game = importlib.import_module(f"station.games.{module}").GAME
     return game
 
 

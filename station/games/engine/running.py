@@ -10,7 +10,9 @@ from station.games.engine.needs import Need
 from station.games.engine.throws import Die, Throw
 from station.games.engine.words import amount
 
-MAX_ANSWERS = 1000
+# The longest real rolls, a wargame's hundred attacks or a run of tie-breaks, need 300 dice or some 20 answers.
+MAX_ANSWERS = 200
+MAX_DICE = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,17 @@ class Resolution:
             return {}
         known = self.params | self.outcome.values
         return {name: known[name] for name in self.check.carries if name in known}
+
+    @property
+    def natural(self) -> int | None:
+        """20 or 1, if the roll's only d20, or the only one that it kept, shows that."""
+        if self.outcome is None:
+            return None
+        d20 = [self.outcome.natural] if self.outcome.natural else [die for die in self.dice if die.kind == "d20"]
+        if len(d20) != 1 or d20[0].value not in (1, 20):
+            return None
+        counted = self.outcome.counted
+        return d20[0].value if self.outcome.natural or counted is None or d20[0] in counted else None
 
     def dice_to_json(self) -> list[dict[str, Any]]:
         """Every die so far, in the order of the answers, with its side and whether it counted (null while waiting)."""
@@ -73,6 +86,10 @@ class Resolution:
                 for o in self.outcome.offers
             ],
         }
+        if natural := self.natural:
+            reply["natural"] = natural
+        if then := self.outcome.then:
+            reply["then"] = {"game": self.check.game, "check": then.check, "params": dict(then.params)}
         if self.outcome.changes:
             reply["changes"] = [change.to_json() for change in self.outcome.changes]
         if self.outcome.change_offers:
@@ -174,6 +191,8 @@ def _as_list(answers: object) -> Sequence[Any]:
         raise RuleError(f"answers must be a list, with one entry for each throw or choice, not {shown(answers)}")
     if len(answers) > MAX_ANSWERS:
         raise RuleError(f"a roll takes at most {MAX_ANSWERS} answers, not {len(answers)}")
+    if (dice := sum([len(answer) for answer in answers if isinstance(answer, list | tuple)])) > MAX_DICE:
+        raise RuleError(f"a roll takes at most {MAX_DICE} dice in all, not {dice}")
     return answers
 
 

@@ -8,7 +8,8 @@ from station.games.engine import words
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.parameters import MAX_POOL, whole_number
 
-FACES = {f"d{sides}": range(1, sides + 1) for sides in (4, 6, 8, 10, 12, 20)} | {"d%": range(0, 100, 10)}
+FACES = {f"d{sides}": range(1, sides + 1) for sides in (4, 6, 8, 10, 12, 20)}
+FACES |= {"d%": range(0, 100, 10), "dF": range(-1, 2)}
 
 
 class Die(NamedTuple):
@@ -23,15 +24,19 @@ class Die(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Dice:
-    """So many dice of one kind. `colour` is None for any, a word such as "red", or a word refused: "not white"."""
+    """So many dice of one kind. `colour` is None for any, a word such as "red", or a word refused: "not white".
+
+    Up to `fate` of them only stand in for Fate dice, so a real one, of kind dF, may be thrown instead.
+    """
 
     count: int
     kind: str = "d6"
     colour: str | None = None
+    fate: int = 0
 
     def takes(self, kind: str | None, colour: str | None) -> bool:
         """Whether a die may be one of these. What is not known of it, None, rules nothing out."""
-        if kind is not None and kind != self.kind:
+        if kind is not None and kind != self.kind and not (kind == "dF" and self.fate):
             return False
         if colour is None or self.colour is None or colour == self.colour:
             return True
@@ -39,10 +44,15 @@ class Dice:
 
     def describe(self, more: bool = False) -> str:
         colour = self.colour and self.colour.replace("not ", "non-")
-        return " ".join(filter(None, (words.number(self.count), "more" if more else None, colour, self.kind)))
+        kind = self.kind
+        if self.fate and self.fate == self.count:
+            kind = f"Fate {'die' if self.count == 1 else 'dice'} or {kind}"
+        return " ".join(filter(None, (words.number(self.count), "more" if more else None, colour, kind)))
 
     def to_json(self) -> dict[str, Any]:
-        return {"kind": self.kind, "colour": self.colour, "count": self.count}
+        return {"kind": self.kind, "colour": self.colour, "count": self.count} | (
+            {"fate": self.fate} if self.fate else {}
+        )
 
 
 class _Listed(NamedTuple):
@@ -74,7 +84,9 @@ class Throw:
 
     @property
     def kinds(self) -> frozenset[str]:
-        return frozenset(group.kind for group in self.dice if group.count)
+        """Every kind that may be in it."""
+        kinds = [group.kind for group in self.dice if group.count]
+        return frozenset([*kinds, "dF"] if any(group.fate for group in self.dice) else kinds)
 
     @property
     def by_colour(self) -> bool:
@@ -90,8 +102,12 @@ class Throw:
         if not self.dice:
             self.accept(part)
             return ()
-        room = self._seat(_listed(part), 0)[1]
-        return tuple(Dice(left, group.kind, group.colour) for group, left in zip(self.dice, room, strict=True) if left)
+        _, room, fate_room = self._seat(_listed(part), 0)
+        return tuple(
+            Dice(left, group.kind, group.colour, min(left, fate))
+            for group, left, fate in zip(self.dice, room, fate_room, strict=True)
+            if left
+        )
 
     def prompt(self, part: Sequence[object] = ()) -> str:
         """What the screen says it awaits: "Throw three d6", or after part of them, "Two more d6"."""
@@ -120,7 +136,7 @@ class Throw:
         return self._seat(_listed(answer), index)[0]
 
     def to_json(self) -> dict[str, Any]:
-        kinds = self.kinds
+        kinds = {group.kind for group in self.dice if group.count}
         return {
             "type": "throw",
             "side": self.side,
@@ -136,23 +152,29 @@ class Throw:
     def _describe(self) -> str:
         return words.listed(group.describe() for group in self.dice if group.count) or "any dice"
 
-    def _seat(self, dice: list[_Listed], index: int) -> tuple[tuple[Die, ...], list[int]]:
+    def _seat(self, dice: list[_Listed], index: int) -> tuple[tuple[Die, ...], list[int], list[int]]:
         """Give each die a place in a group. Dice that say what they are go first; the rest fill up in order."""
-        room = [group.count for group in self.dice]
+        room, fate_room = [group.count for group in self.dice], [group.fate for group in self.dice]
         seated: dict[int, Die] = {}
         by_colour = self.by_colour
         vagueness = [(kind is None and len(self.dice) > 1) + 2 * (by_colour and not colour) for _, kind, colour in dice]
         for position in sorted(range(len(dice)), key=vagueness.__getitem__):
             value, kind, colour = dice[position]
             places = [at for at, group in enumerate(self.dice) if room[at] and group.takes(kind, colour)]
+            if kind == "dF":
+                places = [at for at in places if fate_room[at] or self.dice[at].kind == kind]
             if not places:
                 raise self._no_room_for(kind, colour)
             group = self.dice[places[0]]
             if colour is None and any(self.dice[at].colour != group.colour for at in places):
                 raise RuleError(f"this throw is {self._describe()}, told apart by colour; give each die's colour")
             room[places[0]] -= 1
-            seated[position] = Die(_face(value, group.kind), group.kind, colour or group.colour, index, position)
-        return tuple([seated[position] for position in range(len(dice))]), room
+            if kind is None and group.fate and value in (-1, 0):
+                raise RuleError(f"a {group.kind} cannot show {value}; for a Fate die, give its kind, dF")
+            kind = kind or group.kind
+            fate_room[places[0]] -= kind != group.kind
+            seated[position] = Die(_face(value, kind), kind, colour or group.colour, index, position)
+        return tuple([seated[position] for position in range(len(dice))]), room, fate_room
 
     def _no_room_for(self, kind: str | None, colour: str | None) -> RuleError:
         if not self.takes(kind):
@@ -215,7 +237,7 @@ def _one_listed(entry: object) -> _Listed:
     if value is None:
         raise RuleError(f"a die's value must be a whole number, not {shown(given)}")
     if kind is not None:
-        kind = kind.strip().lower() if isinstance(kind, str) else kind
+        kind = kind.strip().lower().replace("df", "dF") if isinstance(kind, str) else kind
         if not isinstance(kind, str) or kind not in FACES:
             raise RuleError(f"there is no kind of die {shown(kind)}; choose from {', '.join(FACES)}")
     if colour is not None:

@@ -15,6 +15,17 @@ from station.games.precious_fluid import CLUSTER_CONTACTS
 from tests.support.rolls import ALL_CHECKS, check_id, colour_for, some_params
 
 SMALL = {
+    "d20 test": ["modifier=5 target=15 mode=advantage", "modifier=-2"],
+    "d20 attack": ["modifier=20 target=5 crit_on=19 mode=disadvantage", "target=30"],
+    "d20 damage": ["notation=1d4-3 critical=1"],
+    "d20 death-save": ["successes=2 failures=1"],
+    "percentile skill": ["skill=49 bonus=-1", "skill=63 bonus=1", "skill=100"],
+    "forged action": ["dice=0", "dice=1", "dice=3"],
+    "forged resist": ["dice=0", "dice=3"],
+    "pbta move": ["modifier=1"],
+    "savage trait": ["die=4 modifier=3", "die=6 target=8 modifier=-1", "die=4 wild=0 modifier=3", "die=8 wild=0"],
+    "hits test": ["dice=4 threshold=2", "dice=0"],
+    "wargame attack": ["attacks=2 hit=3 wound=5 save=4", "attacks=2 hit=6 wound=2"],
     "blood-songs task": ["dice=3 against=2", "dice=0 against=1"],
     "blood-songs attack": ["sphere=1 talent=1 weapon=1 against=2"],
     "blood-songs spell": ["blood=1 song=1 affinity=1 blood_points=1 against=1"],
@@ -86,10 +97,19 @@ SMALL = {
             "d100",
             "-(d4-d4)*d4/2",
             "2d6dl2+0d4",
+            "2d4!!kh",
+            "d8!!>=7min4crit>=9",
+            "d4min3!!max6ro3",
+            "2d4kl!!",
+            "d4!min2dl",
+            "2d4!cs>=3df1",
+            "{d4,d6!crit}kh+2vs6",
+            "d66+d5",
         )
     ],
 }
 TESTED_APART = {"precious-fluid conflict", "vesuvius ranks"}
+ANY_DICE_WILL_DO = {"dice extra-tens"}
 UNFOLLOWED = Fraction(1, 1_000_000)
 
 
@@ -131,6 +151,7 @@ def test_every_check_with_dice_has_odds_and_a_case_here():
         for check in ALL_CHECKS
         if any(games.resolve(check.game, check.name, some_params(check, random)).needs for _ in range(30))
     }
+    with_dice -= ANY_DICE_WILL_DO
     assert with_dice == set(SMALL) | TESTED_APART == {check_id(check) for check in ALL_CHECKS if check.odds_of}
 
 

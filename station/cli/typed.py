@@ -36,4 +36,6 @@ def answer_from_text(text: str, need: Need | None) -> Any:
 
 def _die(word: str) -> dict[str, str]:
     *labels, value = word.split(":")
-    return {"value": value} | {"kind" if re.fullmatch(r"[dD]([\d%]+|[fF])", label) else "colour": label for label in labels}
+    return {"value": value} | {
+        "kind" if re.fullmatch(r"[dD]([\d%]+|[fF])", label) else "colour": label for label in labels
+    }

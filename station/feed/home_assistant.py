@@ -10,12 +10,19 @@ from station.feed.topics import Topics
 from station.table.records import Frozen
 
 LONGEST_STATE = 255  # Home Assistant turns a longer one into "unknown"
+MOST_DICE = 200  # it records no attributes of over 16 kB
 
 Json = dict[str, Any]
 
 
+class BriefDie(Frozen):
+    kind: str
+    value: int
+    counted: bool
+
+
 class Brief(Frozen):
-    """A roll without its dice and photos, which would swell Home Assistant's database."""
+    """A roll without its photos, odds and boxes, which would swell Home Assistant's database."""
 
     event_type: Literal["roll", "correction", "reopened", "undo"]
     id: int
@@ -26,6 +33,8 @@ class Brief(Frozen):
     summary: str = Field(max_length=LONGEST_STATE)
     total: int | None = Field(description="The outcome's total, if it has one.")
     outcome: Json | None
+    natural: Literal[1, 20] | None = Field(default=None, description="Set if its lone or kept d20 shows 20 or 1.")
+    dice: list[BriefDie] = Field(default=[], max_length=MOST_DICE, description=f"Its first {MOST_DICE} dice.")
 
 
 def brief(roll: Json) -> str:
@@ -37,6 +46,7 @@ def brief(roll: Json) -> str:
             "event_type": {"void": "undo", "waiting": "reopened"}.get(roll["status"], resolved),
             "summary": roll["summary"][:LONGEST_STATE],
             "total": total if isinstance(total, int) else None,
+            "dice": roll.get("dice", [])[:MOST_DICE],
         }
     ).model_dump_json()
 

@@ -178,7 +178,7 @@ def damage(notation: str, critical: bool) -> Play:
         rolled = plain_total((yield Throw(())))
     else:
         formula = damage_formula(notation, critical)
-        rolled, label = (yield from roll_formula(formula)), formula.label
+        rolled, label = (yield from roll_formula(formula, "critical damage" if critical else "damage")), formula.label
     total = max(rolled.values["total"], 0)
     working = [*["A critical hit doubles the dice"] * critical, *rolled.working]
     if rolled.values["total"] < 0:

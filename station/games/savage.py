@@ -24,7 +24,7 @@ RAISE = 4
 class TraitDie(OneOf):
     """Picked as d8, and given to the check as 8. Either spelling is read."""
 
-    def read(self, name: str, value: object) -> int:
+    def read(self, name: str, value: object) -> Any:
         for kind, sides in TRAIT_DICE.items():
             if value == sides or (isinstance(value, str) and value.strip().lower() in (kind, str(sides))):
                 return sides

@@ -131,7 +131,14 @@ class Projection:
 
     def index(self) -> Json:
         history = self._services.history
-        return {"evenings": history.evenings(), "players": history.players(), "games": history.games()}
+        newest = {game: roll["id"] for game in history.games() for roll in self.rolls(limit=1, game=game)}
+        recent = sorted(newest, key=newest.__getitem__, reverse=True)
+        return {
+            "evenings": history.evenings(),
+            "players": history.players(),
+            "games": history.games(),
+            "recent_games": recent,
+        }
 
     def face_counts(self, **labels: str | None) -> list[Json]:
         return self._visible_counts(self._services.history.face_counts(**labels))

@@ -6,6 +6,8 @@ from typing import Any
 
 from station import games
 from station.games import Die, Resolution, RuleError
+from station.games.dice import Notation
+from station.games.dice.notation import with_modifier
 from station.table import bowl, commands, owners, players, plays, rolls, sides
 from station.table.records import Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
@@ -176,9 +178,10 @@ def apply(tx: Transaction, command: commands.Apply) -> None:
 
 
 def _modified(check: games.Check, params: dict[str, Any], modifier: int, roll: Roll) -> dict[str, Any]:
-    if check.game == "dice":
-        notation = _spelled_out(roll) if params == plays.ANY else params.get("notation", "")
-        return params | {"notation": f"{notation}{modifier:+}"}
+    if isinstance(check.parameters.get("notation"), Notation):
+        notation = check.read(params)["notation"]
+        notation = _spelled_out(roll) if notation == games.ANY_DICE else notation
+        return params | {"notation": with_modifier(notation, modifier)}
     for name in ("modifier", "bonus"):
         if isinstance(check.parameters.get(name), games.Number):
             return params | {name: check.read(params)[name] + modifier}

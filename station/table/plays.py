@@ -8,6 +8,7 @@ from cachetools import LRUCache, cached
 from pydantic_core import to_json
 
 from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_check, resolve
+from station.games.dice import has_extra_tens
 from station.table.records import Photo, Roll
 from station.table.state import Armed, Landed, PendingRoll, TableState
 
@@ -146,6 +147,9 @@ def fill(play: PendingRoll) -> Resolution:
         if not play.gathered or len(sure(play.gathered)) < len(play.gathered) or need.lacking(entries(play.gathered)):
             break
         _lock(play, need)
+    if play.plain and play.params == ANY and has_extra_tens([die.kind for die in play.dice]):
+        play.check, play.params = "extra-tens", {}  # which takes the same throw, and then asks what it means
+        return run(play)
     return result
 
 

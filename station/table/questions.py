@@ -78,7 +78,7 @@ def _face(kind: str, value: int, usual_kind: str | None, act: Callable[[str, int
 
 
 def _faces(kinds: Sequence[str]) -> Iterator[tuple[str, int]]:
-    return ((kind, value) for kind in dict.fromkeys(kinds) for value in FACES[kind])
+    return ((kind, value) for kind in dict.fromkeys(kinds) for value in FACES.get(kind, ()))
 
 
 def _about_die(play: PendingRoll, die: Landed) -> OpenQuestion:

@@ -82,6 +82,8 @@ class Roll(Frozen):
     answers: tuple[Any, ...]
     dice: tuple[RolledDie, ...] = ()
     outcome: dict[str, Any] | None
+    natural: Literal[1, 20] | None = Field(default=None, description="Set if its lone or kept d20 shows 20 or 1.")
+    follows: int | None = Field(default=None, description="The roll that called for it, as a hit does for damage.")
     summary: str
     working: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

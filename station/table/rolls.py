@@ -3,7 +3,7 @@
 from typing import Any
 
 from station.games import Resolution, RuleError, find_game
-from station.table import plays
+from station.table import follow_ups, plays
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import PendingRoll
@@ -32,12 +32,14 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
             raise Refusal(f"{MAX_PLAYS} rolls are waiting already; finish or cancel them first", UNTIMELY)
         play.touched = state.number()
         state.plays.append(play)
+    follow_ups.update(tx)
 
 
 def make_void(tx: Transaction, roll: Roll) -> None:
     tx.state.plays = [play for play in tx.state.plays if play.roll != roll.id]
     _revise(tx, roll, {"status": "void", "change": "undone"})
     withdraw(tx, roll)
+    follow_ups.update(tx)
 
 
 def withdraw(tx: Transaction, roll: Roll) -> None:
@@ -62,6 +64,7 @@ def _record(tx: Transaction, play: PendingRoll, result: Resolution, change: str 
             evening=stamp.evening,
             station=stamp.station,
             odds=tx.odds(play),
+            follows=follow_ups.cause(tx.state, play),
             **fields,
         )
         tx.rolls.append(roll)
@@ -84,6 +87,7 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
         "answers": tuple(play.answers),
         "dice": tuple(dice),
         "outcome": outcome.values if outcome else None,
+        "natural": result.natural,
         "summary": outcome.summary if outcome else f"Reopened. {result.needs.prompt() if result.needs else ''}",
         "working": tuple(outcome.working) if outcome else (),
         "notes": tuple(play.notes),

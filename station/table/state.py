@@ -65,6 +65,7 @@ class Armed(BaseModel):
     player: str | None = None  # None: it is anyone's
     opponent: str | None = None
     fresh: bool = True  # it has not finished yet, so someone is waiting for it
+    follows: int | None = None  # the roll that called for it; it then gives only one roll
     sides: dict[str, Side] = {}  # which owner or colour played which side last time
     stand_ins: dict[str, str] = {}  # colours that play the part of those that the rules name
 

@@ -72,10 +72,22 @@ def refuse_too_many_dice(expression: Expression, whose: str = "the notation") ->
         raise RuleError(f"{whose} needs {dice} dice; the limit is {MAX_DICE}")
 
 
+def with_modifier(notation: str, modifier: int) -> str:
+    """The modifier goes on the total, so before any target or label."""
+    dice = notation[: _start_of(r"#|[vV]\s*[sS]", notation)].rstrip()
+    return f"{dice}{modifier:+}{notation[len(dice) :]}"
+
+
+def _start_of(pattern: str, notation: str) -> int:
+    """Where it first occurs outside the labels of parts, or else the end."""
+    found = re.finditer(rf"\[[^\[\]]*\]|({pattern})", notation)
+    return next((each.start() for each in found if each[1]), len(notation))
+
+
 def _apart(notation: str) -> tuple[str, str]:
-    """The formula and its label. A # within a part's label belongs to that."""
-    start = next((found.start() for found in re.finditer(r"\[[^\[\]]*\]|#", notation) if found[0] == "#"), None)
-    return notation[:start], "" if start is None else " ".join(notation[start + 1 :].split())
+    """The formula and its label."""
+    start = _start_of("#", notation)
+    return notation[:start], " ".join(notation[start + 1 :].split())
 
 
 def _squeezed(text: str) -> str:

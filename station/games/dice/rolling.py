@@ -43,11 +43,13 @@ def roll_expression(expression: Expression) -> Play:
     return roll_formula(Formula(expression))
 
 
-def roll_formula(formula: Formula) -> Play:
+def roll_formula(formula: Formula, aim: str = "") -> Play:
+    """`aim` tells the player what the first throw is for: "damage"."""
     expression = formula.expression
     dice_terms = list(terms.dice_terms(expression))
     meaning = terms.in_words(expression) + ("" if formula.target is None else f", against {formula.target}")
-    results = yield from _in_rounds(expression, dice_terms, _first_purpose(dice_terms, meaning, formula.advice))
+    purpose = _first_purpose(dice_terms, meaning + (f"; {formula.advice}" if formula.advice else ""), aim)
+    results = yield from _in_rounds(expression, dice_terms, purpose)
 
     working, totals = [words.sentence(meaning)], []
     for term, faces in zip(dice_terms, results, strict=True):
@@ -95,15 +97,14 @@ def _natural(kept: list[tuple[DiceTerm, list[Face]]]) -> Die | None:
     return d20[0].dice[0] if len(d20) == 1 else None
 
 
-def _first_purpose(dice_terms: list[DiceTerm], meaning: str, advice: str) -> str:
+def _first_purpose(dice_terms: list[DiceTerm], meaning: str, aim: str) -> str:
     """The meaning, worded to follow "Throw two d20" without naming the dice twice."""
-    meaning += f"; {advice}" if advice else ""
     if len(dice_terms) == 1 and (dice_terms[0].kind == "dF" or dice_terms[0].kind not in terms.THROWN_AS):
         dice = str(DiceTerm(dice_terms[0].count, dice_terms[0].kind))
         if meaning.startswith(dice):
             rest = meaning.removeprefix(dice).lstrip(", ")
-            return f"({rest})" if rest else ""
-    return f"for {meaning}"
+            return " ".join(filter(None, [aim and f"for {aim}", rest and f"({rest})"]))
+    return f"for {aim} ({meaning})" if aim else f"for {meaning}"
 
 
 def _play_term(term: DiceTerm) -> TermPlay:

@@ -74,7 +74,7 @@ class Resolution:
     def to_json(self) -> dict[str, Any]:
         if self.outcome is None:
             return {"status": "waiting", "needs": self.needs.to_json() if self.needs else None}
-        reply = {
+        reply: dict[str, Any] = {
             "status": "resolved",
             "outcome": self.outcome.values,
             "summary": self.outcome.summary,

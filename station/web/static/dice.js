@@ -13,6 +13,7 @@ export const FACES = {
   "d%": upTo(10).map((tens) => 10 * (tens - 1)),
   d12: upTo(12),
   d20: upTo(20),
+  dF: [-1, 0, 1],
 };
 
 const KITE = "50,6 94,44 94,60 50,94 6,60 6,44";
@@ -27,7 +28,10 @@ const OUTLINES = {
 };
 const COLOURS = ["white", "red", "black", "blue", "green", "yellow", "orange", "purple", "pink"];
 
-export const face = (die) => (die.kind === "d%" ? String(die.value).padStart(2, "0") : String(die.value));
+export function face({ kind, value }) {
+  if (kind === "dF") return ["−", "0", "+"][value + 1];
+  return kind === "d%" ? String(value).padStart(2, "0") : String(value);
+}
 
 export function describeDie(die) {
   const remarks = [
@@ -86,7 +90,7 @@ export function keypad(kind, onFace, current) {
     const pressed = current === undefined ? null : String(value === current);
     return h("button", { type: "button", "aria-pressed": pressed, onclick: () => onFace(value) }, face({ kind, value }));
   };
-  const columns = { d4: 4, d6: 3, d8: 4, d12: 4 }[kind] ?? 5;
+  const columns = { d4: 4, d6: 3, dF: 3, d8: 4, d12: 4 }[kind] ?? 5;
   return h("div.keypad", { role: "group", "aria-label": `Faces of a ${kind}`, style: { "--columns": columns } }, FACES[kind].map(key));
 }
 

@@ -74,7 +74,7 @@ function flag(param, value) {
 }
 
 function choice(param, value) {
-  const list = select(param.options.map((option) => [option.value, option.label]), value);
+  const list = select(param.options.map((option) => [option.value, option.label]), String(value));
   return { element: field(h("span", caption(param)), list), read: () => list.value };
 }
 

@@ -20,20 +20,24 @@ export function oddsHad(roll) {
   if (typeof value === "number" && odds.chances.length > 2) {
     const reached = odds.chances.filter((row) => row.value >= value).reduce((sum, row) => sum + row.chance, 0);
     const figure = `${minus(value)} or more`;
-    return reached > 0 && reached < 1 - 1e-9 ? `Odds of ${figure}: ${percent(reached)}` : oddsOfRow(odds, value, roll);
+    return reached > 0 && reached < 1 - 1e-9 ? `Odds of ${figure}${subject(odds, roll)}: ${percent(reached)}` : oddsOfRow(odds, value, roll);
   }
   return oddsOfRow(odds, value, roll);
 }
 
 function oddsOfRow(odds, value, roll) {
   const row = odds.chances.find((each) => each.value === value);
-  return row ? `Odds of ${event(odds.of, row, roll)}: ${percent(row.chance)}` : `Odds were ${oddsLine(odds, roll)}`;
+  return row ? `Odds of ${event(odds, row, roll)}: ${percent(row.chance)}` : `Odds were ${oddsLine(odds, roll)}`;
 }
 
-function event(of, { value, label }, roll) {
+/** What a number is of, unless it is the total, which stands large above it. */
+const subject = ({ of, name }, roll) => (of === "total" || !name ? "" : ` (${named(name, roll)})`);
+
+function event(odds, { value, label }, roll) {
+  const { of } = odds;
   if (of === "success") return value ? "success" : "failure";
   if (of === "winner") return value ? named(`a win for side ${String(value).toUpperCase()}`, roll) : "a tie";
-  return typeof value === "number" ? minus(value) : `“${label}”`;
+  return typeof value === "number" ? minus(value) + subject(odds, roll) : `“${label}”`;
 }
 
 export function oddsChart(odds, roll) {
@@ -41,7 +45,8 @@ export function oddsChart(odds, roll) {
   if (!line) return null;
   const rows = (odds.chances ?? []).filter(({ chance }) => chance >= VISIBLE_CHANCE);
   const chart = rows.length <= BARS_LISTED ? rows.map((row) => bar(row, roll)) : rows.length <= COLUMNS_DRAWN && columns(rows);
-  return h("div.odds", h("p", h("strong", line)), chart, odds.policy && h("p.muted.fine", odds.policy));
+  const also = (odds.also ?? []).map((table) => h("p.fine", oddsLine(table, roll)));
+  return h("div.odds", h("p", h("strong", line)), chart, also, odds.policy && h("p.muted.fine", odds.policy));
 }
 
 const meter = (share) => h("span.meter", h("span", { style: { width: `${100 * share}%` } }));

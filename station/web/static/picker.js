@@ -3,6 +3,7 @@
 import { complain, games, post, send } from "./api.js";
 import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
 import { controls } from "./forms.js";
+import { gameChooser, recentGames } from "./gamesearch.js";
 import { oddsChart } from "./odds.js";
 import { playerNamed, playerNames, playerOptions, station } from "./station.js";
 import { capital, named } from "./words.js";
@@ -13,15 +14,14 @@ export const startPreset = (player, { game, check, params }) => send({ type: "st
 
 /** Start a check for `player`; or, given a `roll`, put the check on dice that have landed. */
 export async function pickCheck({ player = null, roll = null } = {}) {
-  const catalogue = await games().catch(complain);
+  const [catalogue, recent] = await Promise.all([games().catch(complain), recentGames()]);
   if (!catalogue) return;
-  dialog(roll ? "Put a check on this throw" : "Pick a check", (close) => picker(catalogue, roll?.player ?? player, roll, close));
+  dialog(roll ? "Put a check on this throw" : "Pick a check", (close) => picker(catalogue, recent, roll?.player ?? player, roll, close));
 }
 
-function picker(catalogue, player, roll, close) {
+function picker(catalogue, recent, player, roll, close) {
   const earlier = roll && !roll.plain ? roll : (remembered.get("check") ?? { game: "dice" });
-  const byTitle = [...catalogue].sort((a, b) => (b.name === "dice") - (a.name === "dice") || a.title.localeCompare(b.title));
-  const gameList = select(byTitle.map(({ name, title }) => [name, title]), earlier.game, { onchange: showChecks });
+  const { list: gameList, search } = gameChooser(catalogue, recent, earlier.game, showChecks);
   const checkList = select([], null, { onchange: showForm });
   const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: changePlayer });
   const opponentList = select(playerOptions("Anyone"), "");
@@ -57,8 +57,8 @@ function picker(catalogue, player, roll, close) {
   function drawFields(values) {
     const kept = roll && values === roll.params ? {} : without(carried(), (name) => !carries(name));
     inputs = controls(check().params, { ...values, ...kept });
-    opponentField.hidden = Boolean(roll) || !check().params.some(({ name }) => name.startsWith("against"));
-    fill(about, `${check().about.replaceAll("`", '"')} `, game().name !== "dice" && `Game by ${game().author}.`);
+    opponentField.hidden = Boolean(roll) || !check().opposed;
+    fill(about, `${check().about.replaceAll("`", '"')} `, game().author && `Game by ${game().author}.`);
     fill(fields, inputs.element);
     showPresets();
     askPreview();
@@ -113,6 +113,7 @@ function picker(catalogue, player, roll, close) {
       "div.stack",
       presets,
       playerNames().length > 0 && h("div.fields", field("Player", playerList), opponentField),
+      search,
       h("div.fields", field("Game", gameList), field("Check", checkList)),
       about,
       fields,

@@ -16,8 +16,15 @@ export function changeTag(roll) {
   return roll.revision > 1 && h("span.badge", CHANGES[roll.change] ?? "Corrected");
 }
 
+/** A natural 20 or 1, told apart by its sign and its words as well as its colour. */
+export function naturalTag(roll, brief = false) {
+  if (roll.status !== "resolved" || !roll.natural) return null;
+  const [tone, sign] = roll.natural === 20 ? ["high", "★"] : ["low", "▼"];
+  return h(`span.natural.${tone}`, h("span", { "aria-hidden": "true" }, sign), `${brief ? "Nat" : "Natural"} ${roll.natural}`);
+}
+
 export function byline(roll, ...more) {
-  return h("div.byline", who(roll) && h("strong.who", who(roll)), h("span.what", what(roll)), more);
+  return h("div.byline", who(roll) && h("strong.who", who(roll)), h("span.what", what(roll)), more, naturalTag(roll));
 }
 
 export function headline(roll) {
@@ -77,6 +84,7 @@ export function briefView(roll) {
     h(
       "span.brief-result",
       number && h("strong", number),
+      naturalTag(roll, true),
       number || found ? verdictTag(roll) : h("span.brief-summary", named(roll.summary, roll)),
     ),
   ];

@@ -49,10 +49,12 @@ function dicePad(groups, answer) {
   let group = 0;
   let kind = remembered.get("kind") ?? "d6";
 
-  function add(value) {
+  const takesFate = () => groups[group]?.fate > typed.filter(({ die }) => die.kind === "dF").length;
+
+  function add(value, ownKind = groups[group]?.kind) {
     if (groups.length) {
       const colour = groups[group].colour?.startsWith("not ") ? "other" : groups[group].colour;
-      typed.push({ group, die: { value, kind: groups[group].kind, ...(colour && { colour }) } });
+      typed.push({ group, die: { value, kind: ownKind, ...(colour && { colour }) } });
       if (!left(group)) group = unfilled();
     } else typed.push({ die: { value, kind } });
     show();
@@ -78,6 +80,7 @@ function dicePad(groups, answer) {
     fill(
       pad,
       groups.length ? groups.length > 1 && open.length > 0 && tabs("Which die", open, group, choose) : tabs("Kind of die", KINDS, kind, choose),
+      takesFate() && keypad("dF", (value) => add(value, "dF")),
       group >= 0 && keypad(groups.length ? groups[group].kind : kind, add),
       h("div.dice.typed", { role: "status" }, typed.length ? typed.map(chip) : h("span.muted", "Tap what each die shows.")),
       button(part ? "Send these so far" : "Send", submit, "primary.submit", { disabled: !typed.length }),

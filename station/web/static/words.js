@@ -42,7 +42,7 @@ export function settings(roll) {
   return plain.map(inWords).join(" · ");
 }
 
-const FIGURES = ["total", "successes", "mib", "notation", "roll"];
+const FIGURES = ["total", "successes", "mib", "notation", "roll", "hits", "unsaved"];
 
 /** The number to show large, or null if the summary says it better. */
 export function figure(roll) {
@@ -59,16 +59,20 @@ export function figure(roll) {
 export const asking = (prompt, waiting = {}) => named(waiting.understood ? prompt.replace(` ${waiting.understood}`, "") : prompt, waiting);
 export const meaning = (understood) => understood && understood.replace(/^for |^\((.*)\)$/, "$1");
 
+const RESULTS = { "telling-blow": true, success: true, critical: true, strong: true, failure: false, catastrophe: false, miss: false };
+
 /** {text, tone, sign} if the roll was won or lost. */
 export function verdict(roll) {
-  const { success, winner, result } = roll.outcome ?? {};
+  const { success, winner, result, hit } = roll.outcome ?? {};
   if (roll.status === "void") return { text: "Undone", tone: "even" };
   if (roll.status === "waiting") return { text: "Reopened", tone: "even" };
   if (winner === null) return { text: "Tie", tone: "even" };
   if (winner === "a" || winner === "b") return { text: `${sideName(roll, winner)} wins`, tone: "good" };
-  const succeeded = success ?? { "telling-blow": true, success: true, failure: false, catastrophe: false }[result];
+  const succeeded = success ?? hit ?? RESULTS[result];
+  if (result === "weak") return { text: "Weak hit", tone: "even" };
   if (typeof succeeded !== "boolean") return null;
-  const text = typeof result === "string" ? capital(spaced(result)) : succeeded ? "Success" : "Failure";
+  const [won, lost] = hit === undefined ? ["Success", "Failure"] : ["Hit", "Miss"];
+  const text = result === "strong" ? "Strong hit" : typeof result === "string" ? capital(spaced(result)) : succeeded ? won : lost;
   return succeeded ? { text, tone: "good", sign: "✓" } : { text, tone: "bad", sign: "✕" };
 }
 
@@ -76,5 +80,5 @@ export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "
 
 export function spoken(roll) {
   const change = roll.revision > 1 && (roll.status === "resolved" ? CHANGES[roll.change] : verdict(roll).text);
-  return [change, who(roll), named(roll.summary, roll)].filter(Boolean).join(": ");
+  return [change, who(roll), roll.status === "resolved" && roll.natural && `Natural ${roll.natural}`, named(roll.summary, roll)].filter(Boolean).join(": ");
 }

@@ -121,7 +121,7 @@ def test_odds_are_drawn_as_bars(run):
 def test_games_lists_checks_and_parameters(run):
     assert "    challenge(dice, target_bonus=0)" in run("games")[1].splitlines()
     assert "Monumental 30" in run("games supercity")[1]
-    assert len([json.loads(line) for line in run("games --json")[1].splitlines()]) == 19
+    assert len([json.loads(line) for line in run("games --json")[1].splitlines()]) == 26
 
 
 def test_the_game_pages_are_what_the_declarations_say(run, tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from station.games import ANY_DICE, RuleError, odds, resolve
-from station.games.dice.notation import parse
+from station.games.dice.notation import parse, with_modifier
 from station.games.dice.terms import dice_terms
 from station.games.engine.odds import by_playing
 from tests.support.rolls import some_answer
@@ -224,6 +224,11 @@ def test_vs_and_crit_add_their_keys(notation, dice, more):
 )
 def test_a_natural_is_a_lone_or_kept_d20(notation, dice, natural):
     assert roll(notation, dice).natural == natural
+
+
+def test_a_modifier_goes_on_the_total():
+    assert with_modifier("d20[vs #1] VS 15 # Hide", -2) == "d20[vs #1]-2 VS 15 # Hide"
+    assert with_modifier("d20#vs", 2) == "d20+2#vs"
 
 
 def test_labels_are_shown_as_typed():

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections import ChainMap
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,13 +11,15 @@ from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from station.errors import StationError
 from station.feed.broker import Broker
 from station.textfiles import read_text
 
-PREFIX = "DICESTATION_"
-NOT_SETTINGS = ("config", "traceback")  # environment variables with the prefix that other parts read
+PREFIX = "dicestation_"  # of environment variables, in any letter case
+NOT_SETTINGS = ("config", "traceback")  # environment variables with the prefix that are read elsewhere
+PATHS = ("data", "profile", "mqtt_ca_file")
 
 Pin = Annotated[int, Field(ge=0, le=27)]
 
@@ -42,7 +45,7 @@ class Settings(BaseModel):
     )
     id: str = Field(default="table", description="The station's name in MQTT topics: letters, digits, `-` and `_`.")
     data: Path = Field(
-        default_factory=lambda: default_data("table"),
+        default_factory=lambda given: default_data(given["id"] + ".demo" * given["demo"]),  # drawn dice stay apart
         description="The folder of the history and the recordings. Unset: `dicestation/ID` in the user's data folder.",
     )
     profile: Path | None = Field(
@@ -85,6 +88,16 @@ class Settings(BaseModel):
             return None
         return Broker.parse(self.mqtt, self.mqtt_username, self.mqtt_password, self.mqtt_ca_file)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_unset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if value != ""}
+
+    @field_validator(*PATHS)
+    @classmethod
+    def _from_home(cls, path: Path | None) -> Path | None:
+        return path and Path(str(path).strip()).expanduser()
+
     @field_validator("id")
     @classmethod
     def _fits_a_topic(cls, name: str) -> str:
@@ -119,9 +132,6 @@ class Settings(BaseModel):
         return self
 
 
-PATHS = ("data", "profile", "mqtt_ca_file")
-
-
 def default_data(station_id: str) -> Path:
     return platformdirs.user_data_path("dicestation", appauthor=False) / station_id
 
@@ -132,69 +142,59 @@ def default_file() -> Path:
 
 def load_settings(config: Path | None = None, environment: Mapping[str, str] = os.environ, **flags: Any) -> Settings:
     """Read every layer. A flag that is None was not given."""
-    variables = {
-        name[len(PREFIX) :].lower(): value
-        for name, value in environment.items()
-        if name.upper().startswith(PREFIX) and value.strip()
-    }
-    if config is None and "config" in variables:
-        config = Path(variables["config"].strip())
-    elif config is None and os.path.isfile(default_file()):  # noqa: PTH113 - Path.is_file raises in a closed home
-        config = default_file()
+    variables = {name.lower(): value for name, value in environment.items() if value.strip()}
+    flags = {name: value for name, value in flags.items() if value is not None}
+    in_file, lines = _read_file(config or variables.get(PREFIX + "config", "").strip())
+    in_environment = {name.removeprefix(PREFIX) for name in variables if name.startswith(PREFIX)} - {*NOT_SETTINGS}
+    origins = ChainMap(
+        {name: "--" + name.replace("_", "-") for name in flags},
+        {name: (PREFIX + name).upper() for name in in_environment},
+        lines,
+    )
+    for name, origin in origins.items():
+        _require_known(name, origin)
 
-    given: dict[str, tuple[Any, str]] = {}  # name: its value, and where it was set
-    for layer in (
-        _from_file(config.expanduser()) if config else {},
-        {name: (value, PREFIX + name.upper()) for name, value in variables.items() if name not in NOT_SETTINGS},
-        {name: (value, f"--{name.replace('_', '-')}") for name, value in flags.items() if value is not None},
-    ):
-        for name, (_, origin) in layer.items():
-            _require_known(name, origin)
-        _let_win(layer, given)
-        given |= layer
-    values = {name: value for name, (value, _) in given.items() if value != ""}
-    values |= {name: Path(str(values[name]).strip()).expanduser() for name in PATHS if _is_path(values.get(name))}
+    class Layers(Settings, BaseSettings):
+        model_config = SettingsConfigDict(env_prefix=PREFIX, enable_decoding=False)
+
+        @classmethod
+        def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[PydanticBaseSettingsSource, ...]:
+            sources["env_settings"].env_vars = variables
+            return sources["init_settings"], sources["env_settings"], InitSettingsSource(cls, in_file)
+
     try:
-        settings = Settings(**values)
+        values = Layers(**flags).model_dump(exclude_unset=True)
     except ValidationError as error:
-        raise SettingsError(_complaint(error, given)) from None
-    if "data" not in values:  # drawn dice stay out of the real history
-        settings = settings.model_copy(update={"data": default_data(settings.id + ".demo" * settings.demo)})
-    if settings.demo and settings.source:
-        raise SettingsError("the demo draws its own tray, so it takes no source; drop one of the two")
+        raise SettingsError(_complaint(error, origins)) from None
+    if values.get("demo") and values.get("source"):  # `--demo` overrules the file's source, and `--source` its demo
+        top = next(layer for layer in origins.maps if "demo" in layer or "source" in layer)
+        if "demo" in top and "source" in top:
+            raise SettingsError("the demo draws its own tray, so it takes no source; drop one of the two")
+        del values["source" if "demo" in top else "demo"]
+    settings = Settings(**values)
     settings.broker()
     return settings
 
 
-def _let_win(layer: Mapping[str, Any], given: dict[str, Any]) -> None:
-    """`--demo` overrules the file's source, and `--source` the file's demo."""
-    if "source" in layer:
-        given.pop("demo", None)
-    if "demo" in layer and str(layer["demo"][0]).strip().lower() in ("true", "1", "yes", "on"):
-        given.pop("source", None)
-
-
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | Path)
-
-
-def _from_file(path: Path) -> dict[str, tuple[Any, str]]:
-    text = read_text(path)
-    found: dict[str, tuple[Any, str]] = {}
+def _read_file(named: Path | str) -> tuple[dict[str, Any], dict[str, str]]:
+    """The values in the named file, or else in the default one, and the line that sets each."""
+    if not named and not os.path.isfile(default_file()):  # noqa: PTH113 - Path.is_file raises in a closed home
+        return {}, {}
+    path = Path(named or default_file()).expanduser()
+    text, values, lines = read_text(path), dict[str, Any](), dict[str, str]()
     for key, value in _flattened(_parse_toml(text, path)):
         name = re.sub(r"[-\s]+", "_", key.strip().lower()).removeprefix("dicestation_").removeprefix("station_")
         name = "mqtt" if name == "mqtt_url" else name
-        origin = f"{path}{_line_of(key, text)}"
-        if name in found:
+        if name in values:
             raise SettingsError(f"{name} is set twice in {path}; keep one")
         if name in PATHS and isinstance(value, str) and value.strip():
             value = path.parent / Path(value.strip()).expanduser()
-        found[name] = (value, origin)
-    return found
+        values[name], lines[name] = value, f"{path}{_line_of(key, text)}"
+    return values, lines
 
 
 def _parse_toml(text: str, path: Path) -> dict[str, Any]:
-    tidy = text.replace("\u00a0", " ").replace("\ufeff", "")
+    tidy = text.replace("\N{NO-BREAK SPACE}", " ")
     tidy = re.sub(r"(?im)^([^#=\n]+=\s*)(true|false)\b", lambda match: match[1] + match[2].lower(), tidy)
     try:
         return tomllib.loads(tidy)
@@ -231,12 +231,11 @@ def _require_known(name: str, origin: str) -> None:
         raise SettingsError(f"unknown setting {name!r} ({origin}); {remedy}")
 
 
-def _complaint(error: ValidationError, given: Mapping[str, tuple[Any, str]]) -> str:
+def _complaint(error: ValidationError, origins: Mapping[str, str]) -> str:
     first = error.errors()[0]
     problem = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if not first["loc"]:
         return problem
     name = str(first["loc"][0])
-    value, origin = given[name]
-    shown = "that" if name in ("mqtt", "mqtt_password") else repr(value)[:60]
-    return f"{name} cannot be {shown} ({origin}): {problem}"
+    shown = "that" if name in ("mqtt", "mqtt_password") else repr(first["input"])[:60]
+    return f"{name} cannot be {shown} ({origins[name]}): {problem}"

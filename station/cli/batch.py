@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 from station import games
@@ -13,21 +14,14 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 def resolve_batch(path: str) -> bool:
     """Print one reply for each case, and say whether none was refused."""
-    statuses, unsent = set(), list[str]()
-
-    def send() -> None:
-        """Many replies to a write, but all of them before waiting: another program may need one to ask again."""
-        sys.stdout.write("".join(unsent))
-        sys.stdout.flush()
-        unsent.clear()
-
-    try:
-        for line in read_json_lines(path, before_waiting=send):
-            reply = _reply_to(line)
-            statuses.add(reply["status"])
-            unsent.append(_encode(reply) + "\n")
-    finally:
-        send()
+    statuses = set()
+    in_conversation = not Path(path).is_file()  # a program on a pipe may need each reply before it asks again
+    for line in read_json_lines(path):
+        reply = _reply_to(line)
+        statuses.add(reply["status"])
+        sys.stdout.write(_encode(reply) + "\n")
+        if in_conversation:
+            sys.stdout.flush()
     if not statuses and path != STANDARD_INPUT:
         raise StationError(f"{path} holds no cases; write one JSON object on each line")
     return "error" not in statuses

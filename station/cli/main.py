@@ -7,6 +7,7 @@ and is labelled so.
 """
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -34,6 +35,8 @@ FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line and return its exit status. Set DICESTATION_TRACEBACK=1 to see where an error arose."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as on standard error: a name may not fit the terminal
     try:
         status = _dispatch(words)
         sys.stdout.flush()

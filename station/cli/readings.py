@@ -28,7 +28,7 @@ def parse_kinds(text: str, bowl: bool) -> frozenset[str]:
 
 
 def show(heading: str, reading: dict[str, Any], as_json: bool) -> None:
-    print(json.dumps(reading) if as_json else _printable(f"{heading}: {in_words(reading)}"), flush=True)
+    print(json.dumps(reading) if as_json else f"{heading}: {in_words(reading)}", flush=True)
 
 
 def warn(text: str) -> None:
@@ -52,12 +52,6 @@ def _bowl_in_words(reading: dict[str, Any]) -> str:
     verdict = f"{reading['winner']} wins" if reading["winner"] else "a tie"
     words = [f"{verdict}{'' if reading['sure'] else '?'} ({score})"] if reading["spheres"] else []
     return ". ".join([*words, *(problem["message"] for problem in reading["problems"])]) or "no spheres"
-
-
-def _printable(text: str) -> str:
-    """A file's name may hold what the terminal's encoding cannot."""
-    encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 @contextmanager

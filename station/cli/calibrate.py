@@ -9,12 +9,11 @@ from typing import Annotated
 import typer
 
 from calibration.draft import Draft
-from calibration.drift import check_drift
-from calibration.findings import Finding
 from calibration.sheet import measure_sheet, sheet_pdf
+from station.cli.calibrate_live import calibrate_live
+from station.cli.calibrate_steps import place_marks, read_dice, show
 from station.errors import StationError
 from station.settings import load_settings
-from vision.dice.values import DiceHints, DiceReading
 from vision.images import load_image
 from vision.pixels import Image, Point
 
@@ -84,8 +83,6 @@ def _calibrate(
     elif sheet or test_throw:
         raise StationError("--sheet and --test-throw go with a photo of the empty tray; leave them out for the camera")
     else:
-        from station.cli.calibrate_live import calibrate_live
-
         session = calibrate_live(load_settings(config, source=source, profile=folder), region, points_px, height_mm)
         draft, kept = session.draft, session.kept_damaged
     if kept:
@@ -120,34 +117,6 @@ def _from_photos(
     show(list(draft.findings.values()))
     if region == "tray" and draft.profile.px_per_mm is None:
         print("Without the marker sheet the scale stays unknown. Dice are read all the same.")
-
-
-def place_marks(draft: Draft, region: str, empty: Image, points_px: Sequence[Point] | None) -> None:
-    """Mark the region if points were given. Otherwise the old outline stays, unless the view has moved."""
-    size_px = draft.fit(empty)
-    if region == "bowl" and "tray" in draft.before.empty_jpegs and draft.before.mismatch(size_px):
-        raise StationError(
-            "the tray was calibrated with a picture of another shape than this {}x{} one; "
-            "calibrate the tray again first, or name another --profile".format(*size_px)
-        )
-    if points_px is not None:
-        draft.mark(region, points_px)
-    elif draft.before.tray_px and check_drift(draft.before, empty).moved:
-        draft.mark(region, [])
-        print("The view has changed, so the whole picture now counts as the tray. Give --corners to narrow it.")
-
-
-def show(findings: Sequence[Finding]) -> None:
-    for finding in findings:
-        print(f"{'ok    ' if finding.ok else 'CHANGE'}  {finding.label}: {finding.measured}")
-        if finding.advice:
-            print(f"        {finding.advice}")
-
-
-def read_dice(image: Image, hints: DiceHints) -> DiceReading:
-    from vision.dice.reader import DiceReader  # the models load only if there is a test throw
-
-    return DiceReader().read(image, hints)
 
 
 def _load_like(path: Path, empty: Image) -> Image:

@@ -9,7 +9,7 @@ from calibration.draft import Draft
 from calibration.session import CalibrationSession
 from firmware.cameras import LockableCamera, is_camera, open_camera
 from firmware.pins import PinNumbers, open_pins
-from station.cli.calibrate import place_marks, read_dice, show
+from station.cli.calibrate_steps import place_marks, read_dice, show
 from station.errors import StationError
 from station.settings import Settings
 from vision.pixels import Image, Point

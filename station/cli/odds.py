@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from station.cli.typed import params_from_text
+from station.cli.arguments import params_from_text
 from station.errors import StationError
 from station.games.engine.odds import percent
 from station.odds import odds_within_limit

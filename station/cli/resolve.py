@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from station import games
+from station.cli.arguments import answer_from_text, params_from_text
 from station.cli.batch import resolve_batch
-from station.cli.typed import answer_from_text, params_from_text
 from station.errors import StationError
 
 

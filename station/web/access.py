@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from cachetools import LRUCache
+from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from station.web.access_token import AccessToken
-from station.web.replies import JsonReply, refusal
+from station.web.replies import JsonReply, refusal, too_large
 
-BODY_LIMIT_BYTES = 256 * 1024
 READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 CALCULATIONS = frozenset({"/api/resolve", "/api/preview", "/api/odds"})  # posted, but they change nothing
 FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -46,16 +47,14 @@ class RateLimiter:
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._buckets: dict[str, tuple[float, float]] = {}
+        self._buckets: LRUCache[str, tuple[float, float]] = LRUCache(CLIENTS_REMEMBERED)
 
     def wait_s(self, client: str, rate: Rate) -> float:
         """Count one request and return 0, or return how long the client must wait."""
         now = self._clock()
-        left, then = self._buckets.pop(client, (rate.burst, now))
+        left, then = self._buckets.get(client, (rate.burst, now))
         left = min(rate.burst, left + (now - then) * rate.per_second)
         self._buckets[client] = (left - 1 if left >= 1 else left, now)
-        if len(self._buckets) > CLIENTS_REMEMBERED:
-            del self._buckets[next(iter(self._buckets))]
         return 0.0 if left >= 1 else (1 - left) / rate.per_second
 
 
@@ -90,7 +89,7 @@ def may_change(request: HTTPConnection, token: AccessToken | None) -> bool:
 
 
 class Guard:
-    """ASGI middleware that checks Host, Origin, token, rate and size before a route sees the request."""
+    """ASGI middleware that checks Host, Origin, token and rate before a route sees the request."""
 
     def __init__(self, app: ASGIApp, token: AccessToken | None, host_names: Iterable[str] = ()) -> None:
         self._app = app
@@ -109,13 +108,7 @@ class Guard:
         answer: ASGIApp | None = self._check_host(request)
         if answer is None and scope["method"] not in READING_METHODS:
             answer = self._check_origin(request) or self._check_token(request) or self._check_rate(request)
-            if answer is None:
-                body = await _read_body(request, receive)
-                if body is None:
-                    answer = refusal(413, f"the request is larger than {BODY_LIMIT_BYTES // 1024} KiB; send less")
-                else:
-                    receive = _replay(body, receive)
-        await (answer or self._app)(scope, receive, send)
+        await (answer or self._app)(scope, receive, _with_json_413(scope, receive, send))
 
     def _check_host(self, request: HTTPConnection) -> JsonReply | None:
         """A stranger's site can point its own name at this address, and would then pass for one of our pages."""
@@ -155,29 +148,19 @@ class Guard:
         return None
 
 
-async def _read_body(request: HTTPConnection, receive: Receive) -> bytes | None:
-    """The whole body, or None as soon as it is known to be too large."""
-    declared = request.headers.get("content-length", "0")
-    if len(declared) > 12 or (declared.isdecimal() and int(declared) > BODY_LIMIT_BYTES):
-        return None
-    body = bytearray()
-    while len(body) <= BODY_LIMIT_BYTES:
-        message = await receive()
-        if message["type"] != "http.request":
-            return b""  # the client left; half a command must not be run
-        body += message.get("body", b"")
-        if not message.get("more_body"):
-            break
-    return bytes(body) if len(body) <= BODY_LIMIT_BYTES else None
+def _with_json_413(scope: Scope, receive: Receive, send: Send) -> Send:
+    """Starlette's body limit refuses in plain text, past any exception handler."""
+    replaced = False
 
+    async def send_json(message: Message) -> None:
+        nonlocal replaced
+        if message.get("status") == 413 and "json" not in Headers(scope=message)["content-type"]:
+            replaced = True
+            await too_large(scope)(scope, receive, send)
+        elif not replaced:
+            await send(message)
 
-def _replay(body: bytes, receive: Receive) -> Receive:
-    unread = [{"type": "http.request", "body": body}]
-
-    async def replay() -> Message:
-        return unread.pop() if unread else await receive()
-
-    return replay
+    return send_json
 
 
 def _with_safety_headers(send: Send, framed: bool) -> Send:

@@ -17,7 +17,7 @@ class AccessToken:
         self._path = path
         self.value = ""
         try:
-            stored = json.loads(path.read_text(encoding="utf-8-sig"))
+            stored = json.loads(path.read_bytes())
             if stored["format"] > FORMAT:
                 log.warning("%s is from a newer Dice Station and is left alone; phones must scan the code again", path)
                 self.value = secrets.token_urlsafe(TOKEN_BYTES)
@@ -31,7 +31,7 @@ class AccessToken:
             self.renew()
 
     def admits(self, offered: str) -> bool:
-        return secrets.compare_digest(offered.encode(errors="replace"), self.value.encode())
+        return secrets.compare_digest(offered.encode(), self.value.encode())
 
     def renew(self) -> None:
         """Shut out every phone until it scans the new code."""

@@ -1,11 +1,12 @@
 """The history as files: CSV for a spreadsheet, JSON Lines for a program."""
 
+import codecs
 import csv
 import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 ROLLS_A_CHUNK = 200
@@ -25,9 +26,8 @@ def as_text(cell: str) -> str:
 
 
 def csv_chunks(rolls: Iterable[Json]) -> Iterator[bytes]:
-    yield b"\xef\xbb\xbf" + _csv([COLUMNS])  # without the mark, Excel misreads accents
-    for chunk in _chunks(rolls):
-        yield _csv(map(_row, chunk))
+    texts = chain([_csv([COLUMNS])], (_csv(map(_row, chunk)) for chunk in _chunks(rolls)))
+    return codecs.iterencode(texts, "utf-8-sig")  # Excel misreads the accents in plain UTF-8
 
 
 def json_lines_chunks(rolls: Iterable[Json]) -> Iterator[bytes]:
@@ -51,10 +51,10 @@ def _cell(value: Any) -> Any:
     return as_text(value) if isinstance(value, str) else value
 
 
-def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+def _csv(rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
-    return text.getvalue().encode(errors="replace")
+    return text.getvalue()
 
 
 def _chunks(rolls: Iterable[Json]) -> Iterator[list[Json]]:

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 from station.feed.connection import Broker, Connection
 from station.web.hub import Hub
 from station.web.listening import ServerThread, local_url
-from station.web.relay import RollKey, parse_message, roll_key
+from station.web.relay import parse_message
 from station.web.replies import JsonReply
 from station.web.site import new_site, page
 
@@ -25,6 +25,7 @@ ON_A_CARD = (
 )
 
 Json = dict[str, Any]
+RollKey = tuple[int, int, str]
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Hall:
             return None
         if kind == "state":
             return _from_state(message)
-        key = roll_key(message)
+        key = _roll_key(message)
         if kind != "roll" or retained or key is None or key in table.seen:
             return None
         table.seen.append(key)
@@ -81,6 +82,13 @@ class Hall:
         last = table.card["last"]
         replaces = last is None or key[0] == last["id"] or key[1] == 1  # a correction of an older roll does not
         return {"last": _in_brief(message)} if replaces else None
+
+
+def _roll_key(roll: Any) -> RollKey | None:
+    """What a repeat has in common with its original, or None if this is no roll."""
+    if isinstance(roll, dict) and isinstance(roll.get("id"), int) and isinstance(roll.get("revision"), int):
+        return roll["id"], roll["revision"], str(roll.get("time"))
+    return None
 
 
 def _in_brief(roll: Json) -> Json:
@@ -96,7 +104,7 @@ def _from_state(state: Json) -> Json:
         "warning": str(warning.get("text")) if isinstance(warning, dict) else None,
     }
     if "last" in state:
-        change["last"] = _in_brief(state["last"]) if roll_key(state["last"]) else None
+        change["last"] = _in_brief(state["last"]) if _roll_key(state["last"]) else None
     return change
 
 

@@ -13,10 +13,12 @@ from collections.abc import AsyncIterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from fastapi.sse import format_sse_event
+
 LOG_LENGTH = 2000
 HEARTBEAT_S = 1.0  # pages take three missed beats as a lost connection
-RETRY = b"retry: 500\n\n"
-HEARTBEAT = b"event: ping\ndata: {}\n\n"
+RETRY = format_sse_event(retry=500)
+HEARTBEAT = format_sse_event(event="ping", data_str="{}")
 
 
 class _Event(NamedTuple):
@@ -88,8 +90,8 @@ class Hub:
     def _event(self, name: str, data: Any) -> _Event:
         self._newest += 1
         self._wake()
-        text = f"id: {self._run}-{self._newest}\nevent: {name}\ndata: {json.dumps(data, separators=(',', ':'))}\n\n"
-        return _Event(self._newest, text.encode())
+        text = json.dumps(data, separators=(",", ":"))
+        return _Event(self._newest, format_sse_event(id=f"{self._run}-{self._newest}", event=name, data_str=text))
 
     def _wake(self) -> None:
         for wake in self._waiting:

@@ -111,7 +111,7 @@ class ServerThread:
             proxy_headers=False,  # or a header could claim that a request came from loopback
             server_header=False,
             timeout_keep_alive=75,
-            timeout_graceful_shutdown=STOP_TIMEOUT_S,
+            timeout_graceful_shutdown=2 * STOP_TIMEOUT_S,
         )
         self._server = uvicorn.Server(config)
         self._listeners = list(listeners)
@@ -139,11 +139,18 @@ class ServerThread:
     def stop(self) -> None:
         self._server.should_exit = True
         if self._thread.is_alive():
+            self._thread.join(STOP_TIMEOUT_S)
+            self.call(self._hang_up)
             self._thread.join(STOP_TIMEOUT_S + 3)
         elif not self._loop.is_closed():
             self._loop.close()
         for listener in self._listeners:
             listener.close()
+
+    def _hang_up(self) -> None:
+        """Their requests then end as if the clients had left. Uvicorn would cancel them, with a traceback each."""
+        for connection in list(self._server.server_state.connections):
+            connection.transport.abort()
 
     def _serve(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:

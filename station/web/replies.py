@@ -4,14 +4,37 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.responses import JSONResponse
+from starlette.types import Scope
+
+NOT_JSON = "that is not JSON, or not a JSON object; /docs says what to send"
+
+
+class Error(BaseModel):
+    error: str = Field(description="One line: the cause and the remedy.")
 
 
 class JsonReply(JSONResponse):
     def render(self, content: Any) -> bytes:
-        """Escaped to ASCII, because a refusal may quote half a surrogate pair, which UTF-8 cannot carry."""
+        """In ASCII, which can quote whatever a refused request held."""
         return json.dumps(content, separators=(",", ":")).encode()
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> JsonReply:
     return JsonReply({"error": message}, status, headers)
+
+
+def too_large(scope: Scope) -> JsonReply:
+    return refusal(413, f"the request is larger than {scope[MAX_BODY_SIZE_SCOPE_KEY] // 1024} KiB; send less")
+
+
+def first_problem(error: RequestValidationError) -> str:
+    first = error.errors()[0]
+    if first["type"] == "value_error":
+        return str(first["ctx"]["error"])
+    if first["type"] == "json_invalid" or first["loc"] == ("body",):
+        return NOT_JSON
+    return f"{first['loc'][1]}: {first['msg']}"

@@ -12,7 +12,6 @@ from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
 from station.web.routes import history, joining, pages, pictures, play, rules
 from station.web.routes.context import Context
-from station.web.routes.reference import describe_api
 from station.web.site import new_site
 
 __all__ = ["WebServer", "listen"]
@@ -37,24 +36,24 @@ class WebServer:
 
         token = AccessToken(data_dir / "access.json")
         site = new_site("Dice Station", self._hub, token, host_names)
-        site.state.context = Context(station, token, self._hub, host, self.port)
+        site.state.context = Context(station.seen_by, token, self._hub, host, self.port)
         for routes in (play, rules, history, pictures, joining, pages):
             site.include_router(routes.router)
-        describe_api(site)
         self._thread = ServerThread(site, *listeners)
 
     def start(self) -> None:
         """Return once the pages are served."""
         call = self._thread.call
-        relay = Relay(self._hub, self._station.state())
-        self._stops.append(self._station.listen(lambda kind, payload: call(relay.from_station, kind, payload)))
-        call(relay.from_station, "state", self._station.state())  # it may have changed before we listened
+        public = self._station.public
+        relay = Relay(self._hub, public.state())
+        self._stops.append(public.listen(lambda kind, payload: call(relay.from_station, kind, payload)))
+        call(relay.from_station, "state", public.state())  # it may have changed before we listened
         if self._broker is not None:
             kinds = {f"dicestation/{self._station.id}/{kind}": kind for kind in ("state", "roll")}
             connection = Connection(
                 self._broker,
                 topics=list(kinds),
-                on_message=lambda topic, payload, kept: call(relay.from_broker, kinds.get(topic), payload, kept),
+                on_message=lambda topic, payload, _: call(relay.from_broker, kinds[topic], payload),
                 on_change=lambda connected: call(relay.broker_changed, connected),
             )
             connection.start()

@@ -4,21 +4,25 @@ import mimetypes
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Header, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
+from fastapi.sse import EventSourceResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from station.web.access import Guard
 from station.web.access_token import AccessToken
 from station.web.hub import Hub
-from station.web.replies import JsonReply, refusal
+from station.web.replies import Error, JsonReply, first_problem, refusal, too_large
 
 FOLDER = Path(__file__).parent
 STREAM_LIMIT = 256
+BODY_LIMIT_BYTES = 256 * 1024  # a route sets another with `max_body_size`
 
 _templates = Environment(
     loader=FileSystemLoader(FOLDER / "templates"),
@@ -36,22 +40,28 @@ def page(template: str, **values: object) -> HTMLResponse:
 def new_site(title: str, hub: Hub, token: AccessToken | None, host_names: Iterable[str]) -> FastAPI:
     """With no token, nobody can change anything."""
     mimetypes.add_type("text/javascript", ".js")  # some Windows registries say text/plain, and modules then fail
-    # FastAPI's own docs pages load their scripts from the internet.
     site = FastAPI(
-        title=title, version=version("dicestation"), docs_url=None, redoc_url=None, default_response_class=JsonReply
+        title=title,
+        version=version("dicestation"),
+        docs_url=None,  # FastAPI's own docs pages load their scripts from the internet
+        redoc_url=None,
+        default_response_class=JsonReply,
+        responses={"4XX": {"model": Error, "description": "Refused; nothing has changed."}},
     )
+    site.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT_BYTES)
     site.add_middleware(Guard, token=token, host_names=tuple(host_names))
     site.mount("/static", StaticFiles(directory=FOLDER / "static"))
 
     @site.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
+        if error.detail == "Content Too Large":
+            return too_large(request.scope)
         message = f"there is nothing at {request.scope['path'][:80]}" if error.detail == "Not Found" else error.detail
         return refusal(error.status_code, message, error.headers)
 
     @site.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        return refusal(400, f"{first['loc'][-1]}: {first['msg']}")
+        return refusal(400, first_problem(error))
 
     @site.exception_handler(Exception)
     async def failed(_: Request, error: Exception) -> Response:
@@ -59,11 +69,11 @@ def new_site(title: str, hub: Hub, token: AccessToken | None, host_names: Iterab
         return refusal(500, f"the station failed ({type(error).__name__}); its log says more")
 
     @site.get("/api/events", tags=["Play"], response_class=StreamingResponse, summary="Server-sent events")
-    async def events(request: Request) -> Response:
+    async def events(last_event_id: Annotated[str, Header()] = "") -> Response:
         """How things stand, then each change and each `roll` as it happens, with a `ping` in every idle second."""
         if hub.streams >= STREAM_LIMIT:
             return refusal(503, f"{STREAM_LIMIT} pages are already connected; close some", {"Retry-After": "5"})
-        stream = hub.stream(request.headers.get("last-event-id", ""))
-        return StreamingResponse(stream, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+        # Not a generator route: FastAPI would format each event once a stream, and fails when a stalled client leaves.
+        return EventSourceResponse(hub.stream(last_event_id), headers={"X-Accel-Buffering": "no"})
 
     return site

@@ -1,18 +1,23 @@
-"""What every route is handed."""
+"""What routes are handed. Rolls, state and photos come only from `View`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Security
+from fastapi.security import HTTPBearer
 
-from station.runtime.facade import Station
+from station.runtime.projection import Projection, Viewer
 from station.web.access_token import AccessToken
 from station.web.hub import Hub
+
+# For the API's description; `station.web.access` does the checking.
+NEEDS_TOKEN = Security(HTTPBearer(scheme_name="token", description="Not needed from loopback.", auto_error=False))
 
 
 @dataclass(frozen=True)
 class Context:
-    station: Station
+    seen_by: Callable[[Viewer], Projection]
     token: AccessToken
     hub: Hub
     host: str
@@ -24,9 +29,12 @@ async def _context(request: Request) -> Context:
     return context
 
 
-async def _body(request: Request) -> bytes:
-    return await request.body()
+SiteContext = Annotated[Context, Depends(_context)]
 
 
-Here = Annotated[Context, Depends(_context)]
-RawBody = Annotated[bytes, Depends(_body)]  # whatever its Content-Type, so that `curl -d` works as it is
+async def _view(context: SiteContext) -> Projection:
+    """The one place that decides who is looking."""
+    return context.seen_by(Viewer.PUBLIC)
+
+
+View = Annotated[Projection, Depends(_view)]

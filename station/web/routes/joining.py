@@ -10,7 +10,7 @@ from fastapi.responses import RedirectResponse
 from station.web.access import cookie_name, is_own_screen, may_change
 from station.web.listening import network_url
 from station.web.replies import JsonReply
-from station.web.routes.context import Context, Here
+from station.web.routes.context import Context, SiteContext
 
 COOKIE_LIFE_S = 365 * 24 * 3600
 PRIVATE = {"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin"}
@@ -19,27 +19,31 @@ router = APIRouter(tags=["Access"])
 
 
 @router.get("/api/access", summary="What this client may do")
-def access(here: Here, request: Request) -> JsonReply:
+def access(context: SiteContext, request: Request) -> JsonReply:
     """Only the station's own screen is told the `token` and the `join_url`, which is null if phones cannot connect."""
-    reply: dict[str, object] = {"may_change": may_change(request, here.token), "own_screen": is_own_screen(request)}
+    reply: dict[str, object] = {"may_change": may_change(request, context.token), "own_screen": is_own_screen(request)}
     if is_own_screen(request):
-        reply |= {"address": network_url(here.host, here.port), "join_url": _join_url(here), "token": here.token.value}
+        reply |= {
+            "address": network_url(context.host, context.port),
+            "join_url": _join_url(context),
+            "token": context.token.value,
+        }
     return JsonReply(reply, headers=PRIVATE)
 
 
 @router.post("/api/access/renew", summary="Renew the token")
-async def renew(here: Here, request: Request) -> JsonReply:
+async def renew(context: SiteContext, request: Request) -> JsonReply:
     """Every phone must then scan the code again. Only from the station's own screen."""
     _require_own_screen(request)
-    here.token.renew()
-    here.hub.announce("access", {})
-    return await run_in_threadpool(access, here, request)
+    context.token.renew()
+    context.hub.announce("access", {})
+    return await run_in_threadpool(access, context, request)
 
 
 @router.get("/api/access/qr.svg", summary="The QR code that phones join by", response_class=Response)
-def qr_code(here: Here, request: Request) -> Response:
+def qr_code(context: SiteContext, request: Request) -> Response:
     _require_own_screen(request)
-    url = _join_url(here)
+    url = _join_url(context)
     if url is None:
         raise HTTPException(404, "phones cannot reach this station; start it with --host 0.0.0.0")
     drawing = io.BytesIO()
@@ -48,17 +52,17 @@ def qr_code(here: Here, request: Request) -> Response:
 
 
 @router.get("/join", include_in_schema=False)
-async def join(here: Here, request: Request, token: str = "") -> Response:
+async def join(context: SiteContext, request: Request, token: str = "") -> Response:
     """Move the token from the address, where it would be shared by accident, into a cookie."""
     response = RedirectResponse("/phone", 303, PRIVATE)
-    if here.token.admits(token):
+    if context.token.admits(token):
         response.set_cookie(cookie_name(request), token, max_age=COOKIE_LIFE_S, httponly=True, samesite="lax")
     return response
 
 
-def _join_url(here: Context) -> str | None:
-    address = network_url(here.host, here.port)
-    return address and f"{address}join?token={here.token.value}"
+def _join_url(context: Context) -> str | None:
+    address = network_url(context.host, context.port)
+    return address and f"{address}join?token={context.token.value}"
 
 
 def _require_own_screen(request: Request) -> None:

@@ -1,7 +1,7 @@
 """The pages. Each is a frame that its own module fills from the API."""
 
 from fastapi import APIRouter, Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from station.web.site import page
 
@@ -28,6 +28,11 @@ async def show(request: Request) -> HTMLResponse:
 
 for path in PAGES:
     router.add_api_route(path, show, methods=["GET", "HEAD"])
+
+
+@router.get("/calibrate")
+async def calibrate() -> RedirectResponse:
+    return RedirectResponse("/setup/camera")
 
 
 @router.get("/docs")

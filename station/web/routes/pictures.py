@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Path, Request, Response
 from calibration.sheet import sheet_pdf
 from station.web.access import may_change
 from station.web.replies import JsonReply
-from station.web.routes.context import Here
+from station.web.routes.context import NEEDS_TOKEN, SiteContext, View
 
 Name = Annotated[str, Path(pattern=r"^[\w-]{1,80}$")]
 
@@ -19,39 +19,39 @@ class Jpeg(Response):
 
 
 @router.get("/photos/{name}.jpg", summary="A throw's photo, unmarked", response_class=Jpeg)
-def photo(here: Here, name: Name) -> Jpeg:
+def photo(view: View, name: Name) -> Jpeg:
     """The names are in a roll's `photos`, and each die's `box` is in the photo's pixels."""
-    picture = here.station.photo(name)
+    picture = view.photo(name)
     if picture is None:
         raise HTTPException(404, f"there is no photo {name}; the oldest are deleted to make room")
     return Jpeg(picture, headers={"Cache-Control": "private, max-age=60"})
 
 
 @router.get("/lessons", summary="The faces that the station has been taught")
-def lessons(here: Here) -> JsonReply:
-    return JsonReply({"lessons": here.station.lessons()})
+def lessons(view: View) -> JsonReply:
+    return JsonReply({"lessons": view.lessons()})
 
 
 @router.get("/lessons/{lesson}.jpg", summary="The picture of a taught face", response_class=Jpeg)
-def lesson_picture(here: Here, lesson: Name) -> Jpeg:
-    picture = here.station.lesson_picture(lesson)
+def lesson_picture(view: View, lesson: Name) -> Jpeg:
+    picture = view.lesson_picture(lesson)
     if picture is None:
         raise HTTPException(404, f"there is no lesson {lesson}")
     return Jpeg(picture)
 
 
-@router.get("/live.jpg", summary="What the camera sees now", response_class=Jpeg)
-def live_view(here: Here, request: Request) -> Response:
+@router.get("/live.jpg", summary="What the camera sees now", response_class=Jpeg, dependencies=[NEEDS_TOKEN])
+def live_view(view: View, context: SiteContext, request: Request) -> Response:
     """Needs the token, since it shows the room between throws too. Status 204 while there is no picture."""
-    if not may_change(request, here.token):
+    if not may_change(request, context.token):
         raise HTTPException(401, "the live view is for those who have scanned the QR code on the table's screen")
-    return _if_any(here.station.live_view())
+    return _if_any(view.live_view())
 
 
 @router.get("/sphere-map.jpg", summary="The paint map being taught", response_class=Jpeg)
-def sphere_map(here: Here) -> Response:
+def sphere_map(view: View) -> Response:
     """Status 204 while no sphere is being taught."""
-    return _if_any(here.station.sphere_map())
+    return _if_any(view.sphere_map())
 
 
 @router.get("/marker-sheet.pdf", summary="The calibration sheet, to print", response_class=Response)

@@ -1,24 +1,46 @@
 """The table now, and commands to it."""
 
+from typing import Any, Literal
+
 from fastapi import APIRouter
+from pydantic import BaseModel, Field, RootModel, model_validator
 
+from station.feed.state import State
+from station.table import commands
+from station.table.records import Roll
 from station.table.refusal import Refusal
-from station.web.replies import JsonReply, refusal
-from station.web.routes.context import Here, RawBody
+from station.web.replies import NOT_JSON, JsonReply, refusal
+from station.web.routes.context import NEEDS_TOKEN, View
+from station.web.routes.json_route import JsonRoute
 
-router = APIRouter(prefix="/api", tags=["Play"])
+router = APIRouter(prefix="/api", tags=["Play"], route_class=JsonRoute, max_body_size=commands.MAX_COMMAND_BYTES)
 
 
-@router.get("/state", summary="How the table stands")
-def state(here: Here) -> JsonReply:
+class Command(RootModel[commands.Command]):
+    @model_validator(mode="before")
+    @classmethod
+    def _checked_as_on_mqtt(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            raise ValueError(NOT_JSON)
+        return commands.parse_command(fields)
+
+
+class Obeyed(BaseModel):
+    ok: Literal[True]
+    repeat: bool = Field(description="A command with this id had been obeyed before.")
+    rolls: list[Roll] = Field(description="The revisions that it made.")
+
+
+@router.get("/state", summary="How the table stands", response_model=State)
+def state(view: View) -> JsonReply:
     """What it awaits, its questions, players and warnings, and the last roll: the same as the MQTT topic `state`."""
-    return JsonReply(here.station.state())
+    return JsonReply(view.state())
 
 
-@router.post("/commands", summary="Send a command")
-def commands(here: Here, body: RawBody) -> JsonReply:
+@router.post("/commands", summary="Send a command", response_model=Obeyed, dependencies=[NEEDS_TOKEN])
+def send_command(view: View, command: Command) -> JsonReply:
     """A refused command changes nothing. One with an `id` does nothing when it is repeated."""
     try:
-        return JsonReply(here.station.submit(body))
+        return JsonReply(view.submit(command.root))
     except Refusal as error:
         return refusal(error.status, str(error))

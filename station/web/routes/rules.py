@@ -1,17 +1,102 @@
 """The games' rules, with no effect on the table."""
 
-import json
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel, model_validator
 
 from station.games import RuleError, catalogue, find_check, resolve
 from station.table.commands import MAX_DEPTH
 from station.table.refusal import Refusal
 from station.web.replies import JsonReply, refusal
-from station.web.routes.context import Here, RawBody
+from station.web.routes.context import View
+from station.web.routes.json_route import JsonRoute
 
-router = APIRouter(prefix="/api", tags=["Rules"])
+Json = dict[str, Any]
+
+
+def _with_each_checks_parameters(schema: Json) -> None:
+    schema["oneOf"] = [
+        {
+            "title": f"{game['title']}: {check['title']}",
+            "properties": {
+                "game": {"const": game["name"]},
+                "check": {"const": check["name"]},
+                "params": check["schema"],
+            },
+        }
+        for game in catalogue()["games"]
+        for check in game["checks"]
+    ]
+
+
+class NamedCheck(BaseModel):
+    game: str
+    check: str
+    params: Json | None = Field(default=None, description="By name, as `GET /api/games` declares them.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_shallow(cls, body: Any) -> Any:
+        level = [body]
+        for _ in range(MAX_DEPTH + 1):
+            lists = (
+                each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)
+            )
+            level = [item for items in lists for item in items]
+        if level:
+            raise ValueError(f"a case may be nested at most {MAX_DEPTH} deep")
+        return body
+
+
+class Case(NamedCheck):
+    model_config = ConfigDict(json_schema_extra=_with_each_checks_parameters)
+
+    answers: list[Any] | None = Field(default=None, description="Throws, choices and bowls, in the order asked.")
+
+
+class OddsCase(NamedCheck):
+    params: Annotated[Json | None, BeforeValidator(lambda params: params or None)] = None  # PHP and Lua send [] for {}
+    player: str | None = None
+
+
+class Resolved(BaseModel):
+    status: Literal["resolved"]
+    outcome: Json
+    summary: str
+
+
+class Waiting(BaseModel):
+    status: Literal["waiting"]
+    needs: Json
+
+
+class Failed(BaseModel):
+    status: Literal["error"]
+    error: str
+
+
+class Resolution(RootModel[Annotated[Resolved | Waiting | Failed, Field(discriminator="status")]]):
+    pass
+
+
+class OddsReply(BaseModel):
+    status: str
+    summary: str
+
+
+def _failed(problem: str, status: int) -> JsonReply:
+    return JsonReply({"status": "error", "error": problem}, status)
+
+
+class _ResolveRoute(JsonRoute):
+    def refuse(self, problem: str) -> Response:
+        return _failed(problem, 200 if self.endpoint is preview else 400)
+
+
+router = APIRouter(prefix="/api", tags=["Rules"], route_class=JsonRoute)
+_resolving = APIRouter(route_class=_ResolveRoute)
+router.include_router(_resolving)
 
 
 @router.get("/games", summary="Every game, check and parameter")
@@ -20,55 +105,29 @@ def games() -> JsonReply:
     return JsonReply(catalogue())
 
 
-@router.post("/resolve", summary="Run a check over given answers")
-def resolve_case(body: RawBody) -> JsonReply:
+@_resolving.post("/resolve", summary="Run a check over given answers", response_model=Resolution)
+def resolve_case(case: Case) -> JsonReply:
     """The outcome, or what the check needs next. Nothing is stored or published."""
     try:
-        case = _case(body)
-        return JsonReply(resolve(case["game"], case["check"], case.get("params"), case.get("answers", ())).to_json())
+        return JsonReply(resolve(case.game, case.check, case.params, case.answers or ()).to_json())
     except RuleError as error:
-        return JsonReply({"status": "error", "error": str(error)}, 400)
+        return _failed(str(error), 400)
 
 
-@router.post("/preview", summary="What a check would ask for first")
-def preview(body: RawBody) -> JsonReply:
+@_resolving.post("/preview", summary="What a check would ask for first", response_model=Resolution)
+def preview(case: NamedCheck) -> JsonReply:
     """For a form being filled in, so a refusal has status 200. The prompt says a dice notation back in words."""
     try:
-        case = _case(body)
-        run = resolve(case["game"], case["check"], case.get("params"))
+        return JsonReply(resolve(case.game, case.check, case.params).to_json())
     except RuleError as error:
-        return JsonReply({"status": "error", "error": str(error)})
-    return JsonReply(run.to_json())
+        return _failed(str(error), 200)
 
 
-@router.post("/odds", summary="The odds of a check")
-def odds(here: Here, body: RawBody) -> JsonReply:
+@router.post("/odds", summary="The odds of a check", response_model=OddsReply)
+def odds(view: View, case: OddsCase) -> JsonReply:
     """With a `player`, their carried values and taught spheres are used. A pool too large to work out says so."""
     try:
-        case = _case(body)
-        check = find_check(case["game"], case["check"])
-        params, player = case.get("params") or {}, case.get("player")
-        if not isinstance(params, dict) or not isinstance(player, str | None):
-            raise RuleError("params must be an object of names and values, and player a name")
-        return JsonReply(here.station.odds(check.game, check.name, params, player))
+        check = find_check(case.game, case.check)
+        return JsonReply(view.odds(check.game, check.name, case.params, case.player))
     except (RuleError, Refusal) as error:
         return refusal(400, str(error))
-
-
-def _case(body: bytes) -> dict[str, Any]:
-    try:
-        case = json.loads(body)
-    except (ValueError, RecursionError):
-        raise RuleError("that is not JSON; send an object with game, check, params and answers") from None
-    if not isinstance(case, dict) or "game" not in case or "check" not in case:
-        raise RuleError("a case is an object with a game and a check, and perhaps params and answers")
-    level = [case]
-    for _ in range(MAX_DEPTH + 1):
-        level = [item for each in level for item in _items(each)]
-    if level:
-        raise RuleError(f"a case may be nested at most {MAX_DEPTH} deep")
-    return case
-
-
-def _items(value: Any) -> Any:
-    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()

@@ -9,9 +9,10 @@ from starlette.requests import HTTPConnection
 
 from station.errors import StationError
 from station.web import access
-from station.web.access import BODY_LIMIT_BYTES, Rate, RateLimiter, is_own_screen
+from station.web.access import Rate, RateLimiter, is_own_screen
 from station.web.access_token import AccessToken
 from station.web.listening import listen, network_url
+from station.web.site import BODY_LIMIT_BYTES
 from tests.support.sites import FROM_ELSEWHERE, serving
 
 THROW = {"type": "answer", "answer": [4]}
@@ -98,11 +99,12 @@ def test_another_sites_page_cannot_command_even_from_loopback_or_with_the_token(
     assert throw(site, Origin=origin, **bearer(site)) == 403
 
 
-@pytest.mark.parametrize("path", ["/api/commands", "/api/resolve"])
-def test_size_and_nesting_are_limited(site, path):
+@pytest.mark.parametrize(("path", "kib"), [("/api/commands", 64), ("/api/resolve", 256)])
+def test_size_and_nesting_are_limited(site, path, kib):
     padded = json.dumps(THROW).encode() + b" " * BODY_LIMIT_BYTES
-    assert site.http.post(path, content=padded).status_code == 413
-    assert site.http.post(path, content=iter([padded])).status_code == 413  # with no declared length
+    for content in (padded, iter([padded])):  # the second has no declared length
+        reply = site.http.post(path, content=content)
+        assert (reply.status_code, reply.json()) == (413, {"error": f"the request is larger than {kib} KiB; send less"})
     for depth in (30, 20_000):
         nested = '{"type": "answer", "game": "dice", "check": "roll", "answer": ' + "[" * depth + "]" * depth + "}"
         reply = site.http.post(path, content=nested)

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from unittest import mock
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,27 +31,38 @@ def wire(message):
     return json.dumps(message).encode()
 
 
-def play(steps, connected=True):
-    """What browsers get when `steps(relay)` runs and every grace period then passes."""
+def play(steps, connected=True, grace_s=0):
+    """What browsers get when `steps(relay)` runs and a moment passes."""
 
     async def scenario():
-        relay = Relay(shown, START, grace_s=0)
+        relay = Relay(shown, START)
         relay.broker_changed(connected)
         steps(relay)
         await asyncio.sleep(0.002)
 
     shown = Shown()
-    asyncio.run(scenario())
+    with mock.patch("station.web.relay.BROKER_GRACE_S", grace_s):
+        asyncio.run(scenario())
     return shown
 
 
-def test_the_brokers_copy_is_the_one_shown_and_only_once():
+def test_the_brokers_copy_is_shown_at_once_and_only_once():
     def steps(relay):
-        relay.from_station("roll", roll(4, by="station"))
+        relay.from_station("roll", roll(4))
+        relay.from_station("roll", roll(5))
         for _ in range(2):
-            relay.from_broker("roll", wire(roll(4, by="broker")), False)
+            relay.from_broker("roll", wire(roll(4)))
 
-    assert play(steps).rolls == [(4, 1, "broker")]
+    assert play(steps, grace_s=3600).rolls == [(4, 1, None)]
+
+
+def test_another_stations_roll_is_never_shown_even_with_the_number_and_time_of_ours():
+    def steps(relay):
+        relay.from_station("roll", roll(4, by="us"))
+        for number in (4, 5):
+            relay.from_broker("roll", wire(roll(number, by="them")))
+
+    assert play(steps).rolls == [(4, 1, "us")]
 
 
 def test_a_broker_that_is_connected_but_silent_loses_nothing():
@@ -67,21 +79,20 @@ def test_the_backlog_after_an_outage_or_a_restart_is_not_news():
         relay.from_station("roll", roll(4))
         relay.broker_changed(True)
         for number in (2, 3, 4):
-            relay.from_broker("roll", wire(roll(number)), False)
+            relay.from_broker("roll", wire(roll(number)))
         relay.from_station("roll", roll(2, revision=2))
 
     assert play(steps, connected=False).rolls == [(4, 1, None), (2, 2, None)]
 
 
-def test_junk_retained_rolls_and_foreign_states_are_ignored():
+def test_junk_and_foreign_states_are_ignored():
     def steps(relay):
-        for junk in (b"", b"\xff", b"[]", b"[" * 100_000, b'{"id": "x"}', b'{"serial": null, "boot": "b"}'):
-            relay.from_broker("roll", junk, False)
-            relay.from_broker("state", junk, False)
-        relay.from_broker("roll", wire(roll(9)), True)
-        relay.from_broker("state", wire({"boot": "earlier", "serial": 2}), True)
-        relay.from_broker("state", wire({"boot": "b", "serial": 10**9}), False)
         relay.from_station("state", START | {"serial": 2})
+        for junk in (b"", b"\xff", b"[]", b"[" * 100_000, b'{"id": "x"}', b'{"serial": null, "boot": "b"}'):
+            relay.from_broker("roll", junk)
+            relay.from_broker("state", junk)
+        relay.from_broker("state", wire({"boot": "earlier", "serial": 3}))
+        relay.from_broker("state", wire({"boot": "b", "serial": 10**9}))
 
     shown = play(steps)
     assert (shown.rolls, shown.states) == ([], [1, 2])
@@ -102,7 +113,7 @@ def test_whatever_the_broker_does_every_roll_is_shown_once_and_in_order(happenin
                 relay.broker_changed(happening == "up")
             elif sent < len(made):
                 if happening != "lose":
-                    relay.from_broker("roll", wire(made[sent]), False)
+                    relay.from_broker("roll", wire(made[sent]))
                 sent += happening != "repeat"
 
     assert play(steps).rolls == [(each["id"], 1, None) for each in made]

@@ -2,12 +2,14 @@ import csv
 import io
 import json
 import re
+import socket
 from pathlib import Path
 
 import jsonschema
 import pytest
 
 from station.web.export import as_text
+from station.web.relay import Relay
 from tests.support.events import EventStream
 from tests.support.mosquitto import Subscriber, wait_until
 from tests.support.sites import serving
@@ -156,30 +158,77 @@ def test_real_requests_and_replies_fit_the_openapi_description(site):
         assert not fits(api["paths"][path]["get"]["responses"]["200"], {})
 
 
-def test_the_stream_is_fed_from_mqtt_and_goes_on_while_the_broker_is_down(tmp_path, broker):
+def test_the_stream_is_fed_from_mqtt_and_goes_on_while_the_broker_is_down(tmp_path, broker, monkeypatch):
     def ids():
         return [roll["id"] for roll in stream.named("roll")]
 
+    def heard(relay, connected):
+        changed(relay, connected)
+        connections.append(connected)
+
+    connections, changed = [], Relay.broker_changed
+    monkeypatch.setattr(Relay, "broker_changed", heard)
+    monkeypatch.setattr("station.web.relay.BROKER_GRACE_S", 3600)  # while it is connected, only the broker delivers
     with serving(tmp_path, broker.url) as site, EventStream(site.url) as stream:
-        with Subscriber(broker.port) as tool:  # only a subscriber to the broker could hear this one
-            wait_until(lambda: tool.publish("dicestation/table/roll", {"id": 900, "revision": 1}) or ids())
-        site.send("answer", answer=[1])
-        wait_until(lambda: ids() == [900, 1])
+        wait_until(lambda: connections[-1:] == [True])
+        (first,) = site.send("answer", answer=[1])
+        wait_until(lambda: ids() == [1] and stream.named("state")[-1]["last_id"] == 1)
+
+        with Subscriber(broker.port) as namesake:  # another station with the same id
+            namesake.publish("dicestation/table/roll", first | {"id": 2, "summary": "Not ours"})
+        site.send("answer", answer=[2])
+        wait_until(lambda: 2 in ids())
 
         broker.stop()
-        site.send("answer", answer=[2])
-        wait_until(lambda: ids() == [900, 1, 2] and stream.named("state")[-1]["last_id"] == 2)
+        wait_until(lambda: connections[-1:] == [False])
+        site.send("answer", answer=[3])
+        wait_until(lambda: 3 in ids() and stream.named("state")[-1]["last_id"] == 3)
 
         broker.start()
-        with Subscriber(broker.port) as tool:
-            site.send("answer", answer=[3])
-            tool.wait_for(lambda message: message.topic.endswith("/state") and message.json()["last_id"] == 3)
+        wait_until(lambda: connections[-1:] == [True])
         site.send("answer", answer=[4])
         wait_until(lambda: 4 in ids())
-        assert ids() == [900, 1, 2, 3, 4]
+        assert stream.named("roll") == site.rolls()[::-1]
 
         site.server.stop()
         wait_until(lambda: stream.ended)
+
+
+def test_stopping_with_clients_that_have_stalled_logs_nothing(site, caplog):
+    with socket.socket() as watcher, socket.socket() as sender:
+        watcher.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        for client, request in (
+            (watcher, b"GET /api/events HTTP/1.1\r\nHost: localhost\r\n\r\n"),
+            (sender, b"POST /api/commands HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{"),
+        ):
+            client.connect(("127.0.0.1", site.server.port))
+            client.sendall(request)
+        hub, thread = site.server._hub, site.server._thread
+        wait_until(lambda: hub.streams)
+        for _ in range(20):
+            thread.call(hub.announce, "roll", "x" * 2**20)
+        wait_until(lambda: any(each.flow.write_paused for each in list(thread._server.server_state.connections)))
+        site.server.stop()
+        assert not thread._thread.is_alive()
+    assert caplog.text == ""
+
+
+def test_every_address_that_the_docs_name_is_served(site):
+    site.land(("d6", 4, "red"))
+    root = Path(__file__).parents[3]
+    pages = [root / "README.md", *root.glob("docs/**/*.md"), *root.glob("station/doctor/*.py")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    named = set(re.findall(r"(?:`|`GET |`POST |:8080)(/[\w./-]*\w|/)(?=[`?'\s>)])", text))
+    named = {path for path in named if not re.match(r"/(etc|var|opt|usr|dev|boot|run|home|tmp|sys|proc)\b", path)}
+    assert {"/", "/calibrate", "/overlay", "/api/commands"} <= named
+    named.remove("/api/events")  # it never ends, and has tests of its own
+    photo = site.rolls()[0]["photos"][0]["name"]
+    replies = {
+        path: site.http.get(path.replace("NAME", photo).replace("ID", "1"), follow_redirects=True) for path in named
+    }
+    assert {path for path, reply in replies.items() if "there is nothing at" in reply.text[:40]} == set()
+    assert [path for path, reply in replies.items() if reply.status_code >= 500] == []
+    assert replies["/calibrate"].content == site.http.get("/setup/camera").content
 
 
 def test_the_manual_names_every_route_and_its_example_rolls_21(site):

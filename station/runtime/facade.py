@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from station.feed.broker import Broker
 from station.history.store import History
@@ -37,7 +36,3 @@ class Station:
 
     def submit(self, sent: Sent) -> Json:
         return self.public.submit(sent)
-
-    def __getattr__(self, name: str) -> Any:
-        """Until the routes ask `seen_by` for themselves."""
-        return getattr(self.public, name)

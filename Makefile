@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 
-.PHONY: demo test lint test-camera test-install check-aarch64
+.PHONY: demo test quick lint test-camera test-install check-aarch64
 
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
@@ -12,6 +12,9 @@ demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 test: lint  ## Set up, and run every check
 	@bash .ci/system-packages
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+quick: lint  ## The checks that need no browser, broker or model
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quick --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .

@@ -15,6 +15,7 @@ SAVED = {
     "utf-16 big-endian": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
     "utf-16 unmarked": CLEAN.encode("utf-16-le"),
     "utf-32": CLEAN.encode("utf-32"),
+    "joined": b"".join(f"{line}\n".encode("utf-8-sig") for line in CLEAN.split("\n")[:2]),
     "ctrl-z": CLEAN.encode() + b"\x1a",
 }
 

@@ -9,7 +9,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from station.games.dice import ANY_DICE
 from station.games.engine import chances, words
 from station.games.engine.checks import Check, Game, Offer, Outcome, Play, Steps, higher, in_turn
 from station.games.engine.counters import Change, ChangeOffer, Counter, offer_loss
@@ -19,7 +18,7 @@ from station.games.engine.odds import Shares, odds_to_json
 from station.games.engine.parameters import MAX_POOL, Factor, Flag, ListOf, Modifier, Number, OneOf, Pool, Record, Text
 from station.games.engine.registry import all_games, find_game
 from station.games.engine.running import Resolution, play, replay
-from station.games.engine.throws import Dice, Die, Throw, percentile, throw, values
+from station.games.engine.throws import ANY_DICE, Dice, Die, Throw, percentile, throw, values
 
 __all__ = [  # noqa: RUF022 (grouped by who uses them)
     # Playing

@@ -31,10 +31,10 @@ from station.games.dice.terms import Formula, dice_terms, doubled
 
 GAME = Game(
     "d20",
-    "d20 (fifth-edition fantasy)",
+    "d20 fantasy",
     "",
-    "A d20 plus a modifier against a target, as in the fifth edition of Dungeons & Dragons (D&D 5e) and games built on "
-    "it. Dice Station has no connection with them or their publishers.",
+    "A d20 plus a modifier against a target, as in the fifth edition of Dungeons & Dragons (D&D or DnD 5e) and games "
+    "built on it. Dice Station has no connection with them or their publishers.",
     rulings=(
         "A natural 20 or 1 is marked on a test, but only the total decides it.",
         "A critical doubles the dice thrown and no other number, so `2d8kh1+3` becomes `4d8kh1+3`.",

@@ -4,21 +4,22 @@ from typing import NamedTuple
 
 from station.games import Change, ChangeOffer, Counter, Die, Game, Outcome, Play, Pool, Steps, chances, throw, words
 
-GAME = Game(
-    "forged",
-    "Forged (heist games)",
-    "",
-    "The highest of a pool of d6, as in Blades in the Dark, Scum and Villainy and other Forged in the Dark games. Dice "
-    "Station has no connection with them or their publishers.",
-    counters={"stress": Counter("Stress", start=0)},
-)
-
 RESULTS = {
     "critical": "Critical success",
     "success": "Full success",
     "partial": "Partial success",
     "failure": "Failure",
 }
+
+GAME = Game(
+    "forged",
+    "Forged heists",
+    "",
+    "The highest of a pool of d6, as in Blades in the Dark, Scum and Villainy and other Forged in the Dark games. Dice "
+    "Station has no connection with them or their publishers.",
+    counters={"stress": Counter("Stress", start=0)},
+    labels={f"result={result}": name for result, name in RESULTS.items()},
+)
 
 
 class Taken(NamedTuple):

@@ -7,7 +7,7 @@ from station.games import Game, Number, Outcome, Play, Pool, throw, values, word
 
 GAME = Game(
     "hits",
-    "Hits (d6 pools)",
+    "d6 pool hits",
     "",
     "A pool of d6 that counts hits and glitches, as in the fifth and sixth editions of Shadowrun. Dice Station has no "
     "connection with that game or its publishers.",

@@ -2,15 +2,16 @@
 
 from station.games import Game, Modifier, Outcome, Play, throw, values, words
 
+RESULTS = {"strong": ("Strong hit", "10 or more"), "weak": ("Weak hit", "7 to 9"), "miss": ("Miss", "6 or less")}
+
 GAME = Game(
     "pbta",
-    "PbtA (2d6 moves)",
+    "PbtA",
     "",
     "Two d6 plus a stat, as in Apocalypse World, Dungeon World, Monster of the Week, Masks and other games that are "
     "Powered by the Apocalypse. Dice Station has no connection with them or their publishers.",
+    labels={f"result={result}": name for result, (name, _) in RESULTS.items()},
 )
-
-RESULTS = {"strong": ("Strong hit", "10 or more"), "weak": ("Weak hit", "7 to 9"), "miss": ("Miss", "6 or less")}
 
 
 @GAME.check("Move", {"modifier": Modifier("Stat and modifiers", default=0)}, gives="total result", odds_of="result")

@@ -4,17 +4,6 @@ from fractions import Fraction
 
 from station.games import Dice, Game, Number, Outcome, Play, Throw, chances, percentile, words
 
-GAME = Game(
-    "percentile",
-    "Percentile (investigative horror)",
-    "",
-    "A d100 at or under a skill, with levels of success, as in the seventh edition of Call of Cthulhu. Dice Station "
-    "has no connection with that game or its publisher.",
-    rulings=("A half and a fifth of the skill round down.",),
-    labels={"level": "Level of success"},
-)
-
-EXTRA_DICE = {"Two penalty": -2, "Penalty": -1, "None": 0, "Bonus": 1, "Two bonus": 2}
 LEVELS = {
     "critical": "Critical success",
     "extreme": "Extreme success",
@@ -23,6 +12,18 @@ LEVELS = {
     "failure": "Failure",
     "fumble": "Fumble",
 }
+
+GAME = Game(
+    "percentile",
+    "Percentile horror",
+    "",
+    "A d100 at or under a skill, with levels of success, as in the seventh edition of Call of Cthulhu (CoC). Dice "
+    "Station has no connection with that game or its publisher.",
+    rulings=("A half and a fifth of the skill round down.",),
+    labels={"level": "Result"} | {f"level={level}": name for level, name in LEVELS.items()},
+)
+
+EXTRA_DICE = {"Two penalty": -2, "Penalty": -1, "None": 0, "Bonus": 1, "Two bonus": 2}
 
 
 def level_of(roll: int, skill: int) -> tuple[str, str]:

@@ -8,11 +8,12 @@ from station.games import Dice, Die, Flag, Game, Modifier, Number, OneOf, Outcom
 
 GAME = Game(
     "savage",
-    "Savage (trait and wild die)",
+    "Savage",
     "",
     "An acing trait die beside a wild die, as in Savage Worlds and its settings, such as Deadlands. Dice Station has "
     "no connection with them or their publisher.",
     rulings=("A critical failure is never a success and has no raises, although its total is still given.",),
+    labels={"result=raise": "Success with a raise"},
 )
 
 TRAIT_DICE = {f"d{sides}": sides for sides in (4, 6, 8, 10, 12)}

@@ -6,7 +6,7 @@ from station.games import Counter, Game, Number, Outcome, Play, Pool, chances, o
 
 GAME = Game(
     "wargame",
-    "Wargame (hit, wound, save)",
+    "Wargame",
     "",
     "Rolls of d6 to hit, to wound and to save, as in Warhammer 40,000 (40k) and Warhammer Age of Sigmar. Dice Station "
     "has no connection with them or their publisher.",

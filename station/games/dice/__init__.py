@@ -11,7 +11,7 @@ from station.games.engine.checks import Game, Outcome, Play
 from station.games.engine.needs import Choice
 from station.games.engine.odds import Margins
 from station.games.engine.parameters import Text
-from station.games.engine.throws import Die, Throw, percentile
+from station.games.engine.throws import ANY_DICE, Die, Throw, percentile
 
 GAME = Game(
     "dice",
@@ -25,7 +25,6 @@ GAME = Game(
     ),
 )
 
-ANY_DICE = "any"
 EXAMPLES = ("d20+5", "2d20kh+5", "d20+5 vs 15", "4d6dl", "3d6!", "5d10cs>=7", "d100", "4dF", ANY_DICE)
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from station.games.dice import terms
 from station.games.dice.terms import Clamp, DiceTerm, Explode, Expression, Formula, Keep, Rethrow
@@ -24,6 +25,8 @@ class Face:
     origin: str = ""
 
     def __str__(self) -> str:
+        if not (self.origin or self.fate or self.exploded):
+            return str(self.value)
         notes = f"{self.origin}, {self.fate}" if self.origin and self.fate else self.origin or self.fate
         return f"{self.value}{'!' if self.exploded else ''}" + (f" ({notes})" if notes else "")
 
@@ -39,21 +42,39 @@ class Wanted:
 TermPlay = Generator[Wanted, list[Face], list[Face]]
 
 
+class _Plan(NamedTuple):
+    """All that can be said of a formula before any die falls."""
+
+    expression: Expression
+    terms: list[DiceTerm]
+    roles: list[object]
+    meaning: str
+    purpose: str
+
+
+@lru_cache(maxsize=256)
+def _plan(formula: Formula, aim: str) -> _Plan:
+    expression = formula.expression
+    dice_terms = list(terms.dice_terms(expression))
+    meaning = terms.in_words(expression) + ("" if formula.target is None else f", against {formula.target}")
+    purpose = _first_purpose(dice_terms, meaning + (f"; {formula.advice}" if formula.advice else ""), aim)
+    return _Plan(expression, dice_terms, list(_roles(expression, 1)), words.sentence(meaning), purpose)
+
+
 def roll_expression(expression: Expression) -> Play:
     return roll_formula(Formula(expression))
 
 
 def roll_formula(formula: Formula, aim: str = "") -> Play:
     """`aim` tells the player what the first throw is for: "damage"."""
-    expression = formula.expression
-    dice_terms = list(terms.dice_terms(expression))
-    meaning = terms.in_words(expression) + ("" if formula.target is None else f", against {formula.target}")
-    purpose = _first_purpose(dice_terms, meaning + (f"; {formula.advice}" if formula.advice else ""), aim)
-    results = yield from _in_rounds(expression, dice_terms, purpose)
+    expression, dice_terms, roles, meaning, purpose = _plan(formula, aim)
+    results = yield from _in_rounds(dice_terms, roles, purpose)
 
-    working, totals = [words.sentence(meaning)], []
+    working, totals, kept = [meaning], [], []
     for term, faces in zip(dice_terms, results, strict=True):
-        totals.append(sum([term.score(face.value) for face in faces if not face.fate]))
+        live = [face for face in faces if not face.fate]
+        kept.append((term, live))
+        totals.append(sum([term.score(face.value) if term.successes else face.value for face in live]))
         comes_to = words.successes(totals[-1]) if term.successes else totals[-1]
         working.append(f"{term.name}: {', '.join(map(str, faces)) or 'no dice'} → {comes_to}")
     dropped: list[Expression] = []
@@ -64,12 +85,8 @@ def roll_formula(formula: Formula, aim: str = "") -> Play:
     if formula.advice:
         working.append(f"Note: {formula.advice}")
 
-    out = {id(term) for member in dropped for term in terms.dice_terms(member)}
-    kept = [
-        (term, [face for face in faces if not face.fate])
-        for term, faces in zip(dice_terms, results, strict=True)
-        if id(term) not in out
-    ]
+    for member in dropped:
+        kept = [(term, live) for term, live in kept if all(term is not out for out in terms.dice_terms(member))]
     values: dict[str, Any] = {"total": total}
     if formula.target is not None:
         values["success"] = total >= formula.target
@@ -154,11 +171,10 @@ def _compound(live: list[Face], step: Explode) -> Generator[Wanted, list[Face], 
         going = [(face, extra) for face, extra in going if step.on.holds(extra.value)]
 
 
-def _in_rounds(expression: Expression, dice_terms: list[DiceTerm], purpose: str) -> Steps[list[list[Face]]]:
+def _in_rounds(dice_terms: list[DiceTerm], roles: list[object], purpose: str) -> Steps[list[list[Face]]]:
     plays = dict(enumerate(map(_play_term, dice_terms)))
     replies: dict[int, list[Face]] = {}
     results: list[list[Face]] = [[] for _ in dice_terms]
-    roles = list(_roles(expression, 1))
     while True:
         wanted = {}
         for index, play in plays.items():
@@ -220,6 +236,9 @@ class _Pile:
         self._d6_for_fate = fate and fate - sum([die.kind == "dF" for die in thrown])
 
     def face(self, term: DiceTerm) -> Face:
+        if term.kind not in terms.THROWN_AS:
+            die = self._take((term.kind,))
+            return Face(die.value, (die,))
         if term.kind == "dF":
             die = self._take(("dF", "d6") if self._d6_for_fate else ("dF",))
             self._d6_for_fate -= die.kind == "d6"
@@ -231,7 +250,7 @@ class _Pile:
             return Face(10 * dice[0].value + dice[1].value, dice)
         if share := _SIDES_PER_FACE.get(term.kind):
             return Face((dice[0].value - 1) // share + 1, dice, origin=f"from {dice[0].value}")
-        return Face(dice[0].value if dice else 1, dice)
+        return Face(1, ())  # a d1
 
     def _take(self, kinds: tuple[str, ...]) -> Die:
         at = 0

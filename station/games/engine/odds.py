@@ -48,7 +48,7 @@ def odds_to_json(check: Check, params: object, shares: Shares | None = None) -> 
         joint = chances.fractions(found)
         margins = {key: _margin(joint, index, len(keys)) for index, key in enumerate(keys)}
     left_out = max([margin.pop(LEFT_OUT, Fraction(0)) for margin in margins.values()])
-    tables = [_table(key, check.label(key), margin) for key, margin in margins.items()]
+    tables = [_table(check, key, margin) for key, margin in margins.items()]
     policy = check.policy
     if policy is None and check.chances is None and _has_choice(check, values):
         policy = _FIRST_OPTION
@@ -121,12 +121,15 @@ def _margin(joint: Mapping[Any, Fraction], index: int, keys: int) -> dict[Any, F
     return margin
 
 
-def _table(key: str, name: str, margin: dict[Any, Fraction]) -> dict[str, Any]:
+def _table(check: Check, key: str, margin: dict[Any, Fraction]) -> dict[str, Any]:
+    name = check.label(key)
     if key == "winner":
         order: list[Any] = ["a", None, "b"]
         labels = {side: words.victory(side) for side in order}
         summary = ", ".join(
-            f"{f'side {side.upper()}' if side else 'tie'} {percent(margin[side])}" for side in order if margin.get(side)
+            f"{f'side {side.upper()} wins' if side else 'tie'} {percent(margin[side])}"
+            for side in order
+            if margin.get(side)
         )
     elif all(isinstance(value, bool) for value in margin):
         order = [True, False]
@@ -143,7 +146,8 @@ def _table(key: str, name: str, margin: dict[Any, Fraction]) -> dict[str, Any]:
         summary = f"{name}: {mean:.15g} on average"
     else:
         order = sorted(margin, key=margin.__getitem__, reverse=True)
-        labels = {value: words.sentence(str(value).replace("-", " ")) for value in order}
+        spelled = {value: words.sentence(str(value).replace("-", " ")) for value in order}
+        labels = {value: check.labels.get(f"{key}={value}", spelled[value]) for value in order}
         summary = f"Likeliest {name[:1].lower()}{name[1:]}: {labels[order[0]]}, {percent(margin[order[0]])}"
     rows = [_row(value, labels[value], margin.get(value, Fraction(0))) for value in order]
     return {"of": key, "name": name, "summary": words.sentence(summary), "chances": rows}

@@ -10,6 +10,7 @@ from station.games.engine.parameters import MAX_POOL, whole_number
 
 FACES = {f"d{sides}": range(1, sides + 1) for sides in (4, 6, 8, 10, 12, 20)}
 FACES |= {"d%": range(0, 100, 10), "dF": range(-1, 2)}
+ANY_DICE = "any"  # the notation for whatever is thrown
 
 
 class Die(NamedTuple):

@@ -14,12 +14,11 @@ export async function recentGames() {
   return [...new Set([...running, ...rolled])];
 }
 
-const plain = (text) => text.normalize("NFKD").toLowerCase().replaceAll(/[^\p{L}\p{N} ]/gu, "");
+const wordsOf = (text) => text.normalize("NFKD").toLowerCase().replaceAll(/[^\p{L}\p{N}\s-]/gu, "").split(/[\s-]+/);
 
-/** Games that have every word somewhere, with those that have them all in their title first. */
+/** Games in which every word typed begins some word, with those that have them all in their title first. */
 function matching(games, query) {
-  const words = plain(query.replaceAll("-", " ")).split(" ").filter(Boolean);
-  const has = (...texts) => words.every((word) => plain(texts.join(" ")).includes(word));
+  const has = (...texts) => wordsOf(query).every((typed) => wordsOf(texts.join(" ")).some((word) => word.startsWith(typed)));
   const found = games.filter((game) => has(game.title, game.name, game.author, game.about, ...game.checks.map(({ title }) => title)));
   return found.sort((a, b) => has(b.title, b.name) - has(a.title, a.name));
 }

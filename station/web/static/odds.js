@@ -36,6 +36,7 @@ const subject = ({ of, name }, roll) => (of === "total" || !name ? "" : ` (${nam
 function event(odds, { value, label }, roll) {
   const { of } = odds;
   if (of === "success") return value ? "success" : "failure";
+  if (of === "hit") return value ? "a hit" : "a miss";
   if (of === "winner") return value ? named(`a win for side ${String(value).toUpperCase()}`, roll) : "a tie";
   return typeof value === "number" ? minus(value) + subject(odds, roll) : `“${label}”`;
 }

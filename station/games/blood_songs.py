@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from station.games import (
     MAX_POOL,
+    Change,
+    ChangeOffer,
+    Counter,
     Die,
     Flag,
     Game,
@@ -31,13 +34,25 @@ GAME = Game(
     rulings=(
         "A tied spell neither spends its blood points nor harms the caster.",
         "A spell's duration costs one die per ten seconds, rounded up.",
+        "Damage lowers Sphere or Spirit for attacks and actions. The Blood Pool's maximum stays as it was.",
     ),
+    counters={
+        "blood_pool": Counter("Blood Pool"),
+        "actions": Counter("Actions left"),
+        "sphere_loss": Counter("Sphere lost", start=0),
+        "spirit_loss": Counter("Spirit lost", start=0),
+        "periods": Counter("Periods of this light", listed=False),
+    },
+    labels={"blood_spent": "Blood points spent", "caster_damage": "Damage to the singer", "blood_pool": "Blood Pool"},
 )
 
 EVEN = (2, 4, 6)
 DIFFICULTIES = {"Easy": 1, "A little difficult": 2, "Downright hard": 4, "Extremely difficult": 8}
 AGAINST = Pool("Opponent's dice, or the difficulty", presets=DIFFICULTIES)
 SPHERE = Number("Sphere", 1, 6)
+SPIRIT = Number("Spirit", 1, 6)
+BLOOD = Number("Blood", 1, 3)
+SPHERE_LOSS = Number("Sphere lost", default=0, counter="sphere_loss")
 REACH = {"touch": 0, "seen": 1, "unseen": 2}
 COMPEL = {"none": 0, "act": 1, "harm": 2, "kill": 4}
 LIGHT_TURNS_AT = 7
@@ -105,26 +120,42 @@ def _task_odds(dice: int, against: int, break_tie: bool) -> chances.Chances:
         "against": AGAINST,
         "talent": Flag("A fitting Talent"),
         "weapon": Number("Weapon grade", 0, 3, {"Bare hands or knife": 1, "Club or spear": 2, "Big": 3}, default=1),
+        "defends": Flag("The defender spends an action to defend"),
+        "sphere_loss": SPHERE_LOSS,
     },
     gives="successes_a successes_b winner damage",
     odds_of="winner",
 )
-def attack(sphere: int, against: int, talent: bool, weapon: int) -> Play:
-    """Throw Sphere, Talent and weapon grade. The attacker's lead is the damage."""
-    values, summary, working, counted = yield from contest(sphere + talent + weapon, against)
+def attack(sphere: int, against: int, talent: bool, weapon: int, defends: bool, sphere_loss: int) -> Play:
+    """Throw Sphere, Talent and weapon grade. The attacker's lead is the damage, which lowers the defender's Sphere."""
+    values, summary, working, counted = yield from contest(max(sphere - sphere_loss, 0) + talent + weapon, against)
     damage = max(values["successes_a"] - values["successes_b"], 0)
-    return Outcome(values | {"damage": damage}, f"{summary}: {damage or 'no'} damage", working, counted)
+    return Outcome(
+        values | {"damage": damage},
+        f"{summary}: {damage or 'no'} damage",
+        working,
+        counted,
+        changes=[Change("actions", -1, side) for side in ("ab" if defends else "a")],
+        change_offers=[offer_damage("sphere", damage, "b")] if damage else (),
+    )
+
+
+def offer_damage(stat: str, damage: int, side: str) -> ChangeOffer:
+    label = f"{damage} {stat.capitalize()} damage"
+    return ChangeOffer(stat, label, [Change(f"{stat}_loss", damage, side)], "damage")
 
 
 @attack.odds
-def _attack_odds(sphere: int, against: int, talent: bool, weapon: int) -> chances.Chances:
-    return contest_chances(sphere + talent + weapon, against)
+def _attack_odds(
+    sphere: int, against: int, talent: bool, weapon: int, defends: bool, sphere_loss: int
+) -> chances.Chances:
+    return contest_chances(max(sphere - sphere_loss, 0) + talent + weapon, against)
 
 
 @GAME.check(
     "Spell",
     {
-        "blood": Number("Blood", 1, 3),
+        "blood": BLOOD,
         "song": Number("Song", 1, 3),
         "against": Pool("The spell's cost in dice"),
         "affinity": Flag("The light suits the singer's affinity"),
@@ -144,7 +175,13 @@ def spell(blood: int, song: int, against: int, affinity: bool, blood_points: int
     }[values["winner"]]
     working.append(f"The song takes {words.amount(1 + blood_points, 'action')}")
     costs = {"blood_spent": spent, "caster_damage": damage, "actions": 1 + blood_points}
-    return Outcome(values | costs, summary, working, counted)
+    offers = [offer_damage(stat, damage, "a") for stat in ("sphere", "spirit") if damage]
+    if spent:
+        offers.append(
+            ChangeOffer("blood", f"spend {words.amount(spent, 'blood point')}", [Change("blood_pool", -spent)])
+        )
+    changes = [Change("actions", -1 - blood_points)]
+    return Outcome(values | costs, summary, working, counted, changes=changes, change_offers=offers)
 
 
 @spell.odds
@@ -206,18 +243,43 @@ def spell_cost(
 
 
 @GAME.check(
-    "Actions this round", {"sphere": SPHERE, "spirit": Number("Spirit", 1, 6)}, gives="actions", odds_of="actions"
+    "Actions this round",
+    {
+        "sphere": SPHERE,
+        "spirit": SPIRIT,
+        "sphere_loss": SPHERE_LOSS,
+        "spirit_loss": Number("Spirit lost", default=0, counter="spirit_loss"),
+    },
+    gives="actions",
+    odds_of="actions",
 )
-def actions(sphere: int, spirit: int) -> Play:
+def actions(sphere: int, spirit: int, sphere_loss: int, spirit_loss: int) -> Play:
     """Throw the greater of Sphere and Spirit: one action, and one more per success."""
-    even = evens((yield throw(max(sphere, spirit))))
+    even = evens((yield throw(max(sphere - sphere_loss, spirit - spirit_loss))))
     summary = words.sentence(words.amount(1 + len(even), "action"))
-    return Outcome({"actions": 1 + len(even)}, summary, [explain(even), "Everyone has one action besides"], even)
+    working = [explain(even), "Everyone has one action besides"]
+    return Outcome({"actions": 1 + len(even)}, summary, working, even, changes=[Change("actions", to=1 + len(even))])
 
 
 @actions.odds
-def _actions_odds(sphere: int, spirit: int) -> chances.Chances:
-    return 1 + chances.hits(max(sphere, spirit), EVEN)
+def _actions_odds(sphere: int, spirit: int, sphere_loss: int, spirit_loss: int) -> chances.Chances:
+    return 1 + chances.hits(max(sphere - sphere_loss, spirit - spirit_loss, 0), EVEN)
+
+
+@GAME.check("New singer", {"sphere": SPHERE, "spirit": SPIRIT, "blood": BLOOD}, gives="blood_pool")
+def singer(sphere: int, spirit: int, blood: int) -> Outcome:
+    """Fill the Blood Pool. One who spends it all bleeds to death, and one who loses all Sphere or Spirit falls."""
+    pool = 5 * sphere + spirit + 2 * blood
+    return Outcome(
+        {"blood_pool": pool},
+        f"A Blood Pool of {pool}",
+        [f"5 × Sphere {sphere} + Spirit {spirit} + 2 × Blood {blood} = {pool}"],
+        changes=[
+            Change("blood_pool", to=pool, maximum=pool),
+            Change("sphere_loss", to=0, maximum=sphere),
+            Change("spirit_loss", to=0, maximum=spirit),
+        ],
+    )
 
 
 @GAME.check(

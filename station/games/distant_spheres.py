@@ -1,6 +1,6 @@
 """Songs of Distant Spheres. A test is a d20, plus the level and any modifier, against 15."""
 
-from station.games import Die, Game, Modifier, Number, OneOf, Outcome, Play, throw, words
+from station.games import Counter, Die, Game, Modifier, Number, OneOf, Outcome, Play, offer_loss, throw, words
 
 GAME = Game(
     "distant-spheres",
@@ -12,6 +12,8 @@ GAME = Game(
         "+ modifier, and succeeds on 15 or more.",
         "Initiative's half is rounded down.",
     ),
+    counters={"sanity": Counter("Sanity")},
+    labels={"hours_lost": "Hours without the Song"},
 )
 
 LEVELS = {"untrained": -2, "trained": 0, "expert": 3, "teacher": 6, "master": 12}
@@ -49,6 +51,7 @@ def song(level: str, modifier: int, target: int) -> Play:
             {"total": total, "success": False, "sanity_lost": 1, "hours_lost": hours.value},
             f"A natural 1: 1 Sanity lost, and the Song for {words.amount(hours.value, 'hour')}",
             [line, "A natural 1 fails whatever the total"],
+            change_offers=offer_loss("sanity", 1, "Sanity lost"),
         )
     success = total >= target
     return Outcome(

@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from station.games import (
+    Change,
     Choice,
+    Counter,
     Die,
+    Flag,
     Game,
     Number,
     Outcome,
@@ -32,10 +35,14 @@ GAME = Game(
     rulings=(
         "Life dice and Skill dice are kept; Trait and advantage dice are unkept.",
         "In a contest both sides choose from their 10s as thrown, before any is cancelled.",
+        "A Large Host's 1d5 is a d10, halved and rounded up. It is thrown last, and does not explode.",
+        "An elf begins with 100 Life, until another number is given.",
     ),
+    counters={"life": Counter("Life", start=100)},
+    labels={"life": "Life left", "life_spent": "Life spent", "trait_points": "Trait points"},
 )
 
-TARGETS = {"Routine": 10, "Standard": 15, "Hard": 20, "Very Hard": 25, "Difficult": 30}
+TARGETS = {"Easy": 5, "Routine": 10, "Standard": 15, "Hard": 20, "Very Hard": 25, "Difficult": 30}
 
 
 def highest(thrown: Sequence[Die], keep: int) -> list[Die]:
@@ -82,29 +89,39 @@ def kept_chances(keep: int, unkept: int) -> dict[int, tuple[Fraction, chances.Ch
         "life": Pool("Life spent", default=0),
         "skill": Pool("Skill dice", default=0),
         "unkept": Pool("Unkept dice (Trait and advantages)", default=0),
+        "large": Flag("Damage dealt by a Large Host (+1d5)"),
     },
     gives="total success life_spent",
     odds_of="success",
 )
-def action(target: int, life: int, skill: int, unkept: int) -> Play:
+def action(target: int, life: int, skill: int, unkept: int, large: bool) -> Play:
     """Throw Life, Skill and unkept dice together, and meet the Target Number."""
     kept = highest((yield throw(life + skill + unkept, "d10")), life + skill)
     counted = yield from explode(kept)
-    total = sum(values(counted))
+    total, working = sum(values(counted)), [explain(kept, counted)]
+    if large:
+        (die,) = yield throw(1, "d10", purpose="for the Large Host's 1d5")
+        total, counted = total + d5(die.value), [*counted, die]
+        working.append(f"The Large Host adds {d5(die.value)}, for a {die.value} on the d10")
     return Outcome(
         {"total": total, "success": total >= target, "life_spent": life},
         f"{words.verdict(total >= target)}: {total} against {target}",
-        [explain(kept, counted), *([f"{life} Life spent"] if life else [])],
+        [*working, *([f"{life} Life spent"] if life else [])],
         counted,
+        changes=[Change("life", -life)] if life else (),
     )
 
 
+def d5(face: int) -> int:
+    return (face + 1) // 2
+
+
 @action.odds
-def _action_odds(target: int, life: int, skill: int, unkept: int) -> chances.Chances:
-    success = Fraction(0)
+def _action_odds(target: int, life: int, skill: int, unkept: int, large: bool) -> chances.Chances:
+    success, extra = Fraction(0), chances.die("d10").map(d5) if large else 0
     for tens, (chance, total) in kept_chances(life + skill, unkept).items():
         further = chances.extra_throws(tens, 10, cap=target // 10 + 1)
-        success += chance * (total + 10 * further).probability(">=", target)
+        success += chance * (total + 10 * further + extra).probability(">=", target)
     return {True: success, False: 1 - success}
 
 
@@ -124,12 +141,14 @@ def tens_to_spend(kept: list[Die], side: str) -> Steps[int]:
         "against_keep": Pool("Opponent's kept dice"),
         "unkept": Pool("Unkept dice", default=0),
         "against_unkept": Pool("Opponent's unkept dice", default=0),
+        "life": Pool("Life spent, among the kept dice", default=0),
+        "against_life": Pool("Life spent by the opponent", default=0),
     },
     gives="total_a total_b winner",
     odds_of="winner",
     policy="Both sides let every 10 explode, and cancel nothing.",
 )
-def contest(keep: int, against_keep: int, unkept: int, against_unkept: int) -> Play:
+def contest(keep: int, against_keep: int, unkept: int, against_unkept: int, life: int, against_life: int) -> Play:
     """The higher total wins. A kept 10 may leave its owner's total to cancel the opponent's highest remaining die."""
     thrown_a, thrown_b = yield from in_turn(throw(keep + unkept, "d10"), throw(against_keep + against_unkept, "d10"))
     kept = {"a": highest(thrown_a, keep), "b": highest(thrown_b, against_keep)}
@@ -149,12 +168,16 @@ def contest(keep: int, against_keep: int, unkept: int, against_unkept: int) -> P
         totals.append(sum(values(scoring)))
     winner = higher(*totals)
     return Outcome(
-        {"total_a": totals[0], "total_b": totals[1], "winner": winner}, words.victory(winner, *totals), working, counted
+        {"total_a": totals[0], "total_b": totals[1], "winner": winner},
+        words.victory(winner, *totals),
+        working,
+        counted,
+        changes=[Change("life", -cost, side) for side, cost in (("a", life), ("b", against_life)) if cost],
     )
 
 
 @contest.odds
-def _contest_odds(keep: int, against_keep: int, unkept: int, against_unkept: int) -> chances.Chances:
+def _contest_odds(keep: int, against_keep: int, unkept: int, against_unkept: int, **_: int) -> chances.Chances:
     winners: dict[str | None, Fraction] = defaultdict(Fraction)
     side_b = kept_chances(against_keep, against_unkept)
     for tens_a, (chance_a, total_a) in kept_chances(keep, unkept).items():

@@ -3,7 +3,23 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from station.games import Die, Flag, Game, Number, Outcome, Play, Pool, Steps, Throw, chances, throw, words
+from station.games import (
+    Change,
+    Counter,
+    Die,
+    Flag,
+    Game,
+    Number,
+    Outcome,
+    Play,
+    Pool,
+    Steps,
+    Throw,
+    chances,
+    offer_loss,
+    throw,
+    words,
+)
 
 GAME = Game(
     "fivefold",
@@ -16,11 +32,14 @@ GAME = Game(
         "A won opposed roll does its lead plus the weapon.",
         "Damage that a successful resistance halves is rounded up.",
     ),
+    counters={"hit_points": Counter("Hit Points")},
+    labels={"rounds_out": "Rounds out of action", "hit_points": "Hit Points"},
 )
 
 DICE = Pool("Trait dice")
 BONUS = Number("Bonus successes", default=0)
 MEET = Flag("Equalling the difficulty is enough")
+BRUISER = Flag("A Bruiser in melee (+1 damage)")
 WEAPON = Number("Weapon damage", presets={"Unarmed": 0, "Small": 1, "Medium": 2, "Large": 3}, default=0)
 
 
@@ -73,18 +92,20 @@ def success_chances(dice: int, bonus: int, difficulty: int, meet: bool) -> chanc
         "bonus": BONUS,
         "meet": MEET,
         "weapon": WEAPON,
+        "bruiser": BRUISER,
     },
     gives="successes success damage",
     odds_of="success",
 )
-def action(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int) -> Play:
+def action(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int, bruiser: bool) -> Play:
     """Beat a difficulty, such as a Mook's rank."""
     fives = yield from roll_fives(dice, bonus)
     success = beats(fives.successes, difficulty, meet)
-    damage = fives.successes - difficulty + weapon if success else 0
+    damage = fives.successes - difficulty + weapon + bruiser if success else 0
     working = [*fives.working, against_difficulty(fives.successes, difficulty, meet)]
     if success:
-        working.append(f"Damage to a Mook: {fives.successes} - {difficulty} + {weapon} for the weapon = {damage}")
+        extras = f"{weapon} for the weapon" + " + 1 for the Bruiser" * bruiser
+        working.append(f"Damage to a Mook: {fives.successes} - {difficulty} + {extras} = {damage}")
     return Outcome(
         {"successes": fives.successes, "success": success, "damage": damage},
         f"{words.verdict(success)}: {words.successes(fives.successes)} against {difficulty}",
@@ -94,7 +115,7 @@ def action(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int) -> P
 
 
 @action.odds
-def _action_odds(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int) -> chances.Chances:
+def _action_odds(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int, bruiser: bool) -> chances.Chances:
     return success_chances(dice, bonus, difficulty, meet)
 
 
@@ -106,30 +127,36 @@ def _action_odds(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int
         "bonus": BONUS,
         "against_bonus": Number("Defender's bonus successes", default=0),
         "weapon": WEAPON,
+        "bruiser": BRUISER,
+        "against_bruiser": Flag("The defender is a Bruiser in melee (-1 damage)"),
     },
     gives="successes_a successes_b winner damage",
     odds_of="winner",
 )
-def opposed(dice: int, against: int, bonus: int, against_bonus: int, weapon: int) -> Play:
+def opposed(
+    dice: int, against: int, bonus: int, against_bonus: int, weapon: int, bruiser: bool, against_bruiser: bool
+) -> Play:
     """Against a Bad or another character. The attacker finishes re-throwing first, and the defender wins a tie."""
     attack = yield from roll_fives(dice, bonus, then=throw(against, side="b"))
     defence = yield from roll_fives(against, against_bonus, side="b")
     lead = attack.successes - defence.successes
-    winner, damage = ("a", lead + weapon) if lead > 0 else ("b", 0)
+    winner, damage = ("a", lead + weapon + bruiser - against_bruiser) if lead > 0 else ("b", 0)
     working = [words.by_side("a", line) for line in attack.working]
     working += [words.by_side("b", line) for line in defence.working]
     if lead >= 0:
-        working.append(f"Damage: a lead of {lead} + {weapon} for the weapon" if lead else "The defender wins a tie")
+        extras = f"{weapon} for the weapon" + " + 1 for the Bruiser" * bruiser + " - 1 to a Bruiser" * against_bruiser
+        working.append(f"Damage: a lead of {lead} + {extras}" if lead else "The defender wins a tie")
     return Outcome(
         {"successes_a": attack.successes, "successes_b": defence.successes, "winner": winner, "damage": damage},
         words.victory(winner, attack.successes, defence.successes) + (f": {damage} damage" if damage else ""),
         working,
         attack.counted + defence.counted,
+        change_offers=offer_loss("hit_points", damage, "damage", "b"),
     )
 
 
 @opposed.odds
-def _opposed_odds(dice: int, against: int, bonus: int, against_bonus: int, weapon: int) -> chances.Chances:
+def _opposed_odds(dice: int, against: int, bonus: int, against_bonus: int, **_: int) -> chances.Chances:
     rest = last_fives(dice) - last_fives(against) + bonus - against_bonus
     sixes = chances.lead_in_extra_throws(dice, against, 6, cap=abs(rest).max_outcome() + 1)
     return (sixes + rest).map(lambda lead: "a" if lead > 0 else "b")
@@ -170,6 +197,7 @@ def spell(dice: int, base: int, damage: int, bonus: int, meet: bool) -> Play:
             against_difficulty(fives.successes, difficulty, meet),
         ],
         fives.counted,
+        change_offers=offer_loss("hit_points", blowback, "blowback"),
     )
 
 
@@ -200,12 +228,21 @@ def resist(dice: int, damage: int, sneakthief: bool, meet: bool) -> Play:
         f"{'Resisted' if success else 'Not resisted'}: takes {taken} damage",
         [*fives.working, against_difficulty(fives.successes, damage, meet), share + " for a Sneakthief" * sneakthief],
         fives.counted,
+        change_offers=offer_loss("hit_points", taken, "damage"),
     )
 
 
 @resist.odds
 def _resist_odds(dice: int, damage: int, sneakthief: bool, meet: bool) -> chances.Chances:
     return success_chances(dice, 0, damage, meet)
+
+
+@GAME.check("New character", {"survive": Number("Survive")}, gives="hit_points")
+def character(survive: int) -> Outcome:
+    """A character, or a Bad, has twice their Survive in Hit Points."""
+    points = 2 * survive
+    changes = [Change("hit_points", to=points, maximum=points)]
+    return Outcome({"hit_points": points}, f"{points} Hit Points", [f"2 × Survive {survive}"], changes=changes)
 
 
 def half(damage: int) -> int:

@@ -1,6 +1,6 @@
 """In Your Element, Out of this World. Elementals duel with no dice: each of five elements is strong against two."""
 
-from station.games import Game, Modifier, Number, OneOf, Outcome
+from station.games import Counter, Game, Modifier, Number, OneOf, Outcome
 
 GAME = Game(
     "in-your-element",
@@ -8,6 +8,7 @@ GAME = Game(
     "Fang Langford",
     "Masters duel with their Elementals. Nothing is thrown: each element is strong against two others.",
     rulings=("Damage is strength less defence, at least 0, times the factor, rounded down.",),
+    counters={"standing": Counter("Standing", low=-1000)},
 )
 
 STRONG_AGAINST = {

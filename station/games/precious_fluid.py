@@ -39,6 +39,7 @@ GAME = Game(
         "In the book's example, sphere B's winning contact is with C, not A.",
         "If one side has no spheres, the other wins with no roll and no successes; none against none is a tie.",
     ),
+    labels={"offends": "An Offense", "roll": "Percentile roll"},
 )
 
 BEATS = {"red": "neutral", "black": "red", "neutral": "black"}

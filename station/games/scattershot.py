@@ -1,8 +1,11 @@
 """Scattershot. The rating less 2d10 is the MIb: how much you made it by, or missed it by. Experience dice move it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from station.games import (
+    Change,
+    Counter,
     Die,
     Game,
     Modifier,
@@ -25,10 +28,17 @@ GAME = Game(
     "Fang Langford",
     "A game for any genre. The rating less 2d10 is the MIb, and the epic threshold marks the great results.",
     rulings=("The UE chart is missing from the text, so no check depends on it.",),
+    counters={
+        "mib": Counter("MIb of the last result", low=-1000, shared=True, listed=False),
+        "epic_threshold": Counter("Epic threshold", start=5, shared=True, listed=False),
+        "experience_dice": Counter("Experience dice"),
+    },
+    labels={"mib": "MIb", "complications_to_succeed": "Complications that would buy success"},
 )
 
 RATING = Number("Rating")
 MODIFIER = Modifier("Modifier", default=0)
+LAST_MIB = Modifier("MIb of the last result", default=0, carried=True)
 THRESHOLD = Number("Epic threshold (15 less the milieu's Rank)", default=5, carried=True)
 RESULTS = {"telling-blow": "A telling blow", "success": "Success", "failure": "Failure", "catastrophe": "A catastrophe"}
 
@@ -47,15 +57,21 @@ def mib_of(thrown: Sequence[Die], rating: int, modifier: int) -> tuple[int, str]
 
 def settled(mib: int, epic_threshold: int, working: list[str], **more: int | None) -> Outcome:
     result = result_of(mib, epic_threshold)
-    so_far = {"mib": mib, "epic_threshold": epic_threshold, "dice": 1}
+    so_far = {"mib": mib, "epic_threshold": epic_threshold}
+    offers = [
+        Offer("Add an experience die", "experience", so_far | {"dice": 1, "direction": "add"}, "anyone"),
+        Offer("Subtract an experience die", "experience", so_far | {"dice": 1, "direction": "subtract"}, "anyone"),
+    ]
+    if -epic_threshold <= mib < 0:
+        label = f"Buy success with {words.amount(-mib, 'complication')}"
+        offers.append(Offer(label, "buy", so_far | {"complications": -mib}))
+    elif mib > 0:
+        offers.append(Offer("Spend a point on a benefit", "buy", so_far | {"benefits": 1}))
     return Outcome(
         {**more, "mib": mib, "result": result, "success": mib >= 0},
         f"{RESULTS[result]}: MIb {mib}",
         working,
-        offers=(
-            Offer("Add an experience die", "experience", so_far | {"direction": "add"}),
-            Offer("Subtract an experience die", "experience", so_far | {"direction": "subtract"}),
-        ),
+        offers=offers,
     )
 
 
@@ -118,7 +134,7 @@ def _contest_odds(
 @GAME.check(
     "Experience dice",
     {
-        "mib": Modifier("MIb of the last result", default=0, carried=True),
+        "mib": LAST_MIB,
         "dice": Pool("Experience dice", default=1),
         "direction": OneOf("Direction", ("add", "subtract"), default="add"),
         "epic_threshold": THRESHOLD,
@@ -127,11 +143,31 @@ def _contest_odds(
     odds_of=("success", "result"),
 )
 def experience(mib: int, dice: int, direction: str, epic_threshold: int) -> Play:
-    """Add a sum of d6 to the last result, or take it off, any number of times."""
+    """Add a sum of d6 to the last result, whoever rolled it, or take it off, any number of times."""
     change = [value if direction == "add" else -value for value in values((yield throw(dice)))]
-    return settled(mib + sum(change), epic_threshold, [f"MIb {words.added([mib, *change])}"])
+    outcome = settled(mib + sum(change), epic_threshold, [f"MIb {words.added([mib, *change])}"])
+    return replace(outcome, changes=[Change("experience_dice", -dice)])
 
 
 @experience.odds
 def _experience_odds(mib: int, dice: int, direction: str, epic_threshold: int) -> chances.Chances:
     return result_chances(mib + chances.total(dice) * (1 if direction == "add" else -1), epic_threshold)
+
+
+@GAME.check(
+    "Buy or spend MIb",
+    {
+        "mib": LAST_MIB,
+        "complications": Number("Complications taken (+1 each)", default=0),
+        "benefits": Number("Benefits taken (-1 each)", default=0),
+        "epic_threshold": THRESHOLD,
+    },
+    gives="mib result success",
+)
+def buy(mib: int, complications: int, benefits: int, epic_threshold: int) -> Outcome:
+    """Complications buy a miss up towards 0, as many as the epic threshold. Benefits spend a success down towards 0."""
+    bought, spent = min(complications, max(-mib, 0), epic_threshold), min(benefits, max(mib, 0))
+    working = [f"MIb {mib}, with {words.amount(bought, 'complication')} and {words.amount(spent, 'benefit')}"]
+    if (bought, spent) != (complications, benefits):
+        working.append("No more can be taken: the MIb stops at 0, and complications at the epic threshold")
+    return settled(mib + bought - spent, epic_threshold, working)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from station.games import Die, Flag, Game, Number, Outcome, Play, Pool, Steps, chances, throw, words
+from station.games import Counter, Die, Flag, Game, Number, Outcome, Play, Pool, Steps, chances, throw, words
 
 GAME = Game(
     "sign-in-stranger",
@@ -14,6 +14,8 @@ GAME = Game(
         "After a failed Insight roll, the number of 1s replaces the dice carried; it is not added to them.",
         "Insight stops at 6, the last point on the sheet.",
     ),
+    counters={"carried": Counter("Insight dice", start=0)},
+    labels={"carried": "Dice carried to the next try", "state": "State of mind"},
 )
 
 TOP_SONG = 6

@@ -1,6 +1,22 @@
 """SuperCity. Throw a power's or an attribute's d6 and add them up, against an opponent's sum or a difficulty."""
 
-from station.games import Flag, Game, Number, Outcome, Play, Pool, chances, higher, in_turn, throw, values, words
+from station.games import (
+    Change,
+    ChangeOffer,
+    Counter,
+    Flag,
+    Game,
+    Number,
+    Outcome,
+    Play,
+    Pool,
+    chances,
+    higher,
+    in_turn,
+    throw,
+    values,
+    words,
+)
 
 GAME = Game(
     "supercity",
@@ -10,7 +26,10 @@ GAME = Game(
     rulings=(
         "The difficulty table says to exceed and the example says to equal or exceed. Exceeding is the default, and "
         "`meet` gives the other.",
+        "Everyone throws their Action dice for the countdown, though the dice only settle equal Actions.",
     ),
+    counters={"body": Counter("Body"), "mind": Counter("Mind"), "attacks": Counter("Attack left", maximum=1)},
+    labels={"order": "Place in the countdown"},
 )
 
 POWERS = {"Primary Power": 4, "Secondary Power": 3, "Tertiary Power": 2}
@@ -21,15 +40,21 @@ WEAKNESS_DICE = 2
 
 @GAME.check(
     "Opposed roll",
-    {"dice": DICE, "against": Pool("Defender's dice", presets=POWERS), "weakness": Flag("The defender's weakness")},
+    {
+        "dice": DICE,
+        "against": Pool("Defender's dice", presets=POWERS),
+        "weakness": Flag("The defender's weakness"),
+        "mental": Flag("A mental attack, which harms Mind"),
+    },
     gives="total_a total_b winner margin damage",
     odds_of="winner",
 )
-def opposed(dice: int, against: int, weakness: bool) -> Play:
-    """Any lead for the attacker is 1 damage. It also settles who goes first when Actions are equal."""
+def opposed(dice: int, against: int, weakness: bool, mental: bool) -> Play:
+    """Any lead for the attacker is 1 damage. One who loses Body also loses an attack not yet made in this round."""
     thrown_a, thrown_b = map(values, (yield from in_turn(throw(dice), throw(against - WEAKNESS_DICE * weakness))))
     total_a, total_b = sum(thrown_a), sum(thrown_b)
     winner, damage = higher(total_a, total_b), int(total_a > total_b)
+    harm = [Change("mind", -1, "b")] if mental else [Change("body", -1, "b"), Change("attacks", -1, "b")]
     return Outcome(
         {"total_a": total_a, "total_b": total_b, "winner": winner, "margin": total_a - total_b, "damage": damage},
         f"{words.victory(winner, total_a, total_b)}: {damage or 'no'} damage",
@@ -37,12 +62,31 @@ def opposed(dice: int, against: int, weakness: bool) -> Play:
             words.by_side("a", words.added(thrown_a)),
             words.by_side("b", words.added(thrown_b)) + ", with two dice lost to a weakness" * weakness,
         ],
+        changes=[Change("attacks", -1)],
+        change_offers=[ChangeOffer("damage", f"lose 1 {'Mind' if mental else 'Body'}", harm)] if damage else (),
     )
 
 
 @opposed.odds
-def _opposed_odds(dice: int, against: int, weakness: bool) -> chances.Chances:
+def _opposed_odds(dice: int, against: int, weakness: bool, mental: bool) -> chances.Chances:
     return chances.winner(chances.total(dice), chances.total(against - WEAKNESS_DICE * weakness))
+
+
+@GAME.check("Action countdown", {"action": Pool("Action", 1)}, gives="action total order", odds_of="total")
+def countdown(action: int) -> Play:
+    """Begin a round, with one attack to make. The highest Action goes first, and the dice settle equal Actions."""
+    thrown = values((yield throw(action)))
+    return Outcome(
+        {"action": action, "total": sum(thrown), "order": [action, sum(thrown)]},
+        f"Acts on {action}, with {sum(thrown)} against equals",
+        [f"Threw {words.added(thrown)}"],
+        changes=[Change("attacks", to=1)],
+    )
+
+
+@countdown.odds
+def _countdown_odds(action: int) -> chances.Chances:
+    return chances.total(action)
 
 
 @GAME.check(

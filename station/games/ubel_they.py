@@ -1,6 +1,6 @@
 """Ubel They: Song of the Blood Spheres. A sum of d6 must come out above the Difficulty Factor."""
 
-from station.games import Game, Number, Outcome, Play, Pool, chances, throw, values, words
+from station.games import Counter, Game, Number, OneOf, Outcome, Play, Pool, chances, throw, values, words
 
 GAME = Game(
     "ubel-they",
@@ -11,6 +11,14 @@ GAME = Game(
         "The margin is the total less the difficulty. The book's examples disagree with each other, and one shows 7 "
         "on a single die.",
     ),
+    counters={
+        "courage": Counter("Courage"),
+        "will": Counter("Will"),
+        "strength": Counter("Strength"),
+        "score": Counter("Trait score"),
+        "points": Counter("Hero Points", start=0),
+    },
+    labels={"score": "Trait score", "points": "Hero Points"},
 )
 
 HEROES = {
@@ -50,14 +58,22 @@ def _action_odds(dice: int, difficulty: int) -> chances.Chances:
     return chances.total(dice) > difficulty
 
 
-@GAME.check("Trait check", {"score": Number("Trait score", carried=True)}, gives="success score", odds_of="success")
-def trait(score: int) -> Play:
+@GAME.check(
+    "Trait check",
+    {
+        "trait": OneOf("Trait", ("courage", "will", "strength", "score"), {"score": "Not named"}, default="score"),
+        "score": Number("Trait score", carried=True, counter="{trait}"),
+    },
+    gives="success score",
+    odds_of="success",
+)
+def trait(trait: str, score: int) -> Play:
     """One die must exceed the Trait's current score, or the Trait loses a die."""
     (die,) = yield throw(1)
-    success = die.value > score
+    success, name = die.value > score, "The Trait" if trait == "score" else trait.capitalize()
     return Outcome(
         {"success": success, "score": score if success else score - 1},
-        f"The Trait holds at {score}" if success else f"The Trait drops to {score - 1}",
+        f"{name} holds at {score}" if success else f"{name} drops to {score - 1}",
         [f"{die.value} is {'' if success else 'not '}above {score}"],
     )
 

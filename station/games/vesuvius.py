@@ -1,13 +1,17 @@
 """Vesuvius! Dice only set the starting Ranks. The higher Level wins, then the higher Rank, and Ranks move on."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from station.games import (
+    Change,
     Dice,
     Game,
     ListOf,
     Number,
+    Offer,
     OneOf,
     Outcome,
     Play,
@@ -31,6 +35,7 @@ GAME = Game(
         "The book's Purple Level is `white`.",
         "In the book's race, the tie is between Bob and NPC3, and Cindy runs at blue 5 against blue 2.",
     ),
+    labels={"ranks": "Ranks", "capacity_ranks": "Capacity Ranks"},
 )
 
 LEVELS = ("black", "blue", "green", "red", "white")
@@ -42,6 +47,11 @@ ENTRANT = {
     "capacity_rank": Number("Capacity Rank"),
 }
 Entrant = dict[str, Any]
+
+_SKILL = rf"({'|'.join(LEVELS)})[\s-]*([0-9]{{1,3}})"
+_TYPED_ENTRANT = re.compile(
+    rf"([^()]{{1,100}}?) ?(?:\(([^()]{{1,40}})\))? {_SKILL}(?: ?/ ?{_SKILL})?", re.IGNORECASE | re.ASCII
+)
 
 
 @GAME.check(
@@ -84,6 +94,12 @@ def passed_on(entrants: list[Entrant], rank: str, circle: Callable[[Entrant], ob
 )
 def contest(entrants: list[Entrant]) -> Outcome:
     """Place by Level, Rank, Capacity Level and Capacity Rank. Entrants of one Level then pass their Ranks along."""
+    outcome = placed(entrants)
+    again = Offer("Again, with the new Ranks", "contest", {"entrants": moved_on(entrants, outcome)})
+    return replace(outcome, offers=[again])
+
+
+def placed(entrants: list[Entrant]) -> Outcome:
     standings: dict[str, tuple[int, ...]] = {}
     for entrant in entrants:
         if entrant["name"] in standings:
@@ -98,11 +114,72 @@ def contest(entrants: list[Entrant]) -> Outcome:
         {"places": places, "ranks": new_ranks, "capacity_ranks": capacity_ranks},
         f"{words.listed(first)} {'wins' if len(first) == 1 else 'share first place'}",
         [
-            f"{places[e['name']]}. {e['name']}, {e['level']} {e['rank']}; now Rank {new_ranks[e['name']]}, "
-            f"Capacity Rank {capacity_ranks[e['name']]}"
+            f"{places[e['name']]}. {e['name']}, {e['level']} {e['rank']}; now Rank {new_ranks[e['name']]}"
+            + f", Capacity Rank {capacity_ranks[e['name']]}" * e.get("has_capacity", True)
             for e in sorted(entrants, key=lambda entrant: places[entrant["name"]])
         ],
+        changes=[
+            Change(counter, to=after[e["name"]], player=e["name"])
+            for e in entrants
+            for counter, after in ((e.get("skill") or "Rank", new_ranks), ("Capacity Rank", capacity_ranks))
+            if after is new_ranks or after[e["name"]] != e["capacity_rank"]
+        ],
     )
+
+
+def moved_on(entrants: list[Entrant], outcome: Outcome) -> list[Entrant]:
+    after, capacities = outcome.values["ranks"], outcome.values["capacity_ranks"]
+    return [e | {"rank": after[e["name"]], "capacity_rank": capacities[e["name"]]} for e in entrants]
+
+
+def read_entrant(text: str) -> Entrant:
+    found = _TYPED_ENTRANT.fullmatch(" ".join(text.split()))
+    if not found:
+        raise RuleError(f"{shown(text.strip())} is not an entrant; give a name, a Level and a Rank, as in Bob green 8")
+    name, skill, level, rank, capacity_level, capacity_rank = found.groups()
+    return {
+        "name": name,
+        "skill": skill and skill.strip(),
+        "level": level.casefold(),
+        "rank": int(rank),
+        "has_capacity": capacity_level is not None,
+        "capacity_level": (capacity_level or LEVELS[0]).casefold(),
+        "capacity_rank": int(capacity_rank or 0),
+    }
+
+
+def write_entrant(entrant: Entrant) -> str:
+    skill = f" ({entrant['skill']})" if entrant["skill"] else ""
+    capacity = f" / {entrant['capacity_level']} {entrant['capacity_rank']}" if entrant["has_capacity"] else ""
+    return f"{entrant['name']}{skill} {entrant['level']} {entrant['rank']}{capacity}"
+
+
+@GAME.check(
+    "Contest, typed in one line",
+    {
+        "entrants": Text(
+            "Entrants, in seating order",
+            2000,
+            ("Bob (Sailor) green 8, The sea green 5", "Bob green 8 / green 3, Gaius green 8 / red 2, Cindy blue 5"),
+        )
+    },
+    gives="places ranks",
+)
+def race(entrants: str) -> Outcome:
+    """Give each entrant's name, Level and Rank, with commas between entrants. A skill in brackets names the counter
+    that keeps a player's new Rank. Only those who tie need a Capacity, after a slash.
+    """
+    field = [read_entrant(text) for text in re.split("[,;\n]", entrants) if text.strip()] or [read_entrant(entrants)]
+    for entrant in field:
+        tied = [other["name"] for other in field if standing(other)[:2] == standing(entrant)[:2]]
+        if len(set(tied)) > 1 and not entrant["has_capacity"]:
+            raise RuleError(
+                f"{shown(entrant['name'])} is tied, so add a Capacity after the Rank, as in green 8 / red 2"
+            )
+    outcome = placed(field)
+    again = {"entrants": ", ".join(map(write_entrant, moved_on(field, outcome)))}
+    values = {key: outcome.values[key] for key in ("places", "ranks")}
+    return replace(outcome, values=values, offers=[Offer("Again, with the new Ranks", "race", again)])
 
 
 @GAME.check("Teamwork", {"members": ListOf("Members", Record("Member", SKILL), fewest=1)}, gives="level rank")

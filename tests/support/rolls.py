@@ -1,6 +1,7 @@
 """Seeded parameters and answers for any check, made from its declarations."""
 
 from station import games
+from station.games.dice import Notation
 from station.games.engine.throws import FACES
 
 NOTATIONS = ("d20+5", "2d20kh+3", "4d6dl", "3d6!", "5d10cs>=7", "d100", "4dF", "(2d8ro1+d4)*2", "any")
@@ -27,7 +28,9 @@ def some_value(parameter, random, largest):
             return None
         record = {name: some_value(field, random, largest) for name, field in parameter.fields.items()}
         return record | ({"mag": min(record["mag"], record["count"])} if "mag" in record else {})
-    return random.choice(NOTATIONS) if parameter.examples else f"player {random.getrandbits(40)}"
+    if parameter.examples:
+        return random.choice(NOTATIONS if isinstance(parameter, Notation) else parameter.examples)
+    return f"player {random.getrandbits(40)}"
 
 
 def some_params(check, random, largest=8):

@@ -116,7 +116,7 @@ class Check:
         """The parameters, checked, with their defaults."""
         if params is None:
             params = {}
-        if not isinstance(params, dict | Mapping):
+        if type(params) is not dict and not isinstance(params, Mapping):
             raise RuleError(f"params must be an object of names and values, not {shown(params)}")
         return read_all(self.parameters, params, f"{self.game} {self.name}")
 
@@ -132,7 +132,7 @@ class Check:
         """
         usable = {}
         for name, parameter in self.parameters.items():
-            if parameter.carried:
+            if parameter.carried or parameter.counter:
                 counter, side = self.kept_in(name, given or {}, carried_b is not None)
                 values = carried if side == "a" else carried_b or {}
                 if counter in values:
@@ -141,7 +141,7 @@ class Check:
         return usable
 
     def kept_in(self, name: str, given: Mapping[str, Any], has_side_b: bool) -> tuple[str, str]:
-        """The counter in which one of `carries` is kept, and the side whose counter it is."""
+        """The counter that a parameter, or one of `carries`, is kept in, and the side whose counter it is."""
         parameter = self.parameters.get(name)
         if parameter is None:
             return name, "a"

@@ -44,7 +44,9 @@ class Change(NamedTuple):
     player: str | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return self._asdict()
+        if self.to is None and not self.then and self.player is None and self.maximum is None:
+            return {"counter": self.counter, "by": self.by, "who": self.who}
+        return {name: value for name, value in zip(self._fields, self, strict=True) if value not in (None, ())}
 
 
 class ChangeOffer(NamedTuple):

@@ -14,7 +14,7 @@ def parameter_rows(declared: Mapping[str, Parameter], prefix: str = "") -> Itera
         allowed = parameter.allowed()
         if isinstance(parameter, Number) and parameter.presets:
             allowed += f" ({', '.join(f'{label} {value}' for label, value in parameter.presets.items())})"
-        default = _default(parameter.default) + ("; carries on" if parameter.carried else "")
+        default = _default(parameter.default) + _from_counter(parameter)
         yield prefix + name, parameter.label, allowed, default
         if isinstance(parameter, Record):
             yield from parameter_rows(parameter.fields, f"{prefix}{name}.")
@@ -52,6 +52,12 @@ def _game_page(game: Game) -> Iterator[str]:
     yield from (f"{credit}{game.about} The station calls it `{game.name}`.", "", "## Rulings", "")
     yield from [f"- {ruling}" for ruling in game.rulings] or ["None were needed."]
     yield ""
+    if game.counters:
+        yield from ("## Counters", "", "| Counter | Meaning | Starts at | Kept for |", "|---|---|---|---|")
+        for name, counter in game.counters.items():
+            start = "what is given" if counter.start is None else counter.start
+            yield f"| `{name}` | {counter.label} | {start} | {'the table' if counter.shared else 'each player'} |"
+        yield ""
     for check in game.checks.values():
         yield from _check_section(check)
 
@@ -77,6 +83,13 @@ def _check_section(check: Check) -> Iterator[str]:
     if check.odds_of:
         yield f"- Odds: of {_codes(check.odds_of)}. {check.policy or ''}".rstrip()
     yield ""
+
+
+def _from_counter(parameter: Parameter) -> str:
+    whose = {"b": "side b's ", "target": "the target's "}.get(parameter.of, "")
+    if parameter.carried:
+        return f"; carries on in {whose}`{parameter.counter}`" if parameter.counter else "; carries on"
+    return f"; read from {whose}`{parameter.counter}`" if parameter.counter else ""
 
 
 def _codes(names: Sequence[str]) -> str:

@@ -36,6 +36,7 @@ class Parameter(ABC):
 
     They are kept in the `counter` of the parameter's name, unless another is named; "{trait}" stands for the value of
     the parameter `trait`. It is the counter `of` side "a", of side "b", or of the "target": b if there is one, else a.
+    A parameter that names a counter and is not carried is filled in from it, and leaves it as it was.
     """
 
     label: str
@@ -63,7 +64,7 @@ class Parameter(ABC):
         """All that a form needs to draw this parameter."""
         required = self.default is REQUIRED
         common = {"name": name, "label": self.label, "required": required, "carried": self.carried}
-        if self.carried:
+        if self.carried or self.counter:
             common |= {"counter": self.counter or name, "of": self.of}
         return common | {"default": None if required else self.default} | self._form()
 
@@ -192,8 +193,12 @@ class Text(Parameter):
             value = str(value)
         if isinstance(value, str) and len(value) > self.longest:
             raise RuleError(f"{name} is {len(value)} characters long; the limit is {self.longest}")
-        if not isinstance(value, str) or not value.strip() or any("\ud800" <= c <= "\udfff" for c in value):
+        if not isinstance(value, str) or not value.strip():
             raise self._refusal(name, value)
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            raise self._refusal(name, value) from None
         return value
 
     def allowed(self) -> str:

@@ -13,9 +13,9 @@ from tests.support.rolls import ALL_CHECKS, check_id, some_answer, some_params, 
 RED_AND_WHITE = [{"value": 5, "colour": "red"}, {"value": 2, "colour": "white"}]
 
 
-def test_there_are_25_games_with_69_checks_besides_plain_dice():
+def test_there_are_25_games_with_79_checks_besides_plain_dice():
     listed = [game for game in games.catalogue()["games"] if game["name"] != "dice"]
-    assert (len(listed), sum(len(game["checks"]) for game in listed)) == (25, 69)
+    assert (len(listed), sum(len(game["checks"]) for game in listed)) == (25, 79)
     assert all(game["author"] or "no connection" in game["about"] for game in listed)
 
 

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from station.history import counter_entries, opening, rescue
 from station.history import database as db
-from station.history import opening, rescue
 from station.history.ledger import Ledger
 from station.history.rescue import Onlooker, RescueStoppedError
 from station.history.revisions import add_revision, newest_sequence, read_notes, set_note
+from station.table.counter_log import Entry
 from station.table.records import Roll
 
 COMMAND_IDS_KEPT = 20_000
@@ -56,8 +57,14 @@ class Journal:
             self._database.close()
             self._folder_lock.close()
 
-    def commit(self, rolls: Sequence[Roll], table_json: str | None = None, command_id: str | None = None) -> None:
-        """Store new revisions, the table that they leave behind and the command's id: all of it or none."""
+    def commit(
+        self,
+        rolls: Sequence[Roll],
+        table_json: str | None = None,
+        command_id: str | None = None,
+        entries: Sequence[Entry] = (),
+    ) -> None:
+        """Store new revisions, the table that they leave, the command's id and the counters' log: all or none."""
 
         notes = {} if table_json is None else {"table": table_json}
 
@@ -66,6 +73,7 @@ class Journal:
                 raise self.fault
             with db.transaction(self._database):
                 sequences = [add_revision(self._database, roll) for roll in rolls]
+                counter_entries.write(self._database, entries)
                 for name, value in notes.items():
                     set_note(self._database, name, value)
                 if command_id is not None:

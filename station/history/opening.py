@@ -4,8 +4,8 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
+from station.history import counter_entries, rescue
 from station.history import database as db
-from station.history import rescue
 from station.history.ledger import Ledger
 from station.history.rescue import Notes, Onlooker
 from station.history.revisions import newest_sequence, read_notes, set_note
@@ -68,6 +68,7 @@ def _prepare(database: sqlite3.Connection, path: Path, ledger: Ledger, had_log: 
     if set_back and had_log:
         raise db.damage("SQLite stops at the first bad page of a log, but there may be rolls after it")
     db.make_durable(database)
+    database.executescript(counter_entries.SCHEMA)
     if set_back:
         lost = f"{ledger.revisions - revisions:,} rolls or corrections" if ledger.revisions > revisions else "rolls"
         with db.transaction(database):

@@ -4,8 +4,10 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from station.history import counter_entries
 from station.history.journal import Journal
 from station.history.revisions import NEWEST
+from station.table.counter_log import Entry, Position
 from station.table.records import Roll
 
 MAX_PAGE = 1000
@@ -32,10 +34,19 @@ class History(Journal):
             None,
         )
 
-    def following(self, roll: Roll, limit: int) -> list[Roll]:
-        """The same player's later rolls in the same game, oldest first."""
-        query = f"{NEWEST} WHERE id > ? AND player IS ? AND game = ? AND status != 'void' ORDER BY id LIMIT ?"
-        return self._read(Roll.model_validate_json, query, roll.id, roll.player, roll.game, limit)
+    def next_entry(self, holder: int, start: Position) -> Entry | None:
+        self._require_writable()
+        return self._guarded(lambda: counter_entries.next_entry(self._database, holder, start))
+
+    def entries_of(self, roll_id: int) -> list[Entry]:
+        self._require_writable()
+        return self._guarded(lambda: counter_entries.entries_of(self._database, roll_id))
+
+    def _require_writable(self) -> None:
+        """The stand-in for a file that cannot be opened has no log, and nothing may be derived from that."""
+        self._reopen_if_faulty()
+        if self.fault:
+            raise self.fault
 
     # What the projection asks. `read` turns a stored revision into what its viewer sees.
 

@@ -14,7 +14,7 @@ from station.runtime.events import EventBus, TableChanged
 from station.runtime.odds_service import OddsService
 from station.runtime.status import StatusService
 from station.runtime.storage import Storage
-from station.table import table
+from station.table import counters, table
 from station.table.refusal import NOT_STORED, Refusal
 from station.table.state import TableSnapshot, TableState
 from station.table.transaction import Stamp, Transaction
@@ -51,7 +51,9 @@ class TableService:
                     return None
                 tx = self._begin()
                 act(tx)
-                self._storage.with_room(partial(self._history.commit, tx.rolls, tx.state.model_dump_json(), command_id))
+                counters.follow_through(tx)
+                stored = (tx.rolls, tx.state.model_dump_json(), command_id, tx.counter_log.written)
+                self._storage.with_room(partial(self._history.commit, *stored))
                 last = self._history.latest() if tx.rolls else self.snapshot.last
             except HistoryError as error:
                 self._status.warn("disk", str(error))

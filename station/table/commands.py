@@ -39,6 +39,7 @@ def _not_a_flag(value: Any) -> Any:
 Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 RollId = Annotated[Number, BeforeValidator(_not_a_flag)]
+Amount = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
 Params = Annotated[dict[str, Any], Field(description="By name, as `GET /api/games` declares them.")]
 
 
@@ -180,6 +181,43 @@ class SetCarried(BaseCommand):
     values: Params
 
 
+class CounterCommand(BaseCommand):
+    player: Name | None = Field(default=None, description="Without one, the table's own counter is meant.")
+    counter: Name = Field(description="Its name or its label, in any letter case.")
+    game: Name | None = Field(default=None, description="Needed only where two games have a counter so called.")
+
+
+class Adjust(CounterCommand):
+    """Move a counter up or down. It stops at its bounds."""
+
+    type: Literal["adjust"]
+    by: Amount
+
+
+class SetCounter(CounterCommand):
+    """Set a counter's value, its maximum or both, making it if there is none. A null maximum removes the maximum."""
+
+    type: Literal["set-counter"]
+    value: Amount | None = None
+    maximum: Amount | None = None
+
+
+class RemoveCounter(CounterCommand):
+    """Remove a counter."""
+
+    type: Literal["remove-counter"]
+
+
+class TakeOffer(BaseCommand):
+    """Make the change to a counter that a recent roll offers, or take it back."""
+
+    type: Literal["take-offer"]
+    roll: RollId
+    offer: Name
+    player: Name | None = Field(default=None, description="Whom it is for, if the roll does not say.")
+    take: bool = True
+
+
 class Nudge(BaseCommand):
     """Read the tray again, as a tap on the button does; or make the demo throw now."""
 
@@ -232,6 +270,10 @@ TableCommand = (
     | SavePreset
     | DeletePreset
     | SetCarried
+    | Adjust
+    | SetCounter
+    | RemoveCounter
+    | TakeOffer
 )
 RigCommand = Nudge | ForgetLesson | ForgetSphere | TeachSphere | Calibrate
 Command = Annotated[TableCommand | RigCommand, Field(discriminator="type")]

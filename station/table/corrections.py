@@ -8,7 +8,7 @@ from station import games
 from station.games import Die, Resolution, RuleError
 from station.games.dice import Notation
 from station.games.dice.notation import with_modifier
-from station.table import bowl, commands, owners, players, plays, rolls, sides
+from station.table import bowl, commands, counters, owners, players, plays, rolls, sides
 from station.table.records import Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Landed, PendingRoll
@@ -155,22 +155,20 @@ def _step_back(play: PendingRoll) -> None:
 
 def apply(tx: Transaction, command: commands.Apply) -> None:
     roll = tx.roll(command.roll)
-    player = players.seated_name(tx.state, command.player) or roll.player
+    roller, other = (tx.state.player_by_id(each) for each in (roll.player_id, roll.opponent_id))
+    player = players.seated_name(tx.state, command.player) or (roller.name if roller else roll.player)
     check = games.find_check(command.game or roll.game, command.check or roll.check)
     same_check = (check.game, check.name) == (roll.game, roll.check)
-    given = dict(command.params or {})
-    if not same_check or player != roll.player:
-        rolls.withdraw(tx, roll)
-    if same_check:
-        mine = player == roll.player
-        given = {name: value for name, value in roll.params.items() if mine or name not in roll.inherited} | given
+    typed = {name: value for name, value in roll.params.items() if same_check and name not in roll.inherited}
+    given = typed | (command.params or {})
     if command.modifier:
         given = _modified(check, given, command.modifier, roll)
-    play = plays.new_play(tx.state, check.game, check.name, given, player)
+    opponent = other.name if other else roll.opponent
+    opponent = None if opponent == player else opponent
+    sheets = counters.sheets_before(tx, roll)
+    play = plays.new_play(tx.state, check.game, check.name, given, player, opponent=opponent, sheets=sheets)
     play.plain = roll.plain and same_check and play.params == roll.params
-    if same_check and player == roll.player:
-        play.inherited = tuple(name for name in roll.inherited if play.params.get(name) == roll.params[name])
-    play.roll, play.opponent = roll.id, None if roll.opponent == player else roll.opponent
+    play.roll = roll.id
     play.photos, play.notes = list(roll.photos), [] if roll.plain else list(roll.notes)
     _pour(tx, roll, play)
     play.kept = len(play.answers)

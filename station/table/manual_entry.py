@@ -14,8 +14,7 @@ def start(tx: Transaction, command: commands.Start) -> None:
     player, opponent = players.seated_name(state, command.player), players.seated_name(state, command.opponent)
     if player and player == opponent:
         raise Refusal(f"{player} cannot be both sides; leave the opponent out")
-    play = plays.new_play(state, command.game, command.check, command.params or {}, player)
-    play.opponent = opponent
+    play = plays.new_play(state, command.game, command.check, command.params or {}, player, opponent=opponent)
     needs = plays.run(play).needs
     players.drop_checks(state, player)
     if needs is None:

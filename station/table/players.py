@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from station.games import RuleError, find_game
 from station.table import commands, plays
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Player, Preset, TableState
@@ -18,7 +17,7 @@ def seat(state: TableState, name: str) -> Player:
     if player is None:
         if len(state.players) >= MAX_PLAYERS:
             raise Refusal(f"a table seats {MAX_PLAYERS} players; remove one first", UNTIMELY)
-        state.players.append(player := Player(name=name))
+        state.players.append(player := Player(id=state.number(), name=name))
     return player
 
 
@@ -98,21 +97,3 @@ def delete_preset(tx: Transaction, command: commands.DeletePreset) -> None:
     if len(others) == len(player.presets):
         raise Refusal(f"{player.name} has no preset {command.name!r}", UNKNOWN)
     player.presets = others
-
-
-def set_carried(tx: Transaction, command: commands.SetCarried) -> None:
-    game = find_game(command.game)
-    declared = {
-        name: parameter
-        for check in game.checks.values()
-        for name, parameter in check.parameters.items()
-        if parameter.carried
-    }
-    store = tx.state.carried_by(seated_name(tx.state, command.player)).setdefault(game.name, {})
-    for name, value in command.values.items():
-        if name not in declared:
-            raise RuleError(f"{game.name} carries {', '.join(declared) or 'nothing'}, not {name!r:.40}")
-        if value is None:
-            store.pop(name, None)
-        else:
-            store[name] = declared[name].read(name, value)

@@ -1,6 +1,7 @@
 """Rolls in progress: opening one, finding whose it is, and turning gathered dice into whole answers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -9,6 +10,8 @@ from pydantic_core import to_json
 
 from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_check, resolve
 from station.games.dice import has_extra_tens
+from station.table import counter_effects
+from station.table.counter_values import Sheet, sheet_of
 from station.table.records import Photo, Roll
 from station.table.state import Armed, Landed, PendingRoll, TableState
 
@@ -21,12 +24,20 @@ def plain_play(player: str | None) -> PendingRoll:
 
 
 def new_play(
-    state: TableState, game: str, name: str, given: Mapping[str, Any], player: str | None, carried_wins: bool = False
+    state: TableState,
+    game: str,
+    name: str,
+    given: Mapping[str, Any],
+    player: str | None,
+    carried_wins: bool = False,
+    opponent: str | None = None,
+    sheets: Callable[[int], Sheet] | None = None,
 ) -> PendingRoll:
-    """Parameters that are not given take the player's carried values, where this check can have them."""
+    """Parameters that are not given take the counters' values: those of now, unless `sheets` gives earlier ones."""
     check = find_check(game, name)
-    remembered = check.remembered(state.carried_by(player).get(check.game, {}))
     given = {"_".join(key.lower().replace("-", " ").split()): value for key, value in given.items()}
+    holders = counter_effects.holders_named(state, player, opponent)
+    remembered = counter_effects.remembered(check, given, holders, sheets or partial(sheet_of, state))
     for usable in (remembered, {}):
         params = given | usable if carried_wins else usable | given
         try:
@@ -37,18 +48,20 @@ def new_play(
                 raise
     params = {key: checked[key] for key in params if key in checked}
     inherited = tuple(key for key, value in remembered.items() if key in params and params[key] == value)
-    return PendingRoll(game=check.game, check=check.name, params=params, inherited=inherited, player=player)
+    return PendingRoll(
+        game=check.game, check=check.name, params=params, inherited=inherited, player=player, opponent=opponent
+    )
 
 
 def from_armed(state: TableState, armed: Armed, player: str | None = None) -> PendingRoll:
     player = player or armed.player
     own = {name: value for name, value in armed.params.items() if name not in armed.inherited}
+    opponent = None if armed.opponent == player else armed.opponent
     try:
-        play = new_play(state, armed.game, armed.check, own, player, carried_wins=not armed.fresh)
+        play = new_play(state, armed.game, armed.check, own, player, not armed.fresh, opponent)
         run(play)
     except RuleError:  # this player's carried values do not suit it, so it runs as it was started
-        play = PendingRoll(game=armed.game, check=armed.check, params=armed.params, player=player)
-    play.opponent = None if armed.opponent == play.player else armed.opponent
+        play = PendingRoll(game=armed.game, check=armed.check, params=armed.params, player=player, opponent=opponent)
     play.armed = play.touched = armed.number
     return play
 

@@ -74,6 +74,8 @@ class Roll(Frozen):
     station: str
     player: str | None = None
     opponent: str | None = None
+    player_id: int | None = Field(default=None, description="Unlike the name, it stays through a rename.")
+    opponent_id: int | None = None
     game: str
     check: str
     title: str = ""

@@ -1,4 +1,4 @@
-"""Making a Roll of a play, revising it, and keeping the values that carry on true to every revision."""
+"""Making a Roll of a play, and revising it."""
 
 from typing import Any
 
@@ -10,9 +10,6 @@ from station.table.state import PendingRoll
 from station.table.transaction import Transaction
 
 MAX_PLAYS = 64
-MAX_FOLLOWED = 200  # later rolls that one correction may run again
-
-_UNSET: Any = object()
 
 
 def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> None:
@@ -38,22 +35,14 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
 def make_void(tx: Transaction, roll: Roll) -> None:
     tx.state.plays = [play for play in tx.state.plays if play.roll != roll.id]
     _revise(tx, roll, {"status": "void", "change": "undone"})
-    withdraw(tx, roll)
     follow_ups.update(tx)
-
-
-def withdraw(tx: Transaction, roll: Roll) -> None:
-    """Carry on as if this roll had not been made."""
-    _hand_on(tx, roll, _handed_on(roll), roll.carried_before)
 
 
 def _record(tx: Transaction, play: PendingRoll, result: Resolution, change: str | None) -> None:
     fields = _fields(play, result)
     old = tx.roll(play.roll) if play.roll else None
     same = old is not None and (old.game, old.check, old.player) == (play.game, play.check, play.player)
-    store = tx.state.carried_by(play.player).setdefault(play.game, {}) if result.check.carries else {}
-    before = (old.carried_before if old and same else store) | result.params
-    fields["carried_before"] = {name: before[name] for name in result.check.carries if name in before}
+    fields |= {f"{role}_id": _id_of(tx, play, old, role) for role in ("player", "opponent")}
     if old is None:
         stamp = tx.stamp
         roll = Roll(
@@ -68,11 +57,34 @@ def _record(tx: Transaction, play: PendingRoll, result: Resolution, change: str 
             **fields,
         )
         tx.rolls.append(roll)
-        store.update(roll.carried)
         return
     odds = old.odds if same and old.params == play.params else None
-    roll = _revise(tx, old, fields | {"change": change or "completed", "odds": odds or tx.odds(play)})
-    _hand_on(tx, roll, _handed_on(old) if same else dict(store), _handed_on(roll))
+    _revise(tx, old, fields | {"change": change or "completed", "odds": odds or tx.odds(play)})
+
+
+def run_again(tx: Transaction, roll: Roll, values: dict[str, Any]) -> Roll | None:
+    """Revise a roll whose counters turn out to have had other values. None if its answers would not fit them."""
+    play = plays.from_roll(roll)
+    play.params, play.inherited = play.params | values, tuple(dict.fromkeys([*play.inherited, *values]))
+    try:
+        result = plays.run(play)
+    except RuleError:
+        return None
+    if result.outcome is None:
+        return None
+    changes = _fields(play, result) | {"odds": tx.odds(play)}
+    if roll not in tx.rolls:
+        return _revise(tx, roll, changes | {"change": "followed"})
+    tx.rolls[tx.rolls.index(roll)] = again = roll.model_copy(update=changes)  # nobody has seen that revision yet
+    return again
+
+
+def _id_of(tx: Transaction, play: PendingRoll, old: Roll | None, role: str) -> int | None:
+    """A side that keeps its name keeps its player, who may have been renamed since."""
+    name = getattr(play, role)
+    kept: int | None = getattr(old, f"{role}_id") if old and getattr(old, role) == name else None
+    player = tx.state.player(name)
+    return kept or (player.id if player else None)
 
 
 def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
@@ -94,6 +106,7 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
         "photos": tuple(photo for photo in play.photos if photo.name in shown),
         "inherited": play.inherited,
         "carried": result.carried,
+        "carried_before": {name: result.params[name] for name in result.check.carries if name in result.params},
     }
 
 
@@ -106,41 +119,3 @@ def title(play: PendingRoll, result: Resolution) -> str:
 def _revise(tx: Transaction, roll: Roll, changes: dict[str, Any]) -> Roll:
     tx.rolls.append(roll.model_copy(update=changes | {"revision": roll.revision + 1}))
     return tx.rolls[-1]
-
-
-def _handed_on(roll: Roll) -> dict[str, Any]:
-    return roll.carried_before | roll.carried
-
-
-def _hand_on(tx: Transaction, roll: Roll, was: dict[str, Any], now: dict[str, Any]) -> None:
-    """This roll used to hand on `was`, and hands on `now`. Later rolls that took those values are run again."""
-    changed = _differences(was, now)
-    for later in tx.history.following(roll, MAX_FOLLOWED) if changed else ():
-        taken = {name: now[name] for name in changed if name in later.inherited and name in now}
-        again = _follow(tx, later, taken) if taken and later.status == "resolved" else later
-        was, now = was | later.carried, now | again.carried
-        if not (changed := _differences(was, now)):
-            return
-    store = tx.state.carried_by(roll.player).setdefault(roll.game, {}) if changed else {}
-    for name in changed:
-        if store.get(name, _UNSET) == was.get(name, _UNSET):  # else someone has set it by hand since
-            store.pop(name, None)
-            store.update({name: now[name]} if name in now else {})
-
-
-def _follow(tx: Transaction, roll: Roll, taken: dict[str, Any]) -> Roll:
-    play = plays.from_roll(roll)
-    play.params = play.params | taken
-    try:
-        result = plays.run(play)
-    except RuleError:
-        result = None
-    if result is None or result.outcome is None:
-        tx.say(f"Roll {roll.id} would have needed other dice, so it stands. Check the {', '.join(taken)} by hand.")
-        return roll
-    changes = {"change": "followed", "carried_before": roll.carried_before | taken, "odds": tx.odds(play)}
-    return _revise(tx, roll, _fields(play, result) | changes)
-
-
-def _differences(was: dict[str, Any], now: dict[str, Any]) -> list[str]:
-    return [name for name in was | now if was.get(name, _UNSET) != now.get(name, _UNSET)]

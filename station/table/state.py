@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
 from vision.spheres.values import BowlReading
 
 FORMAT = 1
+TABLE_ID = 0  # holds the counters that are no player's
 
 Carried = dict[str, dict[str, Any]]  # by game, then by name
+Maxima = dict[str, dict[str, int]]  # likewise
 
 
 class Landed(RolledDie):
@@ -48,10 +50,25 @@ class Preset(Frozen):
 
 
 class Player(BaseModel):
+    id: int = 0  # stays through a rename, and is never reused
     name: str
     colours: list[DiceSet] = []
     presets: list[Preset] = []
     carried: Carried = {}
+    maxima: Maxima = {}
+
+
+class OpenOffer(Frozen):
+    """What a recent roll offers to do to a counter."""
+
+    roll: int
+    name: str
+    label: str
+    game: str
+    counter: str
+    side: str
+    holder: int | None  # None if the roll does not say who that side is
+    taken: tuple[int | None, ...]  # each time, with the holder who was picked for it
 
 
 class Armed(BaseModel):
@@ -132,6 +149,10 @@ class TableState(BaseModel):
     players: list[Player] = []
     shared_colours: list[DiceSet] = []  # dice that are nobody's, and need no question
     carried: Carried = {}  # of rolls that are nobody's
+    maxima: Maxima = {}
+    counters_from: int | None = None  # the first roll that the counters' log covers
+    game_in_play: str | None = None  # whose counters are shown
+    change_offers: list[OpenOffer] = []
     claiming: str | None = None
     armed: list[Armed] = []
     plays: list[PendingRoll] = []
@@ -142,12 +163,22 @@ class TableState(BaseModel):
     spheres_in_bowl: int = 0
     bowl_photo: str | None = None  # of the spheres as they lie now
 
+    @model_validator(mode="after")
+    def _give_players_ids(self) -> "TableState":
+        """The first release stored none."""
+        for player in self.players:
+            player.id = player.id or self.number()
+        return self
+
     def number(self) -> int:
         self.counter += 1
         return self.counter
 
     def player(self, name: str | None) -> Player | None:
         return next((each for each in self.players if name and each.name.casefold() == name.casefold()), None)
+
+    def player_by_id(self, player_id: int | None) -> Player | None:
+        return next((each for each in self.players if each.id == player_id), None)
 
     def carried_by(self, name: str | None) -> Carried:
         if name is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from station.errors import StationError
 from station.games import RuleError
-from station.table import commands, corrections, manual_entry, players, plays, questions
+from station.table import commands, corrections, counter_commands, manual_entry, players, plays, questions
 from station.table.refusal import Refusal
 from station.table.state import FORMAT, PendingRoll, TableState
 from station.table.transaction import Transaction
@@ -25,7 +25,11 @@ HANDLERS: dict[type, Callable[[Transaction, Any], None]] = {
     commands.RenamePlayer: players.rename,
     commands.SavePreset: players.save_preset,
     commands.DeletePreset: players.delete_preset,
-    commands.SetCarried: players.set_carried,
+    commands.SetCarried: counter_commands.set_carried,
+    commands.Adjust: counter_commands.adjust,
+    commands.SetCounter: counter_commands.set_counter,
+    commands.RemoveCounter: counter_commands.remove_counter,
+    commands.TakeOffer: counter_commands.take_offer,
 }
 
 

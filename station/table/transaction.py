@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Protocol
 
+from station.table.counter_log import CounterLog, EntryLookup
 from station.table.records import Box, Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import PendingRoll, TableState
@@ -13,7 +14,7 @@ EVENING_ENDS = timedelta(hours=6)
 TEACHING_DOUBTS = (None, "unclear", "logo", "another kind")  # a tilted, cut or blurred face would teach the wrong look
 
 
-class RollLookup(Protocol):
+class RollLookup(EntryLookup, Protocol):
     """What the table asks of the history."""
 
     def next_id(self) -> int: ...
@@ -21,8 +22,6 @@ class RollLookup(Protocol):
     def find(self, roll_id: int) -> Roll | None: ...
 
     def latest(self) -> Roll | None: ...
-
-    def following(self, roll: Roll, limit: int) -> list[Roll]: ...
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,9 @@ class Transaction:
     rolls: list[Roll] = field(default_factory=list)  # the revisions that it has made
     confirmed: list[ConfirmedFace] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.counter_log = CounterLog(self.history)
+
     def next_id(self) -> int:
         return max([self.history.next_id(), *(roll.id + 1 for roll in self.rolls)])
 
@@ -68,12 +70,16 @@ class Transaction:
             if last is None:
                 raise Refusal("there is no roll yet", UNTIMELY)
             return last
-        found = next((roll for roll in reversed(self.rolls) if roll.id == roll_id), None) or self.history.find(roll_id)
+        found = self.newest(roll_id)
         if found is None:
             raise Refusal(f"there is no roll {roll_id}", UNKNOWN)
         if found.status == "void":
             raise Refusal(f"roll {roll_id} was undone; throw again", UNTIMELY)
         return found
+
+    def newest(self, roll_id: int) -> Roll | None:
+        """That roll's newest revision, whatever its status."""
+        return next((roll for roll in reversed(self.rolls) if roll.id == roll_id), None) or self.history.find(roll_id)
 
     def say(self, notice: str) -> None:
         if notice not in self.state.notices:

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from station import games
 from station.games import RuleError
-from station.table import plays, questions, rolls
+from station.table import counter_view, plays, questions, rolls
 from station.table.awaiting import missing_dice
+from station.table.counter_view import ChangeOfferView, CounterView
 from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie
 from station.table.state import Carried, Landed, PendingRoll, Player, TableState
 
@@ -67,6 +68,8 @@ class TableView(Frozen):
     offers: list[Button] = Field(description="What the last roll's game offers on that result.")
     players: list[Player]
     carried: Carried = Field(description="The carried values of rolls that are nobody's.")
+    counters: list[CounterView] = Field(default=[], description="Every player's, and then the table's.")
+    change_offers: list[ChangeOfferView] = Field(default=[], description="What recent rolls offer to do to them.")
 
 
 def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Json | None]) -> TableView:
@@ -92,6 +95,8 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         offers=_offers(last) if last else [],
         players=state.players,
         carried=state.carried,
+        counters=counter_view.counters(state),
+        change_offers=counter_view.change_offers(state),
     )
 
 

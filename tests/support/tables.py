@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from station.table import bowl, table, throws, view
+from station.table import bowl, counters, table, throws, view
 from station.table.commands import parse_command
 from station.table.records import Photo
 from station.table.state import TableState
@@ -58,6 +58,7 @@ class Table:
         self.stored = TableState().model_dump_json()
         self.revisions = []
         self.lessons = []
+        self.entries = {}
         self.now = datetime(2026, 12, 24, 20, 15, tzinfo=UTC)
         self._photos = itertools.count(1)
 
@@ -77,9 +78,12 @@ class Table:
     def latest(self):
         return next((roll for roll in reversed(self.rolls) if roll.status != "void"), None)
 
-    def following(self, roll, limit):
-        later = [each for each in self.rolls if each.id > roll.id and each.status != "void"]
-        return [each for each in later if (each.player, each.game) == (roll.player, roll.game)][:limit]
+    def next_entry(self, holder, start):
+        places = [place for place in self.entries if place[0] == holder and place[1] >= start]
+        return self.entries[min(places)] if places else None
+
+    def entries_of(self, roll_id):
+        return [entry for entry in self.entries.values() if entry.roll == roll_id]
 
     # Playing
 
@@ -99,6 +103,8 @@ class Table:
     def turn(self, act):
         turn = Transaction(self.state.model_copy(update={"notices": []}), self, Stamp("table", self.now))
         act(turn)
+        counters.follow_through(turn)
+        self.entries |= {(entry.holder, entry.position): entry for entry in turn.counter_log.written}
         self.stored = turn.state.model_dump_json()
         self.revisions += turn.rolls
         self.lessons += turn.confirmed
@@ -127,6 +133,23 @@ class Table:
         question = question or self.question
         (command,) = [button.command for button in [*question.options, *question.more] if button.label == label]
         return self.send("reply", question=command["question"], reply=command["reply"])
+
+    def counters(self, player):
+        """Those shown beside the player's name, by label: "7/10"."""
+        shown = [each for each in self.view.counters if each.player == player and each.in_play]
+        return {each.label: each.text + ("" if each.maximum is None else f"/{each.maximum}") for each in shown}
+
+    def take(self, label, **fields):
+        """Tap the newest offer so labelled."""
+        command = [offer.command for offer in self.view.change_offers if offer.label == label][-1]
+        return self.send("take-offer", roll=command["roll"], offer=command["offer"], **fields)
+
+    def play(self, name, player, *answers, opponent=None, **params):
+        """Start a check, given as "GAME CHECK", type its answers and return the last roll."""
+        self.start(*name.split(), player, opponent, **params)
+        for answer in answers:
+            self.answer(answer)
+        return self.rolls[-1]
 
     def claim(self, **colours):
         for player, colour in colours.items():

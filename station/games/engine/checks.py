@@ -8,6 +8,7 @@ import inspect
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 from station.games.engine import words
@@ -94,6 +95,11 @@ class Check:
         """Whether side b takes part."""
         return self.side_b_throws or any(name.startswith("against") for name in self.parameters)
 
+    @cached_property
+    def from_counters(self) -> tuple[str, ...]:
+        """The parameters that a player's counters fill in."""
+        return tuple(name for name, parameter in self.parameters.items() if parameter.carried or parameter.counter)
+
     def label(self, key: str) -> str:
         """What a player calls one of the outcome's keys."""
         if key in self.labels:
@@ -131,13 +137,12 @@ class Check:
         `given` holds the other parameters, which may say which counter is meant. `carried_b` is side b's values.
         """
         usable = {}
-        for name, parameter in self.parameters.items():
-            if parameter.carried or parameter.counter:
-                counter, side = self.kept_in(name, given or {}, carried_b is not None)
-                values = carried if side == "a" else carried_b or {}
-                if counter in values:
-                    with suppress(RuleError):
-                        usable[name] = parameter.read(name, values[counter])
+        for name in self.from_counters:
+            counter, side = self.kept_in(name, given or {}, carried_b is not None)
+            values = carried if side == "a" else carried_b or {}
+            if counter in values:
+                with suppress(RuleError):
+                    usable[name] = self.parameters[name].read(name, values[counter])
         return usable
 
     def kept_in(self, name: str, given: Mapping[str, Any], has_side_b: bool) -> tuple[str, str]:
@@ -222,6 +227,11 @@ class Game:
             return check
 
         return declare
+
+    def parameter_kept_in(self, counter: str) -> Parameter | None:
+        """The carried parameter that says what a counter may hold. Without one, it holds a whole number."""
+        every = ((name, each) for check in self.checks.values() for name, each in check.parameters.items())
+        return next((each for name, each in every if each.carried and (each.counter or name) == counter), None)
 
     def find(self, check: object) -> Check:
         if isinstance(check, str) and (found := self.checks.get(check) or self.checks.get(slug(check))):

@@ -26,7 +26,10 @@ UNTOUCHED_FORMS = """async (games) => {
   const refused = [];
   for (const game of games) for (const check of game.checks) {
     const {element, read} = controls(check.params);
-    element.querySelectorAll("input:required").forEach((input, index) => (input.value ||= `${index + 1}d6`));
+    element.querySelectorAll("input:required").forEach((input, index) => {
+      const example = input.closest("div.field").querySelector('[aria-label="Examples"] button')?.textContent;
+      input.value ||= input.type === "number" ? 1 : (example ?? `${index + 1}d6`);
+    });
     const {error} = await post("/api/preview", {game: game.name, check: check.name, params: read()});
     if (error) refused.push(`${game.name} ${check.name}: ${error}`);
   }

@@ -167,13 +167,15 @@ def fill(play: PendingRoll) -> Resolution:
 
 
 def _lock(play: PendingRoll, need: Throw) -> None:
-    dice, play.gathered = play.gathered, []
+    dice = list(play.gathered)
     if need.ordered:
         dice.sort(key=lambda die: (die.throw, die.box[0] if die.box else 0))
     # A number is enough where it cannot be taken for another kind or colour.
     kinds = need.kinds or {"d6", *(die.kind for die in dice)}
     short = len(kinds) == 1 and not need.by_colour
     answer = [die.value if short and die.typed is None else die.entry for die in dice]
+    resolved(play.game, play.check, play.params, [*play.answers, answer])  # if it is refused, the roll is unharmed
+    play.gathered = []
     for die, taken in zip(dice, need.accept(answer), strict=True):
         placed = die.but(kind=taken.kind, value=taken.value, side=need.side, answer=len(play.answers))
         play.dice.append(placed.plainly())

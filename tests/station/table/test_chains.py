@@ -105,3 +105,26 @@ def test_fate_dice_are_typed_in_place_of_d6():
     table.roll("2dF+1")
     table.answer([{"kind": "dF", "value": 1}], part=True)
     assert table.throw(("d6", 6))[0].outcome == {"total": 3}
+
+
+def test_a_throw_past_the_limit_of_dice_is_asked_about_and_harms_nothing():
+    table = Table()
+    table.roll("100d6!")
+    for _ in range(11):
+        table.throw(*[6] * 100)
+    assert "at most 1000 dice" in table.question.text
+    assert len(table.view.awaiting[0].dice) == 1000
+
+
+def test_damage_is_offered_to_hit_points_and_death_saves_carry_on(table):
+    table.send("add-player", player="Bo")
+    table.send("set-counter", player="Bo", counter="Hit points", value=20)
+    table.throw(("d20", 15))
+    table.throw(("d8", 4))
+    (offer,) = table.view.change_offers
+    assert offer.label == "7 damage"
+    table.send("take-offer", roll=offer.roll, offer=offer.command["offer"], player="Bo")
+    assert [counter.value for counter in table.view.counters if counter.label == "Hit points"] == [13]
+    table.start("d20", "death-save", "Bo")
+    states = [table.throw(("d20", natural))[-1].outcome["state"] for natural in (12, 1, 9)]
+    assert states == ["dying", "dying", "dead"]

@@ -56,7 +56,8 @@ def lower_keys(record: dict[str, Any]) -> dict[str, Any]:
 def _lines(path: Path | str) -> Iterator[tuple[int, str, str | None]]:
     """Each line's number, its text, and what is wrong with it. This is the one place where files are decoded."""
     try:
-        with io.BufferedReader(_open(path)) as binary:
+        raw = _Input(sys.stdin.fileno(), closefd=False) if str(path) == STANDARD_INPUT else _Input(path)
+        with io.BufferedReader(raw) as binary:
             stream = io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)), errors="replace")
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
                 problem = _NOT_UTF_8 if "\N{REPLACEMENT CHARACTER}" in line else None
@@ -67,12 +68,16 @@ def _lines(path: Path | str) -> Iterator[tuple[int, str, str | None]]:
                 yield number, line.strip(_INVISIBLE), problem
                 while len(line) > MAX_LINE_CHARACTERS and not line.endswith("\n"):
                     line = stream.readline(MAX_LINE_CHARACTERS + 1)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise TextFileError(f"cannot read {_name(path)}: {error.strerror or describe(error)}") from error
 
 
-def _open(path: Path | str) -> io.FileIO:
-    return io.FileIO(sys.stdin.fileno(), closefd=False) if str(path) == STANDARD_INPUT else io.FileIO(path)
+class _Input(io.FileIO):
+    def readinto(self, buffer: Any) -> int | None:
+        sys.stdout.flush()  # a program at the other end of a pipe may need our replies before it writes more
+        return super().readinto(buffer)
 
 
 def _parsed(number: int, line: str) -> JsonLine:

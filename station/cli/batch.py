@@ -1,8 +1,8 @@
 """`dicestation resolve --batch`: one JSON case a line in, one JSON reply a line out."""
 
+import io
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
 from station import games
@@ -14,14 +14,13 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 def resolve_batch(path: str) -> bool:
     """Print one reply for each case, and say whether none was refused."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(write_through=False)  # many replies to a write; reading more flushes them
     statuses = set()
-    in_conversation = not Path(path).is_file()  # a program on a pipe may need each reply before it asks again
     for line in read_json_lines(path):
         reply = _reply_to(line)
         statuses.add(reply["status"])
         sys.stdout.write(_encode(reply) + "\n")
-        if in_conversation:
-            sys.stdout.flush()
     if not statuses and path != STANDARD_INPUT:
         raise StationError(f"{path} holds no cases; write one JSON object on each line")
     return "error" not in statuses

@@ -66,7 +66,7 @@ class Resolved(BaseModel):
     summary: str
 
 
-class Waiting(BaseModel):
+class Unfinished(BaseModel):
     status: Literal["waiting"]
     needs: Json
 
@@ -76,7 +76,7 @@ class Failed(BaseModel):
     error: str
 
 
-class Resolution(RootModel[Annotated[Resolved | Waiting | Failed, Field(discriminator="status")]]):
+class Resolution(RootModel[Annotated[Resolved | Unfinished | Failed, Field(discriminator="status")]]):
     pass
 
 

@@ -119,7 +119,7 @@ def test_odds_are_drawn_as_bars(run):
 
 
 def test_games_lists_checks_and_parameters(run):
-    assert "    challenge(dice, target_bonus=0)" in run("games")[1].splitlines()
+    assert "    challenge(dice, target_bonus=0, spend=0, spend_from=stamina, kept=0)" in run("games")[1].splitlines()
     assert "Monumental 30" in run("games supercity")[1]
     assert len([json.loads(line) for line in run("games --json")[1].splitlines()]) == 26
 

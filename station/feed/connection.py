@@ -15,12 +15,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import paho.mqtt.client as paho
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 
 from station.errors import describe
 from station.feed.broker import Broker
 
-__all__ = ["Broker", "Connection", "Message"]
+__all__ = ["Broker", "Connection", "Message", "new_client"]
 
 KEEPALIVE_S = 10
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 2.0
@@ -49,7 +49,7 @@ class Connection:
         self._on_message = on_message
         self._on_change = on_change
         self._will = will
-        self._client_id = client_id or f"dicestation-{uuid.uuid4().hex[:11]}"
+        self._client_id = client_id or _any_client_id()
         self._client: paho.Client | None = None
         self._stopping = threading.Event()
         self._ended = threading.Event()
@@ -68,6 +68,15 @@ class Connection:
         self._ended.set()
         if self._thread.is_alive():
             self._thread.join(timeout=2)
+
+    def change_client_id(self) -> None:
+        """From the next attempt on, use one that nobody else has."""
+        self._client_id = _any_client_id()
+
+    def send(self, topic: str, payload: str) -> None:
+        """Publish without waiting, if there is a connection."""
+        if client := self._client:
+            client.publish(topic, payload, QOS)
 
     def deliver(self, messages: Sequence[Message], timeout_s: float = 2 * KEEPALIVE_S) -> bool:
         """Publish in order and wait for the broker's word. After False, any of them may or may not have arrived."""
@@ -118,11 +127,7 @@ class Connection:
         return was_connected
 
     def _new_client(self) -> paho.Client:
-        client = paho.Client(CallbackAPIVersion.VERSION2, self._client_id, reconnect_on_failure=False)
-        if self.broker.user:
-            client.username_pw_set(self.broker.user, self.broker.password)
-        if self.broker.tls:
-            client.tls_set_context(self.broker.tls_context())
+        client = new_client(self.broker, self._client_id, paho.MQTTv311)
         if self._will:
             topic, payload, retain = self._will
             client.will_set(topic, payload, QOS, retain)
@@ -153,6 +158,20 @@ class Connection:
 
     def _received(self, _client: paho.Client, _userdata: Any, message: paho.MQTTMessage) -> None:
         _guarded(lambda: self._on_message(message.topic, bytes(message.payload), bool(message.retain)))
+
+
+def new_client(broker: Broker, client_id: str, version: MQTTProtocolVersion) -> paho.Client:
+    """With the broker's login and TLS, and not yet connected."""
+    client = paho.Client(CallbackAPIVersion.VERSION2, client_id, protocol=version, reconnect_on_failure=False)
+    if broker.user:
+        client.username_pw_set(broker.user, broker.password)
+    if broker.tls:
+        client.tls_set_context(broker.tls_context())
+    return client
+
+
+def _any_client_id() -> str:
+    return f"dicestation-{uuid.uuid4().hex[:11]}"
 
 
 def _send_at_once(_client: paho.Client, _userdata: Any, stream: Any) -> None:

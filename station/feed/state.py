@@ -30,6 +30,7 @@ class StatusView(Frozen):
     boot: str = Field(description="Changes with each start.")
     serial: int = Field(default=0, description="Grows within a boot; a state with a lower one is stale.")
     demo: bool = Field(default=False, description="The tray is simulated.")
+    answers_ping: bool = Field(default=True, description="It answers MQTT's `ping` with its `status`.")
     warnings: list[Alert] = Field(default=[], description="Each stands until its cause has passed.")
     camera: CameraView = CameraView()
     broker: BrokerView = BrokerView()

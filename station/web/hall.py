@@ -1,21 +1,24 @@
-"""A hall of tables: one page that shows every station on a broker. It only watches."""
+"""A hall of tables: one page that shows every station on a broker. It sends no commands."""
 
+import asyncio
 import socket
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from fastapi.responses import HTMLResponse
 
 from station.feed.connection import Broker, Connection
+from station.feed.topics import Topics
 from station.web.hub import Hub
 from station.web.listening import ServerThread, local_url
 from station.web.relay import parse_message
 from station.web.replies import JsonReply
 from station.web.site import new_site, page
 
-TOPICS = [f"dicestation/+/{kind}" for kind in ("status", "state", "roll")]
+TOPICS = [f"dicestation/+/{kind}" for kind in ("status", "state", "roll", "ping")]
+ANSWER_S = 4.0  # for a station to answer a ping
 STATION_LIMIT = 1000
 REPEATS_REMEMBERED = 64  # for each station; a repeat is of a message that was in flight
 GATHER_S = 0.08  # a busy hall changes in every frame, and a small computer cannot paint that often
@@ -32,13 +35,19 @@ RollKey = tuple[int, int, str]
 class _Table:
     card: Json
     seen: deque[RollKey] = field(default_factory=lambda: deque(maxlen=REPEATS_REMEMBERED))
+    answers_ping: bool = False
+    in_doubt: object = None  # a token, while only a retained message says that it is online
 
 
 class Hall:
-    """What each station last said. Use it from the event loop's thread only."""
+    """What each station last said. Use it from the event loop's thread only.
 
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+    A broker that crashes sends no wills, and comes back with `online` retained for a station that has stopped
+    meanwhile. So a retained `online` is checked with a ping.
+    """
+
+    def __init__(self, hub: Hub, ping: Callable[[str], None] = lambda station: None) -> None:
+        self._hub, self._ping = hub, ping
         self._tables: dict[str, _Table] = {}
         self.broker: Json = {"connected": False, "fault": None}
         hub.retain("broker", self.broker)
@@ -59,11 +68,24 @@ class Hall:
             return
         blank = {"station": name, "status": "online", "prompt": "", "demo": False, "warning": None, "last": None}
         table = self._tables.get(name) or _Table(blank)
+        if kind == "ping":  # the broker has passed it on, which it does not for a login that may only read
+            if table.in_doubt:
+                asyncio.get_running_loop().call_later(ANSWER_S, self._unanswered, table, table.in_doubt)
+            return
         change = self._read(table, kind, payload, retained)
+        if kind == "status":
+            table.in_doubt = object() if retained and change == {"status": "online"} else None
+            if table.in_doubt:
+                self._ping(name)
         if change is not None and (name not in self._tables or table.card | change != table.card):
             table.card = table.card | change
             self._tables[name] = table
             self._hub.retain("table", table.card, key=name)
+
+    def _unanswered(self, table: _Table, doubt: object) -> None:
+        if table.in_doubt is doubt and table.answers_ping and self.broker["connected"]:
+            table.card = table.card | {"status": "offline"}
+            self._hub.retain("table", table.card, key=table.card["station"])
 
     def _read(self, table: _Table, kind: str, payload: bytes, retained: bool) -> Json | None:
         if kind == "status":
@@ -73,6 +95,7 @@ class Hall:
         if message is None:
             return None
         if kind == "state":
+            table.answers_ping = message.get("answers_ping") is True
             return _from_state(message)
         key = _roll_key(message)
         if kind != "roll" or retained or key is None or key in table.seen:
@@ -112,7 +135,7 @@ class HallServer:
     def __init__(self, broker: Broker, listener: socket.socket, host_names: Iterable[str] = ()) -> None:
         self.url = local_url(listener)
         self._hub = Hub(gather_s=GATHER_S)
-        hall = Hall(self._hub)
+        hall = Hall(self._hub, self._ping)
         site = new_site("Dice Station hall", self._hub, None, host_names)
 
         @site.get("/", include_in_schema=False)
@@ -124,6 +147,9 @@ class HallServer:
             return JsonReply({"broker": hall.broker, "stations": hall.cards()})
 
         self._thread = thread = ServerThread(site, listener)
+        # On a connection of their own, since some brokers hang up on a login that may only read.
+        self._unpinged: deque[str] = deque(maxlen=STATION_LIMIT)
+        self._pinger = Connection(broker, on_change=lambda _: thread.call(self._ping))
         self._connection: Connection = Connection(
             broker,
             topics=TOPICS,
@@ -133,9 +159,16 @@ class HallServer:
 
     def start(self) -> None:
         self._thread.start()
+        self._pinger.start()
         self._connection.start()
 
     def stop(self) -> None:
         self._connection.stop()
+        self._pinger.stop()
         self._thread.call(self._hub.close)
         self._thread.stop()
+
+    def _ping(self, *stations: str) -> None:
+        self._unpinged += stations
+        while self._unpinged and self._pinger.connected:
+            self._pinger.send(Topics(self._unpinged.popleft())["ping"], "?")

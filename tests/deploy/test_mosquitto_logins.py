@@ -78,12 +78,17 @@ def test_every_login_reads_and_writes_only_what_is_its_own(installed, login, may
         Subscriber(port, login=(login, passwords[login])) as client,
         Subscriber(port, login=("station", passwords["station"])) as station,
     ):
+        client.publish("dicestation/table/ping", "hello")
         for topic in ("dicestation/table/command", "dicestation/table/roll", "homeassistant/sensor/dice/config", "x"):
             client.publish(topic, "hello")
         station.publish("dicestation/table/state", "last")
         for listener in (client, station):
             listener.wait_for(lambda message: message.payload == b"last")
-            assert [message.topic for message in listener.messages] == [*may_write, "dicestation/table/state"]
+            assert [message.topic for message in listener.messages] == [
+                "dicestation/table/ping",
+                *may_write,
+                "dicestation/table/state",
+            ]
 
 
 def test_rolls_that_wait_for_a_subscriber_outlast_a_power_cut(tmp_path):

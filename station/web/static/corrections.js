@@ -2,12 +2,13 @@
 
 import { complain, get, send } from "./api.js";
 import { PAINTS, contactPointer, otherEnd, paintDot, sphereName } from "./bowl.js";
+import { offerButtons } from "./counters.js";
 import { KINDS, describeDie, keypad, tabs } from "./dice.js";
 import { button, dialog, field, fill, form, h, select } from "./dom.js";
 import { photos, zoom } from "./photo.js";
 import { pickCheck } from "./picker.js";
 import { resultView } from "./result.js";
-import { mayChange, playerNames } from "./station.js";
+import { mayChange, playerNames, station } from "./station.js";
 import { capital, moment, named } from "./words.js";
 
 const photoNamed = (roll, name) => roll.photos?.find((photo) => photo.name === name);
@@ -75,7 +76,7 @@ export function openRoll(id) {
       fill(
         content,
         h("p.muted.fine", moment(roll.time)),
-        resultView(roll, taps),
+        resultView(roll, taps, offerButtons(await get("/api/state").catch(() => station.state), roll, load)),
         taps && changes(roll, load, close),
         photos([roll], taps?.die),
         roll.revisions.length > 1 && revisionList(roll.revisions),

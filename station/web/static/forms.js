@@ -21,11 +21,12 @@ export function controls(params, values = {}) {
 }
 
 const control = (param, value) => (TYPES[param.type] ?? text)(param, value);
-const caption = (param) => [param.label, param.carried && h("span.muted.fine", " (carries on)")];
+const caption = (param) => [param.label, param.counter && h("span.muted.fine", param.carried ? " (carries on)" : " (from the counter)")];
 
 function number(param, value) {
   const id = `field-${nextId++}`;
-  const start = value ?? (param.checklist.length ? 0 : (param.presets[0]?.value ?? Math.min(param.max, Math.max(param.min, 1))));
+  const guess = param.checklist.length ? 0 : (param.presets[0]?.value ?? Math.min(param.max, Math.max(param.min, 1)));
+  const start = value ?? (param.counter ? null : guess); // a guess must never become someone's score
   // A phone's numeric keyboard has no minus sign.
   const input = h("input", { id, type: "number", inputmode: param.min >= 0 && "numeric", min: param.min, max: param.max, required: true, value: start });
   const step = (by, sign, verb) =>

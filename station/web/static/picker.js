@@ -1,11 +1,12 @@
 // Picking a check: its form, what the station understands by it, and its odds.
 
 import { complain, games, post, send } from "./api.js";
+import { counterValues } from "./counters.js";
 import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
 import { controls } from "./forms.js";
 import { gameChooser, recentGames } from "./gamesearch.js";
 import { oddsChart } from "./odds.js";
-import { playerNamed, playerNames, playerOptions, station } from "./station.js";
+import { playerNamed, playerNames, playerOptions } from "./station.js";
 import { capital, named } from "./words.js";
 
 const TYPING_PAUSE_MS = 200;
@@ -24,19 +25,20 @@ function picker(catalogue, recent, player, roll, close) {
   const { list: gameList, search } = gameChooser(catalogue, recent, earlier.game, showChecks);
   const checkList = select([], null, { onchange: showForm });
   const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: changePlayer });
-  const opponentList = select(playerOptions("Anyone"), "");
-  const opponentField = field("Against", opponentList);
+  const opponentList = select(playerOptions("Anyone"), "", { onchange: changePlayer });
+  const opponentLabel = h("span");
+  const opponentField = field(opponentLabel, opponentList);
   const [presets, about, fields] = [h("div.row.tight"), h("p.muted.fine"), h("div")];
   const preview = h("div.preview", { role: "status" });
   const saving = h("details.saving");
-  let inputs, timer;
+  let inputs, timer, fromCounters, filled;
   let asked = 0;
 
   const game = () => catalogue.find(({ name }) => name === gameList.value);
   const check = () => game().checks.find(({ name }) => name === checkList.value);
   const sides = () => ({ player: playerList.value || null, opponent: (!opponentField.hidden && opponentList.value) || null });
-  const carried = () => (playerNamed(playerList.value) ?? station.state)?.carried?.[game().name] ?? {};
-  const carries = (name) => check().params.some((param) => param.name === name && param.carried);
+  const carries = (name) => check().params.some((param) => param.name === name && param.counter);
+  const untouched = (name, value) => carries(name) && JSON.stringify(value) === JSON.stringify(filled[name]);
   const without = (params, drop) => Object.fromEntries(Object.entries(params).filter(([name, value]) => !drop(name, value)));
   const chosen = (params) => ({ game: game().name, check: check().name, params });
 
@@ -47,17 +49,21 @@ function picker(catalogue, recent, player, roll, close) {
 
   function showForm() {
     const again = earlier.game === game().name && earlier.check === check().name;
-    drawFields(again ? earlier.params : {});
+    drawFields(!again ? {} : earlier === roll ? roll.params : without(earlier.params ?? {}, carries));
   }
 
   function changePlayer() {
-    drawFields(without(inputs.read(), carries));
+    drawFields(without(inputs.read(), untouched));
   }
 
   function drawFields(values) {
-    const kept = roll && values === roll.params ? {} : without(carried(), (name) => !carries(name));
-    inputs = controls(check().params, { ...values, ...kept });
-    opponentField.hidden = Boolean(roll) || !check().opposed;
+    opponentField.hidden = Boolean(roll) || !(check().opposed || check().target);
+    fill(opponentLabel, check().target ?? "Against");
+    opponentList.options[0].text = check().target ? "Nobody else" : "Anyone";
+    fromCounters = counterValues(game(), check(), values, sides());
+    const defaults = () => Object.fromEntries(check().params.map((param) => [param.name, param.default]));
+    filled = roll && values === roll.params ? { ...defaults(), ...values } : fromCounters;
+    inputs = controls(check().params, { ...filled, ...values });
     fill(about, `${check().about.replaceAll("`", '"')} `, game().author && `Game by ${game().author}.`);
     fill(fields, inputs.element);
     showPresets();
@@ -88,8 +94,8 @@ function picker(catalogue, recent, player, roll, close) {
   }
 
   async function submit() {
-    // A carried value that was left alone is not sent, so it keeps following the player's rolls.
-    const params = without(inputs.read(), (name, value) => !roll && carries(name) && JSON.stringify(value) === JSON.stringify(carried()[name]));
+    // A counter's value that was left alone is not sent, so it follows the counter of whoever throws.
+    const params = without(inputs.read(), untouched);
     const order = roll ? { type: "apply", roll: roll.id, ...(playerList.value && { player: playerList.value }) } : { type: "start", ...sides() };
     if (!(await send({ ...order, ...chosen(params) }))) return;
     remembered.set("check", chosen(without(params, carries)));
@@ -120,6 +126,10 @@ function picker(catalogue, recent, player, roll, close) {
     ),
     h("div.stack.outlook", preview, h("button.primary.submit", roll ? "Apply" : "Start")),
   );
+  fields.addEventListener("change", () => {
+    const picksCounter = check().params.some(({ counter }) => counter?.includes("{"));
+    if (picksCounter && JSON.stringify(counterValues(game(), check(), inputs.read(), sides())) !== JSON.stringify(fromCounters)) changePlayer();
+  });
   main.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(askPreview, TYPING_PAUSE_MS);

@@ -3,6 +3,7 @@
 import { get, send } from "./api.js";
 import { awaitingView, optionButton, progressView, questionView } from "./awaiting.js";
 import { corrections, openRoll } from "./corrections.js";
+import { counterStrip, offerButtons } from "./counters.js";
 import { dieShape } from "./dice.js";
 import { button, byId, confirmThen, fill, h, singleTap, update } from "./dom.js";
 import { Ledger } from "./ledger.js";
@@ -110,7 +111,8 @@ function draw(tableState, me) {
   byId("result").classList.toggle("several", staged.length > 1);
   byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
   const questioned = stage.showsProgress && questions.length > 0;
-  update(byId("result"), [staged, offers, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
+  update(byId("result"), [staged, offers, state.change_offers, state.players.length, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
+  update(byId("counters"), [state.counters, may, me], () => counterStrip(state, me));
   const pictured = staged.map(({ id, status, dice, photos, bowl }) => ({ id, status, dice, photos, bowl }));
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
@@ -158,6 +160,7 @@ function results(latest, offers, me) {
     return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", "Ready when you are"), h("p.muted", "Throw some dice, or pick a check first."));
   }
   const actions = (roll) => [
+    offerButtons(station.state, roll),
     roll === latest.at(-1) && offers.map((offer) => optionButton(offer, "small.changes")),
     button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
   ];

@@ -1,32 +1,33 @@
 import { complain, games, send } from "../api.js";
+import { counterView, newCounter } from "../counters.js";
 import { dieShape } from "../dice.js";
 import { button, byId, confirmThen, dialog, field, form, h, update } from "../dom.js";
 import { controls } from "../forms.js";
 import { pickCheck, startPreset } from "../picker.js";
 import { HOME, follow, station } from "../station.js";
-import { capital, spaced } from "../words.js";
+import { capital } from "../words.js";
 
 let catalogue = [];
 
 const gameNamed = (name) => catalogue.find((game) => game.name === name);
 
 function show() {
-  const { players, carried, claiming, notices } = station.state;
+  const { players, counters, claiming, notices } = station.state;
   update(byId("claim"), [claiming, notices], () => [
     claiming && h("div.card.asking.row", h("p.prompt", `${claiming}, throw your dice`), button("Cancel", () => send({ type: "cancel", player: claiming }), "changes")),
     notices.map((notice) => h("p.notice", notice)),
   ]);
-  update(byId("players"), [players, carried, catalogue.length], () => [
+  update(byId("players"), [players, counters, catalogue.length], () => [
     players.map(card),
-    Object.keys(carried).length > 0 && h("section.card", h("h2", "Rolls of nobody in particular"), carriedLines(null, carried)),
+    counters.some(({ player }) => !player) && h("section.card", h("h2", "The table"), counterLines(null)),
     !players.length && h("p.empty", "No players yet. The station also works without any."),
   ]);
 }
 
-function card({ name: player, colours, presets, carried }) {
+function card({ name: player, colours, presets }) {
   const act = (label, onclick, classes = "quiet") => button(label, onclick, `small.changes.${classes}`, { "aria-label": `${label}: ${player}` });
   const remove = () =>
-    confirmThen(`Remove ${player}?`, "Their dice colours, presets and carried values go. Their rolls stay in the history.", "Remove", () =>
+    confirmThen(`Remove ${player}?`, "Their dice colours, presets and counters go. Their rolls stay in the history.", "Remove", () =>
       send({ type: "remove-player", player }),
     );
   const presetLine = (preset) =>
@@ -47,33 +48,29 @@ function card({ name: player, colours, presets, carried }) {
     ),
     h("div.heading", h("h3", "Presets"), act("New preset", () => pickCheck({ player }))),
     presets.length ? presets.map(presetLine) : h("p.muted.fine", "None saved."),
-    carriedLines(player, carried),
+    counterLines(player),
   );
 }
 
-function carriedLines(player, carried) {
-  const words = (value) => (value && typeof value === "object" ? `(${pairs(value)})` : ({ true: "yes", false: "no", null: "none" }[value] ?? value));
-  const pairs = (values) => Object.entries(values).map(([name, value]) => `${spaced(name)} ${words(value)}`).join(", ");
-  const line = ([game, values]) => {
-    const title = gameNamed(game)?.title ?? game;
-    return h(
-      "div.row.tight",
-      h("span.grow", h("span.muted", `${title}: `), pairs(values)),
-      button("Edit", () => editCarried(player, game, values), "small.quiet.changes", { "aria-label": `Edit the values of ${title}` }),
-    );
-  };
-  const kept = Object.entries(carried).filter(([, values]) => Object.keys(values).length);
-  return kept.length > 0 && [h("h3", "Carried on"), kept.map(line)];
+function counterLines(player) {
+  const own = station.state.counters.filter((counter) => counter.player === player);
+  const ofGame = (game) => [
+    game !== "dice" && h("p.muted.fine", gameNamed(game)?.title ?? game),
+    h("div.tally", own.filter((counter) => counter.game === game).map((counter) => counterView(counter, () => editCarried(counter)))),
+  ];
+  const add = button("New counter", () => newCounter(player), "small.changes.quiet", { "aria-label": `New counter: ${player ?? "the table"}` });
+  return [h("div.heading", h("h3", "Counters"), add), own.length ? [...new Set(own.map(({ game }) => game))].map(ofGame) : h("p.muted.fine", "None yet.")];
 }
 
-function editCarried(player, game, values) {
+/** For a carried value that is not a number, such as a Momentum pool. */
+function editCarried({ player, game, name, label, value }) {
   const declared = (gameNamed(game)?.checks ?? []).flatMap(({ params }) => params);
-  const params = Object.keys(values).flatMap((name) => declared.find((param) => param.name === name && param.carried) ?? []);
-  dialog("Carried values", (close) => {
-    const inputs = controls(params, values);
-    const save = async (next) => (await send({ type: "set-carried", player, game, values: next })) && close();
-    const forget = () => save(Object.fromEntries(Object.keys(values).map((name) => [name, null])));
-    return form("stack", () => save(inputs.read()), inputs.element, h("div.row", h("button.primary", "Save"), button("Forget them", forget)));
+  const params = [declared.find((param) => param.name === name && param.carried) ?? []].flat();
+  dialog(label, (close) => {
+    const inputs = controls(params, { [name]: value });
+    const save = async (command) => (await send({ player, game, ...command })) && close();
+    const remove = button("Remove", () => save({ type: "remove-counter", counter: name }));
+    return form("stack", () => save({ type: "set-carried", values: inputs.read() }), inputs.element, h("div.row", h("button.primary", "Save"), remove));
   });
 }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from station.games.engine import words
@@ -81,6 +82,8 @@ class Throw:
     @property
     def count(self) -> int | None:
         """How many dice in all, or None if any number will do."""
+        if len(self.dice) == 1:
+            return self.dice[0].count
         return sum([group.count for group in self.dice]) if self.dice else None
 
     @property
@@ -195,7 +198,15 @@ def throw(
     then: Throw | None = None,
 ) -> Throw:
     """A throw of one kind of die. A throw of none is never asked for: the check gets no dice back at once."""
+    if not again and then is None:
+        return _first_throw(count, kind, side, purpose)
     return Throw((Dice(max(count, 0), kind),), side, purpose, tuple(again), then if then and then.count else None)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _first_throw(count: int, kind: str, side: str, purpose: str) -> Throw:
+    """The same few are asked for again and again, and a frozen value is slow to build."""
+    return Throw((Dice(max(count, 0), kind),), side, purpose)
 
 
 def values(dice: Iterable[Die]) -> list[int]:

@@ -23,10 +23,10 @@ export function findCounter(player, { game, name, label }) {
   return own.find((each) => each.game === game && each.name === name) ?? own.find(standsIn);
 }
 
-/** A card for each player who has counters in play, with those of `me` first. Redraw it when `state.counters` changes. */
-export function counterStrip(state, me = null) {
-  const shown = state.counters.filter((counter) => counter.in_play);
-  const owners = [...new Set(shown.map(({ player }) => player))].sort((a, b) => (me && b === me) - (me && a === me));
+/** A card for each `wanted` player who has counters in play. Redraw it when `state.counters` changes. */
+export function counterStrip(state, wanted = () => true) {
+  const shown = state.counters.filter((counter) => counter.in_play && wanted(counter.player));
+  const owners = [...new Set(shown.map(({ player }) => player))];
   return owners.map((owner) =>
     h("div.tally", h("strong.who", ownerName(owner)), shown.filter(({ player }) => player === owner).map((counter) => counterView(counter))),
   );

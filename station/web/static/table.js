@@ -112,7 +112,8 @@ function draw(tableState, me) {
   byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
   const questioned = stage.showsProgress && questions.length > 0;
   update(byId("result"), [staged, offers, state.change_offers, state.players.length, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
-  update(byId("counters"), [state.counters, may, me], () => counterStrip(state, me));
+  update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
+  update(byId("counters"), [state.counters, may, me], () => counterStrip(state, (player) => !me || player !== me));
   const pictured = staged.map(({ id, status, dice, photos, bowl }) => ({ id, status, dice, photos, bowl }));
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;

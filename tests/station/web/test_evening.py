@@ -184,11 +184,10 @@ def dice_are_typed_and_a_choice_is_made_by_keyboard(site, screen, phone):
     everywhere([screen], "#result .figure", "1(3|6)")
 
     phone.open("/players")
-    everywhere([phone], "#players", "face 2, count 2")
+    everywhere([phone], "#players", "Face 2, Dice 2")
     phone.audit()
-    phone.page.get_by_role("button", name="Edit the values of Excelsior").click()
-    tap(phone, "Forget them")
-    expect(phone.page.get_by_text("face 2, count 2")).to_be_hidden()
+    tap(phone, "Ann's Momentum pool: Face 2, Dice 2", "Remove")
+    expect(phone.page.get_by_text("Face 2, Dice 2")).to_be_hidden()
     site.send("cancel")
 
 

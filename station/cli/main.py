@@ -25,6 +25,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "games": ("station.cli.games:games", "List the games, their checks and their parameters."),
     "calibrate": ("station.cli.calibrate:calibrate", "Learn the tray or the bowl of this rig."),
     "teach": ("station.cli.teach:teach", "Teach the station your own dice or spheres."),
+    "backup": ("station.cli.backup:backup", "Save the history, profile and settings as one file."),
+    "restore": ("station.cli.backup:restore", "Put a backup in place."),
     "display": ("station.cli.display:display", "Show every station on a broker."),
     "doctor": ("station.cli.doctor:doctor", "Check the camera, pins, broker, models, profile and disk."),
 }

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from station.history import database as db
 from station.history.ledger import Ledger
-from station.history.revisions import add_revision, newest_sequence, read_notes, set_note
+from station.history.revisions import add_revision, newest_sequence, outbox_cursors, read_notes, set_note
 from station.history.salvage import Wreck
 from station.table.records import Roll
 
@@ -134,7 +134,8 @@ def _open_draft(draft: Path) -> sqlite3.Connection:
 
 
 def _copy_revisions(wreck: Wreck, database: sqlite3.Connection, notes: Notes, onlooker: Onlooker) -> None:
-    published = notes.get("published", None if "identity" not in notes else 0)  # if unknown, old rolls are not news
+    unknown = 0 if "identity" in notes else None  # with the notes lost, old rolls are not news
+    cursors = {name: notes.get(name, unknown) for name in outbox_cursors(notes)}
     reported_s = -REPORT_EVERY_S
     for start in range(read_notes(database).get("rescue_next", 0), len(wreck.revisions), REVISIONS_AT_ONCE):
         onlooker.pause()
@@ -145,8 +146,9 @@ def _copy_revisions(wreck: Wreck, database: sqlite3.Connection, notes: Notes, on
             for sequence, page, at in wreck.revisions[start : start + REVISIONS_AT_ONCE]:
                 with contextlib.suppress(ValueError, OverflowError, sqlite3.IntegrityError):
                     added = add_revision(database, Roll.model_validate_json(wreck.revision(page, at) or ""))
-                    if not isinstance(published, int) or sequence <= published:
-                        set_note(database, "published", added)
+                    for name, sent in cursors.items():
+                        if not isinstance(sent, int) or sequence <= sent:
+                            set_note(database, name, added)
             set_note(database, "rescue_next", start + REVISIONS_AT_ONCE)
 
 
@@ -161,5 +163,5 @@ def _seal(database: sqlite3.Connection, notes: Notes, ledger: Ledger, kept: Path
     with db.transaction(database):
         database.execute("DELETE FROM notes WHERE name = 'rescue_next'")
         for name, value in {**notes, "highest_id": highest_id, "announcement": text}.items():
-            if name != "published":  # the revisions have been numbered afresh
+            if name not in outbox_cursors(notes):  # the revisions have been numbered afresh
                 set_note(database, name, value)

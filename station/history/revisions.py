@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from station.table.records import Roll
@@ -16,6 +17,11 @@ def read_notes(database: sqlite3.Connection) -> dict[str, Any]:
 def set_note(database: sqlite3.Connection, name: str, value: str | int) -> None:
     """A note is a number or JSON. A rescue drops any other text as damaged, but for `identity` and `announcement`."""
     database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+
+def outbox_cursors(notes: Mapping[str, Any]) -> set[str]:
+    """The notes that say up to which sequence a sender has got."""
+    return {"published", *(name for name in notes if name.startswith("published"))}
 
 
 def newest_sequence(database: sqlite3.Connection) -> int:

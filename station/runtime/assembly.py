@@ -89,7 +89,7 @@ def assemble(
         capture = Capture(film or camera_source(settings, readers, demo), pipeline, status, watchdog)
         commands = CommandService(table, status, calibration, teaching, watcher, demo)
         views = Views(table.snapshot, status.current, odds, events)
-        services = Services(table, commands, odds, history, recordings, live_view, teaching)
+        services = Services(table, commands, odds, history, recordings, live_view, teaching, settings)
         first_state = views.render()
         projections = {viewer: Projection(viewer, services, first_state) for viewer in Viewer}
         public = projections[Viewer.PUBLIC]

@@ -1,22 +1,24 @@
 """The one exit. Every roll, state and picture that leaves the station goes through its viewer's projection.
 
-What a viewer may learn is decided by the four methods under "What this viewer may see", and nowhere else.
+What a viewer may learn is decided by the methods under "What this viewer may see", and nowhere else.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import IO, Any
 
 from station.feed.state import State
 from station.history.store import History
 from station.recordings.store import Recordings
+from station.runtime import backups
 from station.runtime.command_service import CommandService
 from station.runtime.events import EventBus, PhotoTaken, Update
 from station.runtime.live_view import LiveView
 from station.runtime.odds_service import OddsService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
+from station.settings import Settings
 from station.table import plays
 from station.table.commands import Sent
 from station.table.records import Roll
@@ -40,6 +42,7 @@ class Services:
     recordings: Recordings
     live_view: LiveView
     teaching: TeachingService
+    settings: Settings
 
 
 class Projection:
@@ -64,6 +67,10 @@ class Projection:
 
     def _may_see_picture(self, photo: str | None) -> bool:
         """`photo` names a recording. It is None for any other picture of the tray or bowl, such as the live view."""
+        return True
+
+    def may_back_up(self) -> bool:
+        """A backup is the history as it is stored, with nothing withheld."""
         return True
 
     # The table now
@@ -142,6 +149,13 @@ class Projection:
 
     def face_counts(self, **labels: str | None) -> list[Json]:
         return self._visible_counts(self._services.history.face_counts(**labels))
+
+    def back_up(self, file: IO[bytes]) -> str:
+        """Returns a name for the file."""
+        if not self.may_back_up():
+            raise PermissionError("this viewer may not have a backup")
+        backups.write_backup(self._services.settings, file)
+        return backups.suggested_name(self._services.settings)
 
     def _from_stored(self, text: str) -> Json:
         return self._json(Roll.model_validate_json(text))

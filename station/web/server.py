@@ -10,7 +10,7 @@ from station.web.access_token import AccessToken
 from station.web.hub import Hub
 from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
-from station.web.routes import history, joining, pages, pictures, play, rules
+from station.web.routes import backup, history, joining, pages, pictures, play, rules
 from station.web.routes.context import Context
 from station.web.site import new_site
 
@@ -37,7 +37,7 @@ class WebServer:
         token = AccessToken(data_dir / "access.json")
         site = new_site("Dice Station", self._hub, token, host_names)
         site.state.context = Context(station.seen_by, token, self._hub, host, self.port)
-        for routes in (play, rules, history, pictures, joining, pages):
+        for routes in (play, rules, history, backup, pictures, joining, pages):
             site.include_router(routes.router)
         self._thread = ServerThread(site, *listeners)
 

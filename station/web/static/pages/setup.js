@@ -1,4 +1,5 @@
 import { complain, post } from "../api.js";
+import { downloadBackup } from "../backup.js";
 import { button, byId, confirmThen, h, update } from "../dom.js";
 import { qrCode, shortAddress } from "../joining.js";
 import { follow } from "../station.js";
@@ -31,6 +32,8 @@ function health({ station, camera, broker, demo }) {
   ];
   return h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)]));
 }
+
+byId("backup").addEventListener("click", downloadBackup);
 
 follow({
   access: (access) => update(byId("phones"), access, phones),

@@ -1,0 +1,140 @@
+"""Backups of a folder that the first release wrote, and of a station in play."""
+
+import io
+import json
+import shutil
+import threading
+import zipfile
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from station.cli.main import main
+from station.settings import load_settings
+from tests.support.sites import FROM_ELSEWHERE, serving
+from tests.support.stations import land, running_station, warning
+
+RELEASED = Path(__file__).parents[2] / "release" / "1950edc" / "data"
+FOUR = {"type": "answer", "answer": [4]}
+SETTINGS = """id = "north"
+mains_hz = 60
+host_names = ["dice.example"]
+source = "rtsp://admin:hush1@127.0.0.1/video?key=hush2"
+mqtt = "mqtt://ann:hush3@127.0.0.1:1884"
+mqtt_password = "hush4"
+"""
+
+
+def run(*words):
+    return main([str(word) for word in words])
+
+
+def files_in(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def repacked(path, **changes):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["backup.json"] = json.dumps(json.loads(members["backup.json"]) | changes.pop("manifest", {}))
+    with zipfile.ZipFile(changed := io.BytesIO(), "w") as archive:
+        for name, data in (members | changes).items():
+            archive.writestr(name, data)
+    return changed.getvalue()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    shutil.copytree(RELEASED, tmp_path / "old" / "data")
+    (tmp_path / "old.toml").write_text(SETTINGS)
+    assert run("backup", tmp_path / "a.zip", "--data", tmp_path / "old/data", "--config", tmp_path / "old.toml") == 0
+    return tmp_path / "a.zip"
+
+
+def test_a_new_card_gets_the_rolls_players_profile_and_settings_but_no_secret(tmp_path, saved):
+    with zipfile.ZipFile(saved) as archive:
+        everything = b"".join(map(archive.read, archive.namelist()))
+    assert b"hush" not in everything
+    assert json.loads((RELEASED / "access.json").read_text())["token"].encode() not in everything
+
+    with running_station(tmp_path / "old") as old:
+        rolls, players = old.history.rolls(), old.state()["players"]
+    saved.write_bytes(repacked(saved, manifest={"made": str(datetime.now().astimezone() - timedelta(days=1))}))
+    assert run("restore", saved, "--data", tmp_path / "new/data", "--config", tmp_path / "new.toml") == 0
+    settings = load_settings(tmp_path / "new.toml", {})
+    assert (settings.id, settings.mains_hz, settings.host_names) == ("north", 60, ("dice.example",))
+    assert (settings.mqtt, settings.source) == ("mqtt://127.0.0.1:1884", None)
+    assert files_in(tmp_path / "new/data/profile") == files_in(RELEASED / "profile")
+    with running_station(tmp_path / "new") as new:
+        assert (new.history.rolls(), new.state()["players"], new.history.unpublished(1)) == (rolls, players, [])
+        assert "is from a backup of" in warning(new, "history")
+        assert new.history.next_id() > rolls[0]["id"] + 8640  # more than the lost card can have used in that day
+        land(new, [("d6", 4, "white")])
+        assert [path.parent.name for path in tmp_path.glob("new/data/recordings/*/after.jpg")] == ["000005"]
+
+
+def test_a_backup_taken_in_play_is_whole_and_restoring_it_reuses_no_id_and_deletes_nothing(tmp_path, capsys):
+    data, done = tmp_path / "data", threading.Event()
+    with running_station(tmp_path) as station:
+
+        def play():
+            while not done.is_set():
+                station.submit(FOUR)
+
+        station.submit(FOUR)
+        (player := threading.Thread(target=play)).start()
+        status = run("backup", tmp_path, "--data", data)
+        done.set()
+        player.join()
+        last_id = station.submit(FOUR)["rolls"][0]["id"]
+        (saved,) = tmp_path.glob("dicestation-table-*.zip")
+        assert (status, run("restore", saved, "--data", data)) == (0, 1)
+        assert "another station is using" in capsys.readouterr().err
+    before = (data / "history.sqlite3").read_bytes()
+    assert run("restore", saved, "--data", data) == 0
+    assert (data / "before-restore-1" / "history.sqlite3").read_bytes() == before
+    with running_station(tmp_path) as station:
+        ids = [roll["id"] for roll in station.history.each_roll()]
+        assert ids == list(range(1, len(ids) + 1)) and 0 < len(ids) < last_id
+        assert last_id < station.submit(FOUR)["rolls"][0]["id"] <= last_id + 1001
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        (lambda path: b"", "not a Dice Station backup"),
+        (lambda path: path.read_bytes()[:-400], "is damaged"),
+        (lambda path: (data := path.read_bytes())[:2000] + bytes(8) + data[2008:], "is damaged"),
+        (lambda path: repacked(path, **{"history.sqlite3": b"no database" * 500}), "is damaged"),
+        (lambda path: repacked(path, **{"history.sqlite3": b""}), "is damaged"),
+        (lambda path: repacked(path, manifest={"version": 2, "made": None}), "newer release"),
+    ],
+    ids=["empty", "cut", "bytes changed", "no history", "empty history", "newer"],
+)
+def test_a_bad_backup_is_one_line_and_changes_nothing(tmp_path, saved, capsys, spoil, complaint):
+    saved.write_bytes(spoil(saved))
+    (tmp_path / "old/data/station.lock").touch()
+    before = files_in(tmp_path)
+    assert run("restore", saved, "--data", tmp_path / "old/data", "--config", tmp_path / "new.toml") == 1
+    error = capsys.readouterr().err
+    assert complaint in error and error.count("\n") == 1 and files_in(tmp_path) == before
+
+
+def test_only_a_profiles_files_are_unpacked_and_no_file_is_overwritten(tmp_path, saved, capsys):
+    strays = dict.fromkeys(["profile/../../stray.json", "stray.json", "profile/access.json", "profile/run.sh"], b"{}")
+    saved.write_bytes(repacked(saved, **strays))
+    assert run("restore", saved, "--data", tmp_path / "new/data") == 0
+    assert files_in(tmp_path / "new/data/profile") == files_in(RELEASED / "profile") and not [*tmp_path.rglob("stray*")]
+    assert run("backup", saved, "--data", tmp_path / "new/data") == run("backup", tmp_path, "--data", tmp_path) == 1
+    assert ["already exists" in (error := capsys.readouterr().err), "no history in" in error] == [True, True]
+
+
+def test_a_backup_is_served_to_those_who_have_joined_and_to_no_visitor(tmp_path):
+    with serving(tmp_path) as site:
+        site.send("answer", answer=[4])
+        assert site.http.get("/api/backup", headers=FROM_ELSEWHERE).status_code == 403
+        (tmp_path / "a.zip").write_bytes(site.http.get("/api/backup").content)
+    assert run("restore", tmp_path / "a.zip", "--data", tmp_path / "new/data") == 0
+    with running_station(tmp_path / "new") as station:
+        assert [roll["outcome"] for roll in station.history.rolls()] == [{"total": 4}]

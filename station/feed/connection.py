@@ -157,7 +157,9 @@ class Connection:
         self._ended.set()
 
     def _received(self, _client: paho.Client, _userdata: Any, message: paho.MQTTMessage) -> None:
-        _guarded(lambda: self._on_message(message.topic, bytes(message.payload), bool(message.retain)))
+        # The built-in broker also sends a new client what is retained on the topics of others' subscriptions.
+        if any(paho.topic_matches_sub(wanted, message.topic) for wanted in self._topics):
+            _guarded(lambda: self._on_message(message.topic, bytes(message.payload), bool(message.retain)))
 
 
 def new_client(broker: Broker, client_id: str, version: MQTTProtocolVersion) -> paho.Client:

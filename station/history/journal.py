@@ -151,6 +151,8 @@ class Journal:
             self._highest_id = max(self._highest_id, opening.highest_id(self._database))
         except (db.DiskFullError, RescueStoppedError) as fault:
             self._database, self.fault = opening.stand_in(self.path, self._notes, self._onlooker), fault
+            if isinstance(fault, db.DiskFullError) and rescue.unfinished(self.path):
+                self.fault = db.DiskFullError(f"the history is damaged, and its rescue waits for room: {fault}")
             # A roll is numbered before its commit opens the file, and finds out whether rolls were lost.
             self._highest_id = max(self._highest_id, opening.highest_id(self._database), self._ledger.last_id)
         self._notes = {"published": 0} | read_notes(self._database)

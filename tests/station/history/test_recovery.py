@@ -169,7 +169,7 @@ def test_a_rescue_that_fills_the_disk_ends_with_the_first_roll_after_there_is_ro
     said = []
     with disk_full(100_000):
         history = History(tmp_path, said.append, Onlooker())
-        assert "is full" in str(history.fault) and history.table_json() == '{"format": 1}'
+        assert "rescue waits for room" in str(history.fault) and history.table_json() == '{"format": 1}'
         with pytest.raises(DiskFullError):
             history.commit(rolls(history.next_id(), history.next_id()))
     with closing(history):
@@ -209,4 +209,4 @@ def test_a_station_that_starts_on_a_full_disk_serves_warns_and_plays_on_once_the
         assert station.send("answer", answer=[5]).status_code == 507 and len(station.rolls()) == 1
         resource.prlimit(station.process.pid, resource.RLIMIT_FSIZE, resource.getrlimit(resource.RLIMIT_FSIZE))
         assert station.send("answer", answer=[6]).json()["rolls"][0]["id"] == 2
-        assert station.state()["warnings"] == []
+        assert station.state()["warnings"] == [] and "Traceback" not in station.log.read_text()

@@ -17,9 +17,9 @@ class SourceError(OSError):
 
 
 class Frame:
-    """One moment of a source: a small grey picture to watch, and the full one for the rare frame that is read.
+    """One moment of a source: a small picture to watch, and the full one for the rare frame that is read.
 
-    Both are fetched on first use, which must come before the source's next `read`. Once fetched they are the
+    Each is fetched on first use, which must come before the source's next `read`. Once fetched they are the
     caller's to keep, so a source hands over arrays that it will not write to again.
     """
 
@@ -29,6 +29,7 @@ class Frame:
         time_s: float,
         fetch_full: Callable[[], Pixels],
         fetch_grey: Callable[[], Pixels] | None = None,
+        fetch_colour: Callable[[], Pixels] | None = None,
         *,
         photo: bool = False,
     ) -> None:
@@ -37,6 +38,7 @@ class Frame:
         self.photo = photo  # a picture by itself, which does not follow from the frame before
         self._fetch_full = fetch_full
         self._fetch_grey = fetch_grey
+        self._fetch_colour = fetch_colour
 
     @classmethod
     def of(cls, image: Pixels, index: int, time_s: float) -> "Frame":
@@ -52,6 +54,15 @@ class Frame:
     def grey(self) -> Pixels:
         """The same view as `full`, rows x columns, uint8, at most GREY_LONG_SIDE_PX on its long side."""
         return small_grey(self._fetch_grey() if self._fetch_grey else self.full)
+
+    @cached_property
+    def colour(self) -> Pixels:
+        """The small picture in colour, which tells a hand from a cloth that is just as grey."""
+        rows, columns = self.grey.shape
+        image = self._fetch_colour() if self._fetch_colour else self.full
+        if image.shape[1] > 2 * columns:
+            image = cv2.resize(image, (2 * columns, 2 * rows), interpolation=cv2.INTER_LINEAR)
+        return cv2.resize(image, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
 class FrameSource(Protocol):

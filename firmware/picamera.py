@@ -9,6 +9,7 @@ import traceback
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cv2
@@ -108,7 +109,8 @@ class PiCamera(LockableCamera):
             raise CameraError(STOPPED) from error
         self._index += 1
         request = self._request
-        return Frame(self._index, time.monotonic(), lambda: self._full(request), lambda: self._grey(request))
+        full, grey, colour = (partial(fetch, request) for fetch in (self._full, self._grey, self._colour))
+        return Frame(self._index, time.monotonic(), full, grey, colour)
 
     def _capture(self, timeout_s: float) -> None:
         self._release()
@@ -137,6 +139,10 @@ class PiCamera(LockableCamera):
     def _grey(self, request: Any) -> Pixels:
         width, height = self._streams["lores"]["size"]
         return self._array(request, "lores")[:height, :width]  # YUV keeps its rows' padding
+
+    def _colour(self, request: Any) -> Pixels:
+        width = self._streams["lores"]["size"][0]
+        return cv2.cvtColor(self._array(request, "lores"), cv2.COLOR_YUV2BGR_I420)[:, :width]
 
     def _full(self, request: Any) -> Pixels:
         array, stream = self._array(request, "main"), self._streams["main"]

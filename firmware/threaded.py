@@ -81,11 +81,13 @@ class ThreadedCamera(LockableCamera):
                 raise CameraError(self._stopped)
             self._given, (raw, time_s), curves = self._taken, self._newest, self._curves
         grey_mode = cv2.IMREAD_REDUCED_GRAYSCALE_4 if self._width_px >= 1280 else cv2.IMREAD_GRAYSCALE
+        colour_mode = cv2.IMREAD_REDUCED_COLOR_4 if self._width_px >= 1280 else cv2.IMREAD_COLOR
         return Frame(
             self._given - 1,
             time_s,
             lambda: _picture(raw, cv2.IMREAD_COLOR, curves),
             lambda: _picture(raw, grey_mode, curves),
+            lambda: _picture(raw, colour_mode, curves),
         )
 
     def _has_settled(self) -> bool:

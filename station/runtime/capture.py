@@ -3,8 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +14,9 @@ from firmware.frames import Frame, FrameSource, Pixels, SourceError
 from firmware.watchdog import Watchdog
 from station.errors import describe
 from station.feed.state import CameraStatus, CameraView
+from station.runtime.backlog import Backlog
 from station.runtime.status import StatusService
+from station.tracking.watcher import Task
 
 SILENCE_S = 2.4  # longer than a camera's own timeout, so this only catches one that hangs
 FROZEN_S = 2.0
@@ -39,15 +42,19 @@ class FrameSink(Protocol):
 
     def begin(self, source: FrameSource) -> None: ...
 
-    def see(self, frame: Frame) -> None: ...
+    def see(self, frame: Frame) -> Sequence[Task]: ...
 
-    def finish(self) -> None: ...
+    def finish(self) -> Sequence[Task]: ...
+
+    def complete(self, task: Task) -> None:
+        """Called on the reading thread."""
 
 
 class Capture:
     def __init__(self, source: Source | None, sink: FrameSink, status: StatusService, watchdog: Watchdog) -> None:
         self._source, self._sink, self._status, self._watchdog = source, sink, status, watchdog
         self._stopping = threading.Event()
+        self._backlog = Backlog()
         self._threads: list[threading.Thread] = []
         self._asked_s: float | None = None  # since when the source has been asked for something
         self._camera_status: CameraStatus = "none"
@@ -66,6 +73,7 @@ class Capture:
         self._stopping.set()
         for thread in self._threads:
             thread.join(timeout=3)  # a camera's driver can hang for good
+        self._backlog.close()
 
     def _run(self, wait: Callable[[], object]) -> None:
         source, pause_s = self._source, FIRST_RETRY_S
@@ -105,20 +113,25 @@ class Capture:
                 self._asked_s = None
                 self._watchdog.ping()
                 if frame is None:
-                    self._sink.finish()
+                    self._hand_over(self._sink.finish())
+                    self._backlog.drain()
                     return
                 if source.live and source.noisy and not freeze.is_fresh(frame, self._sink.idle):
                     continue
                 if self._camera_status != "watching":  # frames were missed
                     self._sink.begin(frames)
                     self._report("watching")
-                self._sink.see(frame)
+                self._hand_over(self._sink.see(frame))
         except SourceError as error:
             self._report("stopped", describe(error))  # now, since closing a failed camera can hang as well
             raise
         finally:
             self._asked_s = None
             frames.close()
+
+    def _hand_over(self, tasks: Sequence[Task]) -> None:
+        for task in tasks:
+            self._backlog.add(partial(self._sink.complete, task), task.held_bytes)
 
     def _listen_for_silence(self) -> None:
         while not self._stopping.wait(TICK_S):

@@ -22,7 +22,7 @@ from station.table.inputs import Awaited, Place
 from station.table.refusal import NOT_STORED, Refusal
 from station.table.transaction import Transaction
 from station.tracking.events import BowlRest, Event, Notice, TrayThrow
-from station.tracking.watcher import Watcher
+from station.tracking.watcher import Task, Watcher
 from vision.dice.values import Die, Doubt
 from vision.spheres.marks import mark_bowl
 
@@ -31,7 +31,7 @@ ONE_SPHERE = Awaited(Place.BOWL, spheres=(1, 0))
 
 @dataclass
 class Pipeline:
-    """The camera's thread calls it, except for `steer`."""
+    """The camera's thread shows it frames, and the reading thread completes the tasks that they give."""
 
     watcher: Watcher
     readers: Readers
@@ -63,18 +63,22 @@ class Pipeline:
         self.calibration.use_camera(source)
         self.watcher.interrupt()
 
-    def see(self, frame: Frame) -> None:
+    def see(self, frame: Frame) -> list[Task]:
         self.live_view.see(frame)
         self.teaching.cancel_if_abandoned()
         if self.calibration.takes(frame):
             self.watcher.interrupt()
-            return
-        for event in self.watcher.see(frame):
-            self.handle(event)
-        self.profile.watch_for_drift(frame)
+            return []
+        tasks = self.watcher.follow(frame)
+        if self.watcher.idle:
+            self.profile.watch_for_drift(frame)
+        return tasks
 
-    def finish(self) -> None:
-        for event in self.watcher.finish():
+    def finish(self) -> list[Task]:
+        return self.watcher.conclude()
+
+    def complete(self, task: Task) -> None:
+        for event in task.run():
             self.handle(event)
 
     def handle(self, event: Event) -> None:

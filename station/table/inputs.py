@@ -56,8 +56,9 @@ class ThrownDice:
     lying: tuple[Die, ...] = ()  # left from before, and no part of this throw
     knocked: tuple[Knock, ...] = ()
     unexplained: tuple[Box, ...] = ()  # something landed here, and it was not read as a die
+    rival: tuple[Die, ...] | None = None  # what was thrown if an old die has been mistaken, when that is a close call
     again: bool = False  # a second look that someone asked for
 
     @property
     def sure(self) -> bool:
-        return not self.unexplained and all(die.sure for die in self.dice)
+        return not self.unexplained and self.rival is None and all(die.sure for die in self.dice)

@@ -117,8 +117,8 @@ def _confirmed(tx: Transaction, die: Landed, kind: str, value: int) -> Landed:
 
 
 def _about_held(state: TableState, held: Held) -> OpenQuestion:
-    ask = {"unexplained": _unexplained, "owner": _owner, "sides": _sides, "misfit": _misfit}[held.reason]
-    text, options, more = ask(state, held)
+    asks = {"unexplained": _unexplained, "moved": _moved, "owner": _owner, "sides": _sides, "misfit": _misfit}
+    text, options, more = asks[held.reason](state, held)
     if held.reason != "unexplained":
         options.append(Option("Ignore these dice", "ignore", lambda tx: None))
 
@@ -137,7 +137,7 @@ def _about_held(state: TableState, held: Held) -> OpenQuestion:
         more=[*map(releasing, more)],
         player=held.player,
         photo=held.photos[-1] if held.photos else None,
-        box=held.spots[0] if held.spots else _around(held.dice),
+        box=held.spots[0] if held.spots else _around([*held.dice, *held.rival]),
         dice=held.dice,
     )
 
@@ -171,6 +171,17 @@ def _unexplained(state: TableState, held: Held) -> Asked:
     faces = [_face(*face, kinds[0], settle) for face in _faces(kinds)]
     text = "Something here was not read. If it is a die, throw it again or give its value."
     return text, [Option("Not a die", "no die", partial(settle, None, 0))], faces
+
+
+def _moved(state: TableState, held: Held) -> Asked:
+    def option(dice: list[Landed], reply: str) -> Option:
+        label = ", ".join(f"{die.colour} {die.value}" for die in dice)
+        return Option(label, reply, partial(routing.route, dice=dice, photos=held.photos))
+
+    if not held.rival:
+        return "Was this a throw, or were the dice only moved?", [option(held.dice, "thrown")], []
+    text = "A die that was lying there may have been moved. Which dice were thrown?"
+    return text, [option(held.dice, "thrown"), option(held.rival, "others thrown")], []
 
 
 def _owner(state: TableState, held: Held) -> Asked:

@@ -130,7 +130,7 @@ def roll_plainly(
 
 def hold(
     tx: Transaction,
-    reason: Literal["unexplained", "owner", "sides", "misfit"],
+    reason: Literal["unexplained", "moved", "owner", "sides", "misfit"],
     dice: Sequence[Landed],
     photos: Sequence[Photo],
     **details: Any,

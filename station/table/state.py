@@ -128,10 +128,11 @@ class Held(BaseModel):
     """Dice that belong to no roll until a question is answered."""
 
     question: int
-    reason: Literal["unexplained", "owner", "sides", "misfit"]
+    reason: Literal["unexplained", "moved", "owner", "sides", "misfit"]
     dice: list[Landed]
     photos: list[Photo] = []
     spots: list[Box] = []  # where something lies that was not read
+    rival: list[Landed] = []  # the other account of which dice were thrown
     player: str | None = None
     problem: str = ""
 

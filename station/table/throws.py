@@ -34,7 +34,9 @@ def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
     _note_knocks(state, throw.knocked)
     _give_up_plain_doubts(tx, throw)
     dice, photos = _with_held_dice(tx, throw, dice, photos)
-    if throw.unexplained:
+    if throw.rival is not None and not throw.unexplained:
+        routing.hold(tx, "moved", dice, photos, rival=[_landed(state, die, photo, number) for die in throw.rival])
+    elif throw.unexplained:
         routing.hold(tx, "unexplained", dice, photos, spots=list(throw.unexplained))
     else:
         routing.route(tx, dice, photos)

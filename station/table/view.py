@@ -43,7 +43,7 @@ class Waiting(Frozen):
 
 class QuestionView(Frozen, title="Question"):
     id: int
-    type: str = Field(description="die, unexplained, owner, sides, misfit, contact or bowl-sides.")
+    type: str = Field(description="die, unexplained, moved, owner, sides, misfit, contact or bowl-sides.")
     text: str
     player: str | None
     reason: str | None

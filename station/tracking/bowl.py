@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from firmware.frames import Frame
-from station.tracking.events import BowlRest, Event
+from station.tracking.events import BowlRest
 from vision.pixels import Box, Image, Point
 from vision.stillness import change
-from vision.stillness.difference import Difference, small_colour
+from vision.stillness.difference import Difference
 from vision.stillness.hands import scaled, within
 from vision.stillness.motion import Motion
 
@@ -31,16 +31,17 @@ class BowlWatch:
 
     def start(self, frame: Frame) -> None:
         """Whatever lies still in this frame was there before."""
-        self._before = frame.full
+        self._before, self._before_colour = frame.full, frame.colour
         rows, columns = frame.full.shape[:2]
         scale = frame.grey.shape[1] / columns
         outline = self.outline_for((columns, rows))
-        self._motion = Motion(frame.grey, frame.time_s, [(x * scale, y * scale) for x, y in outline], EDGE_SLACK)
+        self._motion = Motion(frame.grey, frame.colour, [(x * scale, y * scale) for x, y in outline], EDGE_SLACK)
         self._box: Box = (0, 0, columns, rows)
         if outline:
             left, top, width, height = cv2.boundingRect(np.array(outline, np.float32))
             self._box = scaled((left, top, width, height), 1)
-        self._settled_s = self._looked_s = self._since_s = frame.time_s
+        self._moved_s = self._settled_s = self._looked_s = self._since_s = frame.time_s
+        self._rolling_frames = 0
         self._first_look: change.Glimpse | None = None
         self._hand_waits = False
 
@@ -49,12 +50,12 @@ class BowlWatch:
 
     @property
     def idle(self) -> bool:
-        return self._motion.moved_s <= self._settled_s and not self._again
+        return self._moved_s <= self._settled_s and not self._again
 
-    def see(self, frame: Frame) -> Iterator[Event]:
-        motion = self._motion
-        motion.see(frame.grey, frame.time_s)
-        if motion.moved_s == frame.time_s:
+    def see(self, frame: Frame) -> Iterator[BowlRest]:
+        moment = self._motion.see(frame.grey, lambda: frame.colour, frame.time_s)
+        if moment.moved:
+            self._moved_s, self._rolling_frames = frame.time_s, self._rolling_frames + bool(moment.loose)
             self._first_look, self._hand_waits, self._since_s = None, False, frame.time_s
         if self.idle or frame.time_s - self._since_s < (FURNITURE_S if self._hand_waits else FIRST_LOOK_S):
             return
@@ -62,10 +63,7 @@ class BowlWatch:
         if still and frame.time_s - self._since_s >= SETTLED_S:
             yield from self._rest(frame)
 
-    def read_photo(self, frame: Frame) -> Iterator[Event]:
-        yield BowlRest(frame.index, frame.time_s, frame.full)
-
-    def finish(self, frame: Frame) -> Iterator[Event]:
+    def finish(self, frame: Frame) -> Iterator[BowlRest]:
         if not self.idle and not self._hand_waits and frame.time_s - self._since_s >= SETTLED_S / 2:
             yield from self._rest(frame)
 
@@ -80,22 +78,21 @@ class BowlWatch:
         self._first_look = look
         return False
 
-    def _rest(self, frame: Frame) -> Iterator[Event]:
-        motion, image, shape = self._motion, frame.full, frame.grey.shape
-        difference = Difference(
-            small_colour(self._before, shape), small_colour(image, shape), motion.camera, motion.region
-        )
+    def _rest(self, frame: Frame) -> Iterator[BowlRest]:
+        motion, image = self._motion, frame.full
+        difference = Difference(self._before_colour, frame.colour, motion.camera, motion.region)
         relit = np.abs(np.log2(difference.light)).max() > 0.4
         # On a cream bowl, skin has the colour of a shadow, and only its outline in grey gives it away.
         outlined = motion.arm_in_view and not difference.whole_view
         if not relit and (outlined or difference.arm_in_view()) and not self._hand_waits:
             self._hand_waits = True
             return
-        rolled = sum(moment.loose for moment in motion.moments) >= 3
+        rolled = self._rolling_frames >= 3
         changed = difference.anything_wider_than(SMALLEST_ROLL_PX) and (rolled or not (relit or self._hand_waits))
         again, before = self._again and not changed, self._before
         self._before, self._settled_s, self._again, self._hand_waits = image, frame.time_s, False, False
-        motion.settle(frame.grey, motion.camera)
+        self._before_colour, self._rolling_frames = frame.colour, 0
+        motion.settle(frame.colour)
         if changed or again:
             yield BowlRest(frame.index, frame.time_s, image, again, before)
 

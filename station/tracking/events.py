@@ -32,6 +32,7 @@ class TrayThrow(ThrownDice):
             "lying": [die.to_json() for die in self.lying],
             "knocked": [{"was": knock.was.to_json(), "now": knock.now.to_json()} for knock in self.knocked],
             "unexplained": [list(box) for box in self.unexplained],
+            "rival": None if self.rival is None else [die.to_json() for die in self.rival],
         }
 
 

@@ -1,46 +1,61 @@
-"""The dice that lie in the tray, each with the id that it keeps until it is taken out."""
+"""The dice that lie in the tray, and the account that each rest gives of them and of the dice read."""
 
-import itertools
-import statistics
-from dataclasses import replace
+from dataclasses import dataclass
+from enum import Enum
 
-from station.tracking.rests import Rest
-from station.tracking.sorting import Lying
-from vision.stillness.template_match import UNCHANGED_LOOK, Look, overlap
-
-MAX_HIDDEN_DICE = 100
+from vision.dice.values import Die
+from vision.stillness.template_match import Look
 
 
-class KnownDice:
-    def __init__(self) -> None:
-        self.dice: list[Lying] = []
-        self.size_px: float | None = None  # of those last seen, in the full picture
-        self._ids = itertools.count(1)
+@dataclass(frozen=True, eq=False)
+class KnownDie:
+    """A die of an earlier rest. It keeps its id until it is taken out."""
 
-    def new_id(self) -> int:
-        return next(self._ids)
+    id: int
+    die: Die  # its box is in the last rest's picture
+    look: Look
+    hidden: bool = False  # not seen at the last rest
+    gone: bool = False  # and reported as taken; it is remembered until the next throw, in case it was only hidden
 
-    def remember(self, rest: Rest) -> tuple[dict[int, int], tuple[int, ...]]:
-        """Make this rest's dice the known ones. Gives each die's id by its place in the reading, and the ids gone."""
-        sorting = rest.sorted
-        earlier = {**dict.fromkeys(sorting.thrown), **sorting.lying, **sorting.knocked}
-        ids = {index: self.new_id() if old is None else old.id for index, old in earlier.items()}
-        seen = []
-        for index, old in earlier.items():
-            die = sorting.dice[index]
-            if old is not None and index in sorting.lying and old.die.sure:  # a later, poorer look changes nothing
-                die = replace(old.die, box=die.box)
-            seen.append(Lying(ids[index], die, Look.of(rest.image, die.box)))
-        hidden, gone = [], []
-        for old in sorting.missing:
-            taken_over = any(overlap(old.die.box, other.die.box) for other in seen)
-            there = not taken_over and old.look.likeness(rest.image, old.die.centre) > UNCHANGED_LOOK
-            bare = not there and not rest.hand_in_view and old.look.left_bare_floor(rest.image, old.die.centre)
-            if not old.hidden and not there and (bare or rest.thrown):
-                gone.append(old.id)
-            if not bare and not taken_over:
-                hidden.append(replace(old, hidden=old.hidden or old.id in gone))
-        self.dice = seen + hidden[:MAX_HIDDEN_DICE]
-        if seen:
-            self.size_px = statistics.median(max(each.die.box[2:]) for each in seen)
-        return ids, tuple(gone)
+
+class Role(Enum):
+    """Of a die read at a rest."""
+
+    THROWN = "thrown"
+    LYING = "lying"  # an old die, though it may have been slid or lifted
+    KNOCKED = "knocked"  # an old die that a thrown one turned over
+    HELD = "held"
+
+
+class Fate(Enum):
+    """Of a known die."""
+
+    THERE = "there"
+    HIDDEN = "hidden"
+    GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Entry:
+    die: Die
+    role: Role
+    earlier: KnownDie | None = None  # None for a new die, and for one that was there but had not been read
+    disputed: bool = False  # whether it could nearly as well be thrown as old, so that someone must be asked
+
+
+@dataclass(frozen=True)
+class Account:
+    """One entry for each die read, and one fate for each die known."""
+
+    entries: tuple[Entry, ...]
+    fates: dict[KnownDie, Fate]
+
+    def dice(self, *roles: Role) -> tuple[Die, ...]:
+        return tuple(entry.die for entry in self.entries if entry.role in roles)
+
+    @property
+    def rival(self) -> tuple[Die, ...] | None:
+        """The dice that were thrown if the disputed ones are the other way round; None if there is no dispute."""
+        if not any(entry.disputed for entry in self.entries):
+            return None
+        return tuple(entry.die for entry in self.entries if (entry.role is Role.THROWN) != entry.disputed)

@@ -1,123 +1,204 @@
-"""One look at dice that seem to have stopped: what was read, which of it is new, and what else has arrived."""
+"""One snapshot of the tray, set against the last rest: what covers it, what has arrived, and what each die is."""
 
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from firmware.frames import Frame
 from station.tracking.events import Awaited
-from station.tracking.sorting import Lying, Sorted, Sorter
+from station.tracking.evidence import SAME_LOOK, EarlierDie, SeenDie, middle, same_face
+from station.tracking.identity import Identifier
+from station.tracking.known import Account, Entry, Fate, KnownDie, Role
+from station.tracking.snapshots import Snapshot
 from vision.dice.values import DiceHints, DiceReading, Die, Doubt
 from vision.pixels import Array, Box, Image
-from vision.stillness.difference import Difference, small_colour
-from vision.stillness.hands import scaled, share_within
-from vision.stillness.motion import Motion
+from vision.stillness import change
+from vision.stillness.difference import Difference
+from vision.stillness.hands import meet, scaled, share_within, within
+from vision.stillness.motion import Moment
 from vision.stillness.template_match import UNCHANGED_LOOK, likeness_between, overlap
+from vision.stillness.trail import Trail, left_bare
 
 ReadDice = Callable[[Image, DiceHints], DiceReading]
 
 UNSETTLED = (Doubt.COCKED, Doubt.BLURRED)
+DARK = 1.7  # the last rest had this many times less light
+MID_THROW_S = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Rest:
-    """A reading, until it is certain that the dice had stopped. Boxes are in the full picture's pixels."""
+    """A snapshot as it was read. Boxes are in the full picture's pixels."""
 
-    time_s: float
-    image: Image
-    grey: Image
-    camera: Array
+    snapshot: Snapshot
     hints: DiceHints
-    ms: float
-    sorted: Sorted
+    reading: DiceReading
+    account: Account
     unexplained: tuple[Box, ...]
-    hand_in_view: bool
+    cover: Array | None  # hands that may be hiding dice, as a mask of the small picture
     since_s: float  # when its dice stopped
-    second_look: bool = False
+    rolled: bool  # whether any was seen to roll
 
     @property
-    def thrown(self) -> list[Die]:
-        return [self.sorted.dice[index] for index in self.sorted.thrown]
+    def thrown(self) -> tuple[Die, ...]:
+        return self.account.dice(Role.THROWN)
 
     @property
     def boxes(self) -> list[Box]:
+        """Of all that is new."""
         return [*(die.box for die in self.thrown), *self.unexplained]
 
     @property
     def unsettled(self) -> bool:
         return any(die.doubt in UNSETTLED for die in self.thrown)
 
+    @property
+    def doubtful(self) -> bool:
+        return bool(self.unexplained) or not all(die.sure for die in self.thrown)
 
-class Sight:
-    """A frame, beside the full picture of the last rest and the dice that lay there then."""
 
-    def __init__(self, frame: Frame, motion: Motion, before: Image, known: Sequence[Lying]) -> None:
-        self._frame, self._motion, self._before, self._known = frame, motion, before, known
-        self._scale = frame.grey.shape[1] / frame.full.shape[1]
-        then, now = (small_colour(image, frame.grey.shape) for image in (before, frame.full))
-        self._difference = Difference(then, now, motion.camera, motion.region)
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """The tray as it was last accounted for."""
 
-    def rest(self, read: ReadDice, rig_hints: DiceHints, awaited: Awaited, starting: bool) -> Rest:
-        frame, motion = self._frame, self._motion
-        hints = self._hints(rig_hints, awaited)
-        reading = read(frame.full, hints)
-        boxes = [scaled(die.box, self._scale) for die in reading.dice]
-        die_px = statistics.median(max(box[2:]) for box in boxes) if boxes else motion.die_px
-        hands = self._difference.hands(boxes, die_px)
-        sorting = Sorter(reading.dice, frame.full, hands, self._known, self._before, motion).sort(starting)
-        if not sorting.tumbled and sorting.held:  # dice in a hand, or being set down one by one
-            sorting.held += sorting.thrown
-            sorting.thrown = []
-        unexplained: tuple[Box, ...] = ()
-        if hands is None or sorting.thrown:
-            suspects = [scaled(box, self._scale) for box in reading.unexplained]
-            unexplained = self._unexplained(suspects + self._difference.arrivals(boxes, die_px), hands, die_px)
-        watched = [*(boxes[index] for index in sorting.thrown), *(scaled(box, self._scale) for box in unexplained)]
-        return Rest(
-            frame.time_s,
-            frame.full,
-            frame.grey,
-            motion.camera,
-            hints,
-            reading.ms,
-            sorting,
-            unexplained,
-            hand_in_view=hands is not None,
-            since_s=max(map(motion.stirred_s, watched), default=motion.moved_s),
-        )
+    snapshot: Snapshot
+    dice: tuple[KnownDie, ...] = ()
+    die_px: float | None = None  # in the full picture
+    read: bool = True  # False for the first picture, of which nothing is known
 
-    def _hints(self, rig_hints: DiceHints, awaited: Awaited) -> DiceHints:
-        arrivals = self._fresh(self._difference.arrivals(die_px=self._motion.die_px))
-        count = None
+
+class Comparison:
+    def __init__(self, now: Snapshot, baseline: Baseline, moments: Sequence[Moment]) -> None:
+        self.now, self._baseline, self._before = now, baseline, baseline.snapshot
+        self.trail = Trail(self._before.moment, moments, now.moment)
+        self._step = now.moment.step_from(self._before.moment)
+        self._die_px = baseline.die_px and baseline.die_px * now.scale
+        self._difference = Difference(self._before.colour, now.colour, self._step, now.region, now.moment.hand)
+
+    def cover(self, dice: Sequence[Die] = ()) -> Array | None:
+        """The hands, if they may be hiding dice. Until the dice are read, a heap of them can pass for one."""
+        boxes, die_px = self._sizes(dice)
+        hands = self._difference.hands(boxes) if dice else self._hands
+        if self._difference.hides_floor(hands, die_px):
+            return hands
+        reaching = self.now.moment.hand  # a hand that matches the floor shows for certain only while it moves
+        return reaching if self.now.stirring and self._difference.hides_floor(reaching, die_px) else None
+
+    def arrivals(self, dice: Sequence[Die] = ()) -> list[Box]:
+        """In the full picture: what has come to lie clear of the hands, and is none of these dice."""
+        boxes, die_px = self._sizes(dice)
+        hands = self._difference.hands(boxes) if dice else self._hands
+        return [self.now.large(box) for box in self._difference.arrivals(hands, boxes, die_px) if self._is_fresh(box)]
+
+    def reading_if_nothing_came(self) -> DiceReading | None:
+        """The known dice that still lie there, if plainly all that has happened is that others were taken."""
+        if not self._baseline.read:
+            return None
+        then, now = self._before.moment, self.now.moment
+        changed = change.moved_between(change.Glimpse(then.grey), change.Glimpse(now.grey), camera=self._step)
+        lying = []
+        for old in (old for old in self._baseline.dice if not old.hidden):
+            box = self.now.carry(old.die.box, self._before)
+            if old.look.likeness(self.now.image, middle(box), reach=0.05) >= UNCHANGED_LOOK:
+                lying.append(replace(old.die, box=box))
+            elif changed is not None and left_bare(then, now, self._before.small(old.die.box)):
+                within(changed, scaled(box, self.now.scale, grown=0.4))[:] = 0
+            else:
+                return None
+        if changed is not None and self._hands is not None:
+            changed &= ~self._hands | self.now.region.inner
+        if changed is not None and meet(changed, self.now.region.whole) >= 3:
+            return None
+        return DiceReading(tuple(lying))
+
+    def hints(self, rig_hints: DiceHints, awaited: Awaited) -> DiceHints:
+        arrivals, count = self.arrivals(), None
         if awaited.count and arrivals:
-            looks = (old.look.likeness(self._frame.full, old.die.centre) for old in self._known)
-            count = awaited.count + sum(likeness > UNCHANGED_LOOK for likeness in looks)
-        changed = tuple(scaled(box, 1 / self._scale) for box in arrivals)
-        return replace(rig_hints, kinds=awaited.kinds, count=count, changed=changed)
+            count = awaited.count + sum(map(self._looks_unchanged, self._baseline.dice))
+        return replace(rig_hints, kinds=awaited.kinds, count=count, changed=tuple(arrivals))
 
-    def _fresh(self, boxes: Sequence[Box]) -> list[Box]:
-        """Those in which something has moved since the last rest."""
-        motion, restless = self._motion, self._motion.restless
-        return [
-            box for box in boxes if motion.stirred_s(box) > motion.rest.time_s and share_within(restless, box) < 0.5
-        ]
+    def rest(self, reading: DiceReading, hints: DiceHints) -> Rest:
+        now, before, trail = self.now, self._before, self.trail
+        hands = self._difference.hands(self._sizes(reading.dice)[0])
+        earlier = [EarlierDie(known, now, before, trail) for known in self._baseline.dice]
+        everything = [SeenDie(die, now, before, trail) for die in reading.dice]
+        free = [seen for seen in everything if not self._is_held(seen, hands, earlier)]
+        if self._began_mid_throw(free):
+            for seen in free:
+                seen.was_there = False
+        best, disputed = Identifier(free, earlier, trail, bool(self._difference.light.min() > DARK)).explain()
 
-    def _unexplained(self, suspects: Sequence[Box], hands: Array | None, die_px: float | None) -> tuple[Box, ...]:
+        def entry(seen: SeenDie) -> Entry:
+            if seen not in free:
+                return Entry(seen.die, Role.HELD)
+            index = free.index(seen)
+            old = earlier[best.pairs[index]] if index in best.pairs else None
+            role = Role.THROWN if index in best.thrown else Role.LYING
+            if old and best.thrown and not same_face(seen.die, old.die) and not old.is_unmoved(seen):
+                role = Role.KNOCKED
+            return Entry(seen.die, role, old.known if old else None, index in disputed)
+
+        entries = tuple(map(entry, everything))
+        found = {each.earlier for each in entries}
+        fates = {old: Fate.THERE if old in found else self._fate(old, reading, hands) for old in self._baseline.dice}
+        thrown = [free[index] for index in best.thrown]
+        unexplained = self._unexplained(reading, hands)
+        since_s = max([trail.loose_s, *(seen.arrival.time_s for seen in thrown)])
+        if not thrown:
+            since_s = now.moment.time_s - now.quiet_s
+        cover, rolled = self.cover(reading.dice), any(seen.rolled for seen in thrown)
+        return Rest(now, hints, reading, Account(entries, fates), unexplained, cover, since_s, rolled)
+
+    @cached_property
+    def _hands(self) -> Array | None:
+        return self._difference.hands()
+
+    def _sizes(self, dice: Sequence[Die]) -> tuple[list[Box], float | None]:
+        """Their boxes and their usual size, in the small picture. A knuckle can be read as a large, unsure die."""
+        sure = [max(die.box[2:]) * self.now.scale for die in dice if die.sure]
+        return [self.now.small(die.box) for die in dice], statistics.median(sure) if sure else self._die_px
+
+    def _is_fresh(self, small_box: Box) -> bool:
+        return self.trail.stirred(small_box) and share_within(self.now.restless, small_box) < 0.5
+
+    def _is_held(self, seen: SeenDie, hands: Array | None, earlier: Sequence[EarlierDie]) -> bool:
+        """Fingers all but surround a die that they hold, and touch a fingernail that is taken for a die."""
+        share = share_within(hands, scaled(seen.small, 1, grown=0.5))
+        if share < (0.25 if seen.die.sure else 0.1):
+            return False
+        return not seen.rolled and not any(old.is_unmoved(seen) for old in earlier)
+
+    def _began_mid_throw(self, dice: Sequence[SeenDie]) -> bool:
+        """Whether dice were rolling from the very first frames, so that any that lay still had only just stopped."""
+        first_s, second = self.trail.first.time_s, self.trail.moments[1]
+        at_once = not self._baseline.read and bool(second.loose) and second.time_s - first_s < 0.1
+        return at_once and self.trail.loose_s - first_s < MID_THROW_S and any(seen.rolled for seen in dice)
+
+    def _looks_unchanged(self, old: KnownDie) -> bool:
+        return old.look.likeness(self.now.image, middle(self.now.carry(old.die.box, self._before))) > SAME_LOOK
+
+    def _fate(self, old: KnownDie, reading: DiceReading, hands: Array | None) -> Fate:
+        """Of a die that was not found."""
+        place = self.now.small(self.now.carry(old.die.box, self._before))
+        if old.gone or any(overlap(place, self.now.small(die.box)) for die in reading.dice):
+            return Fate.GONE
+        unseen = self._difference.whole_view or self._difference.light.max() < 1 / DARK**2
+        if unseen or share_within(hands, place) > 0.3 or not self.trail.stirred(place) or self._looks_unchanged(old):
+            return Fate.HIDDEN
+        return Fate.GONE
+
+    def _unexplained(self, reading: DiceReading, hands: Array | None) -> tuple[Box, ...]:
+        """What has landed and was not read as a die."""
+        now, die_px = self.now, self._sizes(reading.dice)[1] or 0
         kept: list[Box] = []
-        for box in self._fresh(suspects):
-            large = scaled(box, 1 / self._scale)
-            fingertip = _at_border(box, self._frame.grey) and self._motion.stirred_s(box) > self._motion.loose_s
+        for box in (*reading.unexplained, *self.arrivals(reading.dice)):
+            small = now.small(box)
             if (
-                max(box[2:]) >= 0.5 * (die_px or 0)
-                and share_within(hands, scaled(box, 1, grown=0.3)) < 0.1
-                and not fingertip
-                and not any(overlap(large, other) for other in kept)
-                and likeness_between(self._frame.full, self._before, large) < UNCHANGED_LOOK
+                max(small[2:]) >= 0.5 * die_px
+                and self._is_fresh(small)
+                and share_within(hands, scaled(small, 1, grown=0.3)) < 0.1
+                and not any(overlap(box, other) for other in kept)
+                and likeness_between(now.image, self._before.image, box) < UNCHANGED_LOOK
             ):
-                kept.append(large)
+                kept.append(box)
         return tuple(kept)
-
-
-def _at_border(box: Box, picture: Image) -> bool:
-    left, top, width, height = box
-    return min(left, top, picture.shape[1] - left - width, picture.shape[0] - top - height) <= 2

@@ -1,251 +1,254 @@
-"""The throw cycle.
+"""The slow half of watching the tray: read the snapshots that need it, and take the throw cycle through its phases."""
 
-    RESTING --movement--> MOVING --0.1 s with nothing loose--> SETTLING --1/3 s in all--> a throw, RESTING
-
-The dice are read as soon as they seem to have stopped, so the reading is ready when it is certain that they have.
-"""
-
-from collections.abc import Callable, Iterator
+import itertools
+import math
+import statistics
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from firmware.frames import Frame
+import cv2
+
+from station.tracking.cycle import TRANSITIONS, Action, Cue, Phase
 from station.tracking.events import Awaited, Event, Knock, Notice, Taken, TrayThrow
-from station.tracking.known import KnownDice
+from station.tracking.known import Fate, KnownDie, Role
+from station.tracking.pending import SETTLED_S, PendingRest
+from station.tracking.rests import Baseline, Comparison, Rest
 from station.tracking.rests import ReadDice as ReadDice
-from station.tracking.rests import Rest, Sight
-from vision.dice.values import DiceHints, DiceReading
+from station.tracking.snapshots import FIRST_LOOK_S, FURNITURE_S, LINGERING_S, PATIENCE_S, Observation, Snapshot
+from vision.dice.values import DiceHints
 from vision.pixels import Box, Image
-from vision.stillness import change, tracks
-from vision.stillness.hands import scaled, share_within
-from vision.stillness.motion import Motion
-from vision.stillness.template_match import UNCHANGED_LOOK, likeness_between
+from vision.stillness.motion import Moment
+from vision.stillness.template_match import UNCHANGED_LOOK, Look, likeness_between, overlap
 
 HintsFor = Callable[[tuple[int, int]], DiceHints]
 
-READ_AFTER_S = 0.095
-SETTLED_S = 0.32  # a die can hang on an edge for 300 ms before it falls
-SHORTEST_REST_S = 0.16  # enough if a hand or a cut, and not the die itself, is what ends the rest
-PATIENCE_S = 0.8  # for a die that leans or is blurred, or for more dice that a hand may be hiding
-EDGE_S = 0.35  # more, while something small stirs at the picture's edge
-UNCOVERING_S = 1.5  # for dice that were not seen to tumble, while the hand or cup is still in view
-FURNITURE_S = 3.0  # after which something large that keeps still counts as part of the tray
-FURTHEST_DRIFT_PX = 24  # of the small picture; past it, the last rest is too far off to compare with
+MOMENTS_KEPT = 150  # five seconds of movement, about 17 MB
+MOST_HIDDEN_DICE = 100
+LARGEST_HEAP = 0.2  # of the picture: dice and their shadows cover no more, so anything larger is a hand
+SHORTEST_ROLL_S = 0.2
+
 UNREADABLE = "Something landed that cannot be read as a die. Throw it again, or type it in."
+MISSED = "The dice left before they could be read. Throw them again, or type them in."
+HAND_IN_THE_WAY = "Take your hand away from the tray, so that every die can be seen."
 
 
-class TrayWatch:
+class TrayTracker:
     def __init__(self, read: ReadDice) -> None:
         self._read = read
         self.hints_for: HintsFor = lambda size_px: DiceHints()
         self.awaited = Awaited()
-        self._known = KnownDice()
+        self._again = False  # whether someone has asked for what lies there
+        self._ids = itertools.count(1)
+        self._known: tuple[KnownDie, ...] = ()
         self._last_thrown: tuple[int, ...] = ()
-        self._rest: Rest | None = None
-        self._unreadable = self._again = False
+        self._notice: str | None = None
+        self._moments: deque[Moment] = deque(maxlen=MOMENTS_KEPT)
+        self._phase = Phase.WATCHING
+        self._pending: PendingRest | None = None
 
-    def start(self, frame: Frame) -> None:
-        """Whatever lies still in this frame was there before."""
-        self._before = frame.full
-        self._scale = frame.grey.shape[1] / frame.full.shape[1]
-        self._motion = Motion(frame.grey, frame.time_s)
-        self._rig_hints(frame.full)
-        self._rest, self._starting, self._due = None, True, True
-        self._read_s, self._hand_waits = frame.time_s, False
-        self._empty: change.Glimpse | None = None
+    def start(self, first: Snapshot) -> Iterable[Event]:
+        """Whatever lies still in this picture was there before."""
+        size_px = self._rig_hints(first.image).die_size_px
+        self._known = tuple(replace(old, hidden=True) for old in self._known)
+        self._baseline = Baseline(first, self._known, size_px and 1.3 * size_px, read=False)
+        self._phase, self._pending = Phase.WATCHING, None
+        self._moments.clear()
+        self._latest = Observation(0, first.moment)
+        self._read_s = self._moved_s = -math.inf
+        return self._notify(None) if self._notice == HAND_IN_THE_WAY else ()
 
-    def read_again(self) -> None:
-        self._again = self._due = True
+    def see(self, observation: Observation, again: bool = False) -> Iterator[Event]:
+        self._again |= again
+        self._latest, moment = replace(observation, snapshot=None), observation.moment
+        if moment.moved or moment.jolted:
+            self._moments.append(moment)
+            self._moved_s = moment.time_s
+        if self._pending and self._phase is not Phase.DISTURBED and (cue := self._pending.follow(moment)):
+            yield from self._advance(cue)
+        if observation.snapshot:
+            yield from self._look(observation.snapshot)
+        if (pending := self._pending) and self._phase is not Phase.DISTURBED:
+            if pending.has_waited(moment.time_s):
+                yield from self._advance(Cue.WAITED)
+            elif not pending.complete and moment.time_s - pending.since_s >= LINGERING_S:
+                yield from self._notify(HAND_IN_THE_WAY)
 
-    @property
-    def idle(self) -> bool:
-        return self._rest is None and not self._due and not self._moved_since_read
+    def finish(self) -> Iterator[Event]:
+        """The source has ended, so there is no more to wait for."""
+        pending = self._pending
+        if pending and self._phase is not Phase.DISTURBED and pending.could_end_a_film:
+            yield from self._advance(Cue.WAITED)
 
-    def see(self, frame: Frame) -> Iterator[Event]:
-        self._motion.see(frame.grey, frame.time_s)
-        if self._rest is not None and self._disturbed(self._rest):
-            rest, self._rest, self._due = self._rest, None, True
-            if self._cut_short(rest):
-                yield from self._accept(rest, frame, interrupted=True)
-        if self._ready_to_read():
-            yield from self._look(frame)
-        if self._rest is not None and self._has_waited(self._rest):
-            yield from self._decide(self._rest, frame)
-
-    def finish(self, frame: Frame) -> Iterator[Event]:
-        """The source has ended on this frame, so there is no more to wait for."""
-        rest = self._rest
-        if rest is not None and self._motion.loose_s <= rest.time_s and not rest.unsettled:
-            yield from self._accept(rest, frame, interrupted=True)
-
-    def read_photo(self, frame: Frame) -> Iterator[Event]:
+    def read_photo(self, image: Image, frame: int, time_s: float) -> Iterator[Event]:
         """Every die in a photograph by itself is new."""
-        hints = replace(self._rig_hints_only(frame.full), kinds=self.awaited.kinds)
-        reading = self._read(frame.full, hints)
-        if reading.dice:
-            ids = tuple(self._known.new_id() for _ in reading.dice)
-            gone, self._last_thrown = self._last_thrown, ids
-            throw = TrayThrow(frame.index, frame.time_s, frame.full, dice=reading.dice, ids=ids, gone=gone, hints=hints)
-            yield replace(throw, unexplained=reading.unexplained, ms=reading.ms)
-
-    @property
-    def _moved_since_read(self) -> bool:
-        """Also if something was still on the move at that reading, unless its dice are being waited for."""
-        return self._motion.moved_s > self._read_s - (READ_AFTER_S if self._rest is None else 0)
-
-    def _ready_to_read(self) -> bool:
-        motion = self._motion
-        if motion.time_s - max(motion.loose_s, motion.jolted_s, self._read_s) < READ_AFTER_S:
-            return False
-        if self._due or motion.loose_s > self._read_s:
-            return True
-        if not self._hand_waits and change.shift_px(motion.camera, motion.now.grey.shape) > FURTHEST_DRIFT_PX:
-            return self._rest is None
-        quiet_s = motion.time_s - motion.moved_s
-        if self._hand_waits and quiet_s >= FURNITURE_S:
-            return True
-        return self._moved_since_read and quiet_s >= READ_AFTER_S
-
-    def _disturbed(self, rest: Rest) -> bool:
-        motion = self._motion
-        if motion.moved_s < motion.time_s:
-            return False
-        boxes = map(self._small, rest.boxes)
-        stirred = [box for box in boxes if motion.stirred_s(motion.carried(box, rest.camera)) == motion.time_s]
-        now = motion.steadied(rest.camera)
-        return not all(tracks.stays(rest.grey, now, box) for box in stirred)
-
-    def _cut_short(self, rest: Rest) -> bool:
-        """Whether a rest that has just ended was a real one, ended by a hand or by a cut in the film."""
-        motion = self._motion
-        if motion.time_s - rest.since_s < SHORTEST_REST_S + 0.03 or rest.unsettled:
-            return False
-        if rest.hand_in_view and not rest.sorted.tumbled:
-            return False
-        boxes = [self._small(box) for box in rest.boxes]
-        now = motion.steadied(rest.camera)
-        changed = [motion.carried(box, rest.camera) for box in boxes if not tracks.stays(rest.grey, now, box)]
-        if all(share_within(motion.hand, scaled(box, 1, grown=0.3)) > 0.1 for box in changed):
-            return motion.hand is not None and not motion.hand.all()
-        return all(tracks.vanished(rest.grey, now, box, boxes) for box in boxes)
-
-    def _has_waited(self, rest: Rest) -> bool:
-        wait_s = SETTLED_S
-        if rest.unsettled or (rest.hand_in_view and len(rest.thrown) < self.awaited.count):
-            wait_s = PATIENCE_S
-        if rest.hand_in_view and not rest.sorted.tumbled:
-            wait_s = UNCOVERING_S
-        if self._motion.edge_s >= rest.time_s:
-            wait_s += EDGE_S
-        return self._motion.time_s - rest.since_s >= wait_s and self._motion.loose_s <= rest.time_s
-
-    def _decide(self, rest: Rest, frame: Frame) -> Iterator[Event]:
-        if rest.time_s < frame.time_s:
-            # A small die that spins in place looks the same in every small picture, but not in the full ones.
-            places = [self._large(self._motion.carried(self._small(box), rest.camera)) for box in rest.boxes]
-            looks = (likeness_between(rest.image, frame.full, *pair) for pair in zip(rest.boxes, places, strict=True))
-            moved = any(likeness < UNCHANGED_LOOK for likeness in looks)
-            doubtful = (rest.unexplained or not all(die.sure for die in rest.thrown)) and not rest.second_look
-            uncovered = (self._motion.moved_s if rest.hand_in_view else self._motion.edge_s) > rest.time_s
-            if moved or doubtful or uncovered or rest.hints.kinds != self.awaited.kinds:
-                yield from self._look(frame, moved=moved, second_look=True)
-                if self._rest is None or not self._has_waited(self._rest):
-                    return
-                rest = self._rest
-        yield from self._accept(rest, frame)
-
-    def _look(self, frame: Frame, moved: bool = False, second_look: bool = False) -> Iterator[Event]:
-        rest = self._read_rest(frame, moved, second_look)
-        self._read_s, self._due, self._rest = frame.time_s, False, None
-        self._hand_waits = rest.hand_in_view and frame.time_s - self._motion.moved_s < FURNITURE_S
-        if self._again and (throw := self._repeat(rest, frame)):
-            yield throw
-        elif rest.thrown or rest.unexplained:
-            self._rest = rest
-        elif not self._hand_waits and frame.time_s - self._motion.moved_s >= READ_AFTER_S:
-            yield from self._accept(rest, frame)
-
-    def _read_rest(self, frame: Frame, moved: bool, second_look: bool) -> Rest:
-        hints = self._rig_hints(frame.full)
-        sight = Sight(frame, self._motion, self._before, self._known.dice)
-        rest, earlier = sight.rest(self._read_unless_empty, hints, self.awaited, self._starting), self._rest
-        since_s = frame.time_s if moved else max(frame.time_s - SETTLED_S + READ_AFTER_S, rest.since_s)
-        if earlier is not None and not moved:  # its dice have stayed as they were, whatever else has stirred
-            since_s = earlier.since_s if len(rest.boxes) == len(earlier.boxes) else max(since_s, earlier.since_s)
-        return replace(rest, since_s=since_s, second_look=second_look)
-
-    def _read_unless_empty(self, image: Image, hints: DiceHints) -> DiceReading:
-        """An empty tray is the dearest to read, since the reader looks again when it finds nothing."""
-        now = self._motion.now
-        if self._empty and not (hints.changed or self._again) and change.moved_between(self._empty, now) is None:
-            return DiceReading(())
+        hints = replace(self._rig_hints(image), kinds=self.awaited.kinds)
         reading = self._read(image, hints)
-        if not (reading.dice or reading.unexplained or hints.changed) and self._motion.hand is None:
-            self._empty = now
-        return reading
+        if reading.dice:
+            gone, self._last_thrown = self._last_thrown, tuple(next(self._ids) for _ in reading.dice)
+            throw = TrayThrow(frame, time_s, image, gone, hints, ms=reading.ms, dice=reading.dice)
+            yield replace(throw, ids=self._last_thrown, unexplained=reading.unexplained)
 
-    def _accept(self, rest: Rest, frame: Frame, interrupted: bool = False) -> Iterator[Event]:
-        ids, gone = self._remember(rest)
-        sorting, before = rest.sorted, self._before
-        self._before, self._rest, self._starting = rest.image, None, False
-        self._motion.settle(rest.grey, rest.camera, interrupted)
+    def _advance(self, cue: Cue, reading: PendingRest | None = None) -> Iterator[Event]:
+        action, self._phase = TRANSITIONS[self._phase, cue]
+        if action is Action.HOLD:
+            self._pending = reading
+        elif action is Action.REPORT and (pending := self._pending):
+            self._pending = None
+            yield from self._report(pending)
+        elif action is Action.NOTE and reading:
+            self._pending = None
+            yield from self._note(reading.rest)
+
+    def _look(self, snapshot: Snapshot) -> Iterator[Event]:
+        comparison, pending = Comparison(snapshot, self._baseline, self._moments), self._pending
+        unchanged = (
+            pending if pending and self._phase is not Phase.DISTURBED and pending.still_lies(comparison) else None
+        )
+        if unchanged and not self._worth_reading_again(unchanged, comparison):
+            unchanged.confirm(snapshot.moment.time_s)
+            return
+        if not unchanged and not self._worth_reading(comparison):
+            return
+        rest = self._read_rest(comparison)
+        if pending and self._was_collected(pending, rest):
+            yield from self._advance(Cue.COLLECTED)
+            rest = Comparison(snapshot, self._baseline, self._moments).rest(rest.reading, rest.hints)
+        if unchanged and len(rest.boxes) > len(unchanged.rest.boxes):
+            unchanged = None
+        complete = rest.cover is None or 0 < self.awaited.count <= len(rest.thrown)
+        reading = PendingRest(rest, complete and (rest.cover is None or rest.rolled), unchanged)
+        if rest.thrown or (rest.boxes and rest.cover is None and not snapshot.stirring):
+            self._again = False
+            yield from self._advance(Cue.LANDED if reading.complete else Cue.HALF_SEEN, reading)
+        elif (rest.cover is None and not snapshot.stirring) or snapshot.quiet_s >= FURNITURE_S or self._again:
+            yield from self._advance(Cue.NOTHING_NEW, reading)
+
+    def _worth_reading(self, comparison: Comparison) -> bool:
+        """A reading takes a Pi most of a second, so none is spent on a hand at work."""
+        snapshot, cover = comparison.now, comparison.cover()
+        if self._again or snapshot.quiet_s >= FURNITURE_S or (cover is None and not snapshot.stirring):
+            return True
+        if self._moved_s <= self._read_s:
+            return False
+        if comparison.arrivals():
+            return snapshot.moment.time_s - comparison.trail.loose_s >= SETTLED_S - FIRST_LOOK_S
+        return not snapshot.stirring and cover is not None and cv2.countNonZero(cover) < LARGEST_HEAP * cover.size
+
+    def _worth_reading_again(self, pending: PendingRest, comparison: Comparison) -> bool:
+        rest = pending.rest
+        if comparison.cover(rest.reading.dice) is not None:
+            return False
+        last_chance = rest.unsettled and comparison.now.moment.time_s - pending.since_s >= PATIENCE_S - 0.01
+        doubtful = rest.doubtful and pending.readings == 1
+        return rest.cover is not None or rest.hints.kinds != self.awaited.kinds or doubtful or last_chance
+
+    def _read_rest(self, comparison: Comparison) -> Rest:
+        image, self._read_s = comparison.now.image, comparison.now.moment.time_s
+        hints = comparison.hints(self._rig_hints(image), self.awaited)
+        reading = None if self._again or hints.changed else comparison.reading_if_nothing_came()
+        return comparison.rest(reading or self._read(image, hints), hints)
+
+    def _was_collected(self, pending: PendingRest, rest: Rest) -> bool:
+        """Whether a hand has taken pending dice since they were read, rather than only passing over them."""
+        if self._phase is not Phase.DISTURBED or rest.cover is not None or not pending.was_a_rest:
+            return False
+        then, now = pending.rest.snapshot, rest.snapshot
+        gone = [
+            die
+            for die in pending.rest.thrown
+            if likeness_between(then.image, now.image, die.box, now.carry(die.box, then)) < UNCHANGED_LOOK - 0.1
+        ]
+        fewer = len(rest.thrown) < len(pending.rest.thrown)
+        return bool(gone) and (fewer or (pending.by_hand and len(gone) == len(pending.rest.thrown)))
+
+    def _report(self, pending: PendingRest) -> Iterator[Event]:
+        rest = pending.rest
         if rest.thrown:
-            self._last_thrown = tuple(ids[index] for index in sorting.thrown)
-            yield TrayThrow(
-                frame.index,
-                frame.time_s,
-                rest.image,
-                dice=tuple(rest.thrown),
-                ids=self._last_thrown,
-                lying=tuple(sorting.dice[index] for index in sorting.lying),
-                knocked=tuple(Knock(old.id, old.die, sorting.dice[index]) for index, old in sorting.knocked.items()),
-                gone=gone,
-                unexplained=rest.unexplained,
-                hints=rest.hints,
-                before=before,
-                ms=rest.ms,
-            )
-        elif gone:
+            hidden = () if pending.complete or rest.cover is None else (rest.snapshot.large(_bounds(rest.cover)),)
+            yield self._throw(replace(rest, unexplained=(*rest.unexplained, *hidden)), again=False)
+            yield from self._notify(None)
+        else:
+            yield from self._taken(rest)
+            yield from self._notify(UNREADABLE)
+
+    def _note(self, rest: Rest) -> Iterator[Event]:
+        again, self._again = self._again, False
+        if again and rest.account.dice(Role.LYING):
+            yield self._throw(rest, again=True)
+            yield from self._notify(None)
+            return
+        rolled_s = Comparison(rest.snapshot, self._baseline, self._moments).trail.free_rolling_s
+        unmoved = all(entry.earlier and overlap(entry.die.box, entry.earlier.die.box) for entry in rest.account.entries)
+        unmoved &= not any(fate is Fate.GONE and not old.gone for old, fate in rest.account.fates.items())
+        missed, moved = rolled_s >= SHORTEST_ROLL_S and unmoved, any(moment.stirred for moment in self._moments)
+        yield from self._taken(rest)
+        if missed or (moved and self._notice != MISSED):
+            yield from self._notify(MISSED if missed else None)
+
+    def _throw(self, rest: Rest, again: bool) -> TrayThrow:
+        """`again` gives the last throw's dice if any is still there, or else all that lie in the tray."""
+        before, entries = self._baseline.snapshot.image, rest.account.entries
+        ids, gone = self._remember(rest)
+        chosen = [index for index, entry in enumerate(entries) if entry.role is Role.THROWN]
+        if again:
+            moved = [index for index in ids if ids[index] in self._last_thrown]
+            chosen = moved or list(ids)
+        self._last_thrown = tuple(ids[index] for index in chosen)
+        knocks = (Knock(e.earlier.id, e.earlier.die, e.die) for e in entries if e.role is Role.KNOCKED and e.earlier)
+        return TrayThrow(
+            self._latest.frame,
+            self._latest.moment.time_s,
+            rest.snapshot.image,
+            gone,
+            rest.hints,
+            before,
+            rest.reading.ms,
+            dice=tuple(entries[index].die for index in chosen),
+            ids=self._last_thrown,
+            lying=tuple(e.die for index, e in enumerate(entries) if e.role is Role.LYING and index not in chosen),
+            knocked=tuple(knocks),
+            unexplained=rest.unexplained,
+            rival=rest.account.rival,
+            again=again,
+        )
+
+    def _taken(self, rest: Rest) -> Iterator[Event]:
+        if gone := self._remember(rest)[1]:
             yield Taken(gone)
-        unreadable = bool(rest.unexplained) and not rest.thrown
-        if unreadable != self._unreadable:
-            self._unreadable = unreadable
-            yield Notice("unreadable", UNREADABLE if unreadable else None)
 
     def _remember(self, rest: Rest) -> tuple[dict[int, int], tuple[int, ...]]:
-        ids, gone = self._known.remember(rest)
-        if self._known.size_px:
-            self._motion.die_px = self._known.size_px * self._scale
-        return ids, gone
+        """Make a rest the baseline. Gives each die's id by its place in the reading, and the ids newly gone."""
+        now, before, account = rest.snapshot, self._baseline.snapshot, rest.account
+        ids, seen, unseen = {}, [], []
+        for index, entry in enumerate(account.entries):
+            if entry.role is not Role.HELD:
+                die, old = entry.die, entry.earlier
+                if old and entry.role is Role.LYING and old.die.sure:  # a later, poorer look changes nothing
+                    die = replace(old.die, box=die.box)
+                ids[index] = old.id if old else next(self._ids)
+                seen.append(KnownDie(ids[index], die, Look.of(now.image, die.box)))
+        for old, fate in account.fates.items():
+            die = replace(old.die, box=now.carry(old.die.box, before))
+            forgotten = (fate is Fate.GONE and rest.thrown) or any(overlap(die.box, each.die.box) for each in seen)
+            if fate is not Fate.THERE and not forgotten:
+                unseen.append(replace(old, die=die, hidden=True, gone=fate is Fate.GONE))
+        self._known = (*seen, *unseen[:MOST_HIDDEN_DICE])
+        die_px = statistics.median(max(each.die.box[2:]) for each in seen) if seen else self._baseline.die_px
+        self._baseline = Baseline(now, self._known, die_px)
+        while self._moments and self._moments[0].time_s <= now.moment.time_s:
+            self._moments.popleft()
+        return ids, tuple(old.id for old, fate in account.fates.items() if fate is Fate.GONE and not old.gone)
 
-    def _repeat(self, rest: Rest, frame: Frame) -> TrayThrow | None:
-        """The answer to `read_again`: the last throw's dice if any is still there, or else all that lie in the tray."""
-        sorting, self._again = rest.sorted, False
-        if rest.thrown or not sorting.lying:
-            return None
-        ids, gone = self._remember(rest)
-        chosen = [index for index in sorted(ids) if ids[index] in self._last_thrown] or sorted(ids)
-        self._last_thrown = tuple(ids[index] for index in chosen)
-        dice = tuple(sorting.dice[index] for index in chosen)
-        lying = tuple(sorting.dice[index] for index in sorted(ids) if index not in chosen)
-        throw = TrayThrow(
-            frame.index, frame.time_s, rest.image, dice=dice, ids=self._last_thrown, lying=lying, gone=gone, again=True
-        )
-        self._before, self._starting = rest.image, False
-        self._motion.settle(rest.grey, rest.camera)
-        return replace(throw, unexplained=rest.unexplained, hints=rest.hints, ms=rest.ms)
-
-    def _rig_hints_only(self, image: Image) -> DiceHints:
-        return self.hints_for((image.shape[1], image.shape[0]))
+    def _notify(self, text: str | None) -> Iterator[Event]:
+        if text != self._notice:
+            self._notice = text
+            yield Notice("unreadable", text)
 
     def _rig_hints(self, image: Image) -> DiceHints:
-        hints = self._rig_hints_only(image)
-        self._motion.confine([(x * self._scale, y * self._scale) for x, y in hints.tray_px])
-        if hints.die_size_px and self._motion.die_px is None:
-            self._motion.die_px = 1.3 * hints.die_size_px * self._scale
-        return hints
+        return self.hints_for((image.shape[1], image.shape[0]))
 
-    def _small(self, box: Box) -> Box:
-        return scaled(box, self._scale)
 
-    def _large(self, box: Box) -> Box:
-        return scaled(box, 1 / self._scale)
+def _bounds(mask: Image) -> Box:
+    left, top, width, height = cv2.boundingRect(mask)
+    return left, top, width, height

@@ -1,7 +1,13 @@
-"""Frames in, events out. Time arrives with the frames, so a film can be watched as fast as it can be decoded."""
+"""Frames in, events out. Time arrives with the frames, so a film can be watched as fast as it can be decoded.
+
+The work comes in two halves. `follow` does what must keep up with the camera, and hands back the rest as tasks. Run in
+order, the tasks give the same events whether they run at once, as in `see`, or late and on another thread.
+"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from firmware.frames import Frame, FrameSource
@@ -9,37 +15,92 @@ from station.tracking.bowl import BowlWatch, OutlineFor
 from station.tracking.events import Awaited, BowlRest, Event, Place, TrayThrow
 from station.tracking.light import LightWatch
 from station.tracking.memory import give_back_memory
-from station.tracking.tray import HintsFor, ReadDice, TrayWatch
+from station.tracking.snapshots import Observation, TrayObserver
+from station.tracking.tray import HintsFor, ReadDice, TrayTracker
+from vision.pixels import Image
 
 BUSY_INTERVAL_S = 0.024  # a fast camera's extra frames tell nothing more
-IDLE_INTERVAL_S = 0.06  # while all is still, every second frame will do
+IDLE_INTERVAL_S = 0.09  # while all is still, every third frame will do
 LIGHT_INTERVAL_S = 2.0
-TIDY_AFTER_S = 2.0
+TIDY_AFTER_S = 2.5
 GAP_S = 2.5  # with no frame for this long, the camera was away, and whatever happened meanwhile is unknown
 
 
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Work that may take as long as a reading."""
+
+    run: Callable[[], Iterable[Event]]
+    held_bytes: int = 0  # of the pictures that it keeps in memory until it has run
+
+
 class Watcher:
-    """One thread calls `see` and `finish`; any thread may call the rest."""
+    """One thread calls `follow` and `conclude`, and one runs their tasks. Any thread may steer it."""
 
     def __init__(self, read: ReadDice) -> None:
-        self._tray, self._bowl, self._light = TrayWatch(read), BowlWatch(), LightWatch()
+        self._tracker, self._light = TrayTracker(read), LightWatch()  # the slow half
+        self._swapping = False
+        self._colour: Image | None = None  # of the latest snapshot
+        self._observer: TrayObserver | None = None  # the quick half; the tray's or the bowl's is at work, or neither
+        self._bowl, self._bowl_is_watched = BowlWatch(), False
         self._awaited = Awaited()
         self._requests: SimpleQueue[str] = SimpleQueue()
-        self._watch: TrayWatch | BowlWatch | None = None
         self._last: Frame | None = None
+        self._size_px = (0, 0)
+        self._again = False
         self._arrived_s = self._light_s = -math.inf
         self._place = Place.TRAY
-        self._swapping = False
         self._busy_s = math.inf  # when something last moved; infinite once the memory has been given back
+
+    def see(self, frame: Frame) -> list[Event]:
+        """Both halves, for a source that can wait."""
+        return [event for task in self.follow(frame) for event in task.run()]
+
+    def finish(self) -> list[Event]:
+        return [event for task in self.conclude() for event in task.run()]
+
+    def watch(self, source: FrameSource) -> Iterator[Event]:
+        """Every event of a video or folder."""
+        while (frame := source.read()) is not None:
+            yield from self.see(frame)
+        yield from self.finish()
+
+    def follow(self, frame: Frame) -> list[Task]:
+        place = self._awaited.place
+        if frame.photo:
+            self._stop_watching()
+            return [Task(partial(self._read_photo, place, frame.full, frame.index, frame.time_s), frame.full.nbytes)]
+        self._take_requests(place)
+        tasks = []
+        if place is not self._place:
+            self._place = place
+            self._stop_watching()
+            tasks.append(Task(self._begin_swap))
+        gap_s, self._arrived_s, last = frame.time_s - self._arrived_s, frame.time_s, self._last
+        if last is not None and 0 <= gap_s <= GAP_S:
+            if frame.time_s - last.time_s < (IDLE_INTERVAL_S if self.idle else BUSY_INTERVAL_S):
+                return []
+            if frame.grey.shape == last.grey.shape:
+                self._last = frame
+                return [*self._follow_on(frame), *self._look_after(frame)]
+        return [*tasks, *self._start(frame)]
+
+    def conclude(self) -> list[Task]:
+        """The video has ended: dice that were settling have settled."""
+        tasks = [Task(self._tracker.finish)] if self._observer else []
+        if self._bowl_is_watched and self._last is not None:
+            tasks = self._bowl_tasks(self._bowl.finish(self._last), self._last)
+        self._stop_watching()
+        return tasks
 
     def use(self, hints_for: HintsFor, bowl_for: OutlineFor | None = None) -> None:
         """Tell what is known of the rig: the dice hints and the bowl's outline, each for a frame's width and height."""
-        self._tray.hints_for = hints_for
+        self._tracker.hints_for = hints_for
         if bowl_for is not None:
             self._bowl.outline_for = bowl_for
 
     def expect(self, awaited: Awaited) -> None:
-        self._awaited = awaited
+        self._awaited = self._tracker.awaited = awaited
 
     def read_again(self) -> None:
         """Report what lies there now, though nothing was thrown."""
@@ -52,68 +113,96 @@ class Watcher:
     @property
     def idle(self) -> bool:
         """Whether all is still, and nothing is being waited for."""
-        return self._watch is None or self._watch.idle
+        if self._observer:
+            return self._observer.idle and not self._again
+        return not self._bowl_is_watched or self._bowl.idle
 
-    def see(self, frame: Frame) -> list[Event]:
-        awaited = self._tray.awaited = self._awaited
-        watch = self._bowl if awaited.place is Place.BOWL else self._tray
-        if frame.photo:
-            self._watch = None
-            return list(watch.read_photo(frame))
-        self._take_requests(watch)
-        if awaited.place is not self._place:
-            self._place, self._swapping = awaited.place, True
-            self._light.forget()
-        gap_s, self._arrived_s = frame.time_s - self._arrived_s, frame.time_s
-        last = self._last
-        if watch is self._watch and last is not None and 0 <= gap_s <= GAP_S:
-            if frame.time_s - last.time_s < (IDLE_INTERVAL_S if watch.idle else BUSY_INTERVAL_S):
-                return []
-            if frame.grey.shape == last.grey.shape:
-                self._last = frame
-                events = list(watch.see(frame))
-                self._tidy_up(frame, watch.idle)
-                return self._with_light(events, frame, watch.idle)
-        watch.start(frame)
-        self._watch, self._last = watch, frame
-        self._light_s = frame.time_s - LIGHT_INTERVAL_S / 2  # a camera's exposure takes a moment to settle
-        return []
-
-    def finish(self) -> list[Event]:
-        """The video has ended: dice that were settling have settled."""
-        watch, self._watch = self._watch, None
-        return list(watch.finish(self._last)) if watch is not None and self._last is not None else []
-
-    def watch(self, source: FrameSource) -> Iterator[Event]:
-        """Every event of a video or folder."""
-        while (frame := source.read()) is not None:
-            yield from self.see(frame)
-        yield from self.finish()
-
-    def _take_requests(self, watch: TrayWatch | BowlWatch) -> None:
+    def _take_requests(self, place: Place) -> None:
         while True:
             try:
                 request = self._requests.get_nowait()
             except Empty:
                 return
-            if request == "again":
-                watch.read_again()
+            if request == "interrupt":
+                self._stop_watching()
+            elif place is Place.BOWL:
+                self._bowl.read_again()
             else:
-                self._watch = None
+                self._again = True
 
-    def _tidy_up(self, frame: Frame, idle: bool) -> None:
-        if not idle:
+    def _stop_watching(self) -> None:
+        self._observer, self._bowl_is_watched, self._last = None, False, None
+
+    def _start(self, frame: Frame) -> list[Task]:
+        self._last, self._size_px = frame, (frame.full.shape[1], frame.full.shape[0])
+        self._light_s = frame.time_s - LIGHT_INTERVAL_S / 2  # a camera's exposure takes a moment to settle
+        if self._place is Place.BOWL:
+            self._bowl.start(frame)
+            self._bowl_is_watched = True
+            return []
+        self._observer = TrayObserver(frame, self._tracker.hints_for(self._size_px).tray_px)
+        return [Task(partial(self._tracker.start, self._observer.first), frame.full.nbytes)]
+
+    def _follow_on(self, frame: Frame) -> list[Task]:
+        if self._observer is None:
+            return self._bowl_tasks(self._bowl.see(frame), frame)
+        observation = self._observer.see(frame, self._again)
+        if observation is None:
+            return []
+        held_bytes, again = 2 * frame.grey.nbytes, False
+        if observation.snapshot:
+            held_bytes, again, self._again = held_bytes + frame.full.nbytes, self._again, False
+        return [Task(partial(self._track, observation, again), held_bytes)]
+
+    def _bowl_tasks(self, rests: Iterable[BowlRest], frame: Frame) -> list[Task]:
+        return [Task(partial(self._with_light, [rest], frame.colour), rest.image.nbytes) for rest in rests]
+
+    def _look_after(self, frame: Frame) -> list[Task]:
+        """While all is still: check the light, follow a new calibration, and give memory back."""
+        if not self.idle:
             self._busy_s = frame.time_s
-        elif frame.time_s - self._busy_s > TIDY_AFTER_S:
+            return []
+        tasks = []
+        if frame.time_s - self._light_s >= LIGHT_INTERVAL_S:
+            self._light_s = frame.time_s
+            tasks.append(Task(partial(self._check_light, frame.colour, frame.time_s)))
+            if self._observer:
+                self._observer.confine(self._tracker.hints_for(self._size_px).tray_px)
+        if frame.time_s - self._busy_s > TIDY_AFTER_S:
             self._busy_s = math.inf
-            give_back_memory()
+            tasks.append(Task(_tidy_up))
+        return tasks
 
-    def _with_light(self, events: list[Event], frame: Frame, idle: bool) -> list[Event]:
+    # The rest is run by the tasks.
+
+    def _read_photo(self, place: Place, image: Image, index: int, time_s: float) -> Iterable[Event]:
+        return (
+            [BowlRest(index, time_s, image)] if place is Place.BOWL else self._tracker.read_photo(image, index, time_s)
+        )
+
+    def _track(self, observation: Observation, again: bool) -> Iterator[Event]:
+        if observation.snapshot:
+            self._colour = observation.snapshot.colour
+        return self._with_light(self._tracker.see(observation, again), self._colour)
+
+    def _begin_swap(self) -> Iterable[Event]:
+        """The camera is about to see something else, which is no change of light."""
+        self._swapping = True
+        self._light.forget()
+        return ()
+
+    def _check_light(self, image: Image, time_s: float) -> Iterable[Event]:
+        return () if self._swapping else self._light.check(image, time_s)
+
+    def _with_light(self, events: Iterable[Event], colour: Image | None) -> Iterator[Event]:
         """A warning about the light comes before the throw that it bears on."""
-        landed = [event.image for event in events if isinstance(event, TrayThrow | BowlRest)]
-        if landed:
-            self._swapping = False
-        elif self._swapping or not idle or frame.time_s - self._light_s < LIGHT_INTERVAL_S:
-            return events
-        self._light_s = frame.time_s
-        return [*self._light.check(landed[0] if landed else frame.full, frame.time_s), *events]
+        for event in events:
+            if isinstance(event, TrayThrow | BowlRest) and colour is not None:
+                self._swapping = False
+                yield from self._light.check(colour, event.time_s)
+            yield event
+
+
+def _tidy_up() -> Iterable[Event]:
+    give_back_memory()
+    return ()

@@ -25,6 +25,7 @@ class FaultyCamera:
         self._shots = deque()
         self._shot, self._scene = Shot(), draw_shot(TRAY, Shot())
         self._index = 0
+        self._shown = {}  # by a picture's id, since it may be read after later ones have been given
 
     def parts(self, **more):
         return Parts(source=Source("test camera", self._open), read_dice=self._read_dice, **more)
@@ -51,6 +52,7 @@ class FaultyCamera:
         image = (self._scene.image if self.picture is None else self.picture).copy()
         if self.fault != "frozen" and self._shot != self.freeze_on:
             image[:4, :] ^= np.random.default_rng(self._index).integers(0, 4, image[:4].shape, np.uint8)
+        self._shown[id(image)] = self._shot, self._scene
         return Frame.of(image, self._index, self._index / FPS)
 
     def close(self):
@@ -66,4 +68,4 @@ class FaultyCamera:
             self._shot, self._scene = shot, draw_shot(TRAY, shot)
 
     def _read_dice(self, image, hints):
-        return true_reading(TRAY, self._shot, self._scene)
+        return true_reading(TRAY, *self._shown[id(image)])

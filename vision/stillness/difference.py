@@ -3,7 +3,6 @@
 Grey cannot tell a hand from its shadow. Colour can, since a shadow only darkens what it falls on.
 """
 
-import math
 from collections.abc import Sequence
 
 import cv2
@@ -11,18 +10,25 @@ import numpy as np
 
 from vision.pixels import Array, Box, Image
 from vision.stillness import change
-from vision.stillness.hands import SMALLEST_HAND, WHOLE_VIEW, blobs, disc, find_hands, meet, scaled, within
+from vision.stillness.change import Glimpse
+from vision.stillness.hands import (
+    SMALLEST_CUP,
+    WHOLE_VIEW,
+    Blob,
+    Region,
+    blobs,
+    disc,
+    find_hands,
+    meet,
+    scaled,
+    share_within,
+    within,
+)
 
 DEEPEST_SHADOW = 0.3  # of the light
+LONGEST_SHADOW = 2.5  # in the area of the dice that cast it
 SMALLEST_DIE_PX = 5
-
-
-def small_colour(image: Image, shape: tuple[int, ...]) -> Image:
-    """A full picture at the size of the grey stream."""
-    rows, columns = shape[:2]
-    if image.shape[1] > 2 * columns:
-        image = cv2.resize(image, (2 * columns, 2 * rows), interpolation=cv2.INTER_LINEAR)
-    return cv2.GaussianBlur(cv2.resize(image, (columns, rows), interpolation=cv2.INTER_AREA), (3, 3), 0)
+USUAL_DIE, FINGER = 0.1, 0.08  # of the picture's short side
 
 
 def light_between(before: Image, now: Image) -> Array:
@@ -32,10 +38,11 @@ def light_between(before: Image, now: Image) -> Array:
 
 
 class Difference:
-    """Between two results of `small_colour`. Boxes and masks are in their pixels."""
+    """Between two small colour pictures. Boxes and masks are in their pixels."""
 
-    def __init__(self, before: Image, now: Image, camera: Array, region: Array | None = None) -> None:
-        before = change.warped(before, camera)
+    def __init__(self, before: Image, now: Image, camera: Array, region: Region, reaching: Array | None = None) -> None:
+        """`reaching` is what was seen to reach in, shadows and all."""
+        before, now = (cv2.GaussianBlur(picture, (3, 3), 0) for picture in (change.warped(before, camera), now))
         self.light = light_between(before, now)
         before = cv2.transform(before, np.diag(self.light))
         self._contrast_before, self._contrast_now = _colour_contrast(before), _colour_contrast(now)
@@ -44,43 +51,72 @@ class Difference:
         if self.whole_view:
             changed[:] = 0
         changed = cv2.morphologyEx(change.without_unseen(changed, camera), cv2.MORPH_CLOSE, disc(3))
-        self._changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3))
+        self._changed: Array = cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3))
         self._region = region
+        greys = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (before, now)]
+        self._darkened = cv2.compare(greys[1], greys[0] // 2, cv2.CMP_LT)
+        self._reaching: Array = np.zeros_like(changed) if reaching is None or self.whole_view else reaching
+        # Skin on wood has the colour of a shadow, but a shadow has no fingers.
+        then, glimpse = map(Glimpse, greys)
+        self._new_edges = change.new_edges(then.contrast, glimpse)
+        edges = self._new_edges & self._reaching
+        self._outlined: Array = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, disc(FINGER * min(edges.shape)))
 
-    def hands(self, dice: Sequence[Box] = (), die_px: float | None = None) -> Array | None:
-        """A mask of the hands over the watched region, or None. Known dice are no part of one."""
-        if dice and die_px:  # a large die may be a knuckle, and real ones are already left out
-            die_px = min(die_px, math.sqrt(SMALLEST_HAND * self._changed.size / 2.5))
-        found = find_hands(self._without(dice), self._contrast_before, self._contrast_now, die_px)
-        if found is None or (self._region is not None and not meet(found, self._region)):
-            return None
-        return found
+    def hands(self, dice: Sequence[Box] = ()) -> Array | None:
+        """What reaches in, without its shadow, or None. These dice are no part of it, and nor are their shadows."""
+        hands = None
+        for blob in blobs(_without((self._changed | self._outlined) & self._reaching, dice), 6):
+            beside = [box for box in dice if share_within(blob.mask, scaled(box, 1, grown=0.3)) > 0]
+            short = blob.area_px < LONGEST_SHADOW * sum(width * height for _, _, width, height in beside)
+            shadow = short and meet(blob.mask, self._darkened) > 0.5 * blob.area_px
+            if not shadow and (blob.at_border or blob.area_px > SMALLEST_CUP * self._changed.size / 2):
+                hands = blob.mask if hands is None else hands | blob.mask
+        return hands
+
+    def hides_floor(self, hands: Array | None, die_px: float | None) -> bool:
+        """Whether hands reach far enough in, and are broad enough, to hide a die."""
+        if hands is None:
+            return False
+        die_px = die_px or USUAL_DIE * min(hands.shape)
+        broad = cv2.morphologyEx(hands, cv2.MORPH_OPEN, disc(0.45 * die_px))
+        return meet(broad, self._region.inner) > 0.3 * die_px**2
 
     def arm_in_view(self) -> bool:
         """Whether something reaches into the watched region from outside the picture. A heap of spheres does not."""
-        hands = self.hands()
-        return hands is not None and any(blob.at_border for blob in blobs(hands))
+        hands = find_hands(self._changed, self._contrast_before, self._contrast_now)[0]
+        return any(blob.at_border and meet(blob.mask, self._region.whole) for blob in blobs(hands))
 
-    def arrivals(self, dice: Sequence[Box] = (), die_px: float | None = None) -> list[Box]:
+    def arrivals(self, hands: Array | None, dice: Sequence[Box] = (), die_px: float | None = None) -> list[Box]:
         """The things that are new, are no hand, could be a die, and are not among these dice."""
-        changed = self._without(dice)
-        if (hands := self.hands(dice, die_px)) is not None:
+        changed: Array = _without(self._changed, dice) & self._region.whole
+        changed &= ~self._reaching | self._region.inner
+        if hands is not None:
             changed &= ~hands
-        if self._region is not None:
-            changed &= self._region
         thinnest_px = max(SMALLEST_DIE_PX, 0.45 * (die_px or 0))
         solid = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, disc(5)), cv2.MORPH_OPEN, disc(thinnest_px))
-        return [blob.box for blob in blobs(solid) if blob.arrived(self._contrast_before, self._contrast_now, 1.5)]
+        return [
+            blob.box
+            for blob in blobs(solid)
+            if blob.arrived(self._contrast_before, self._contrast_now, 2) and not self._is_shadow(blob, dice)
+        ]
 
     def anything_wider_than(self, width_px: float) -> bool:
-        changed = self._changed if self._region is None else self._changed & self._region
+        changed = cv2.bitwise_and(self._changed, self._region.whole)
         return self.whole_view or cv2.countNonZero(cv2.erode(changed, disc(width_px))) > 0
 
-    def _without(self, dice: Sequence[Box]) -> Array:
-        changed = self._changed.copy()
-        for box in dice:
-            within(changed, scaled(box, 1, grown=0.12))[:] = 0
-        return changed
+    def _is_shadow(self, blob: Blob, dice: Sequence[Box]) -> bool:
+        """A hand's shadow is soft. A low lamp gives a die a hard one, but a black die beside it would have marks."""
+        if cv2.countNonZero(within(self._new_edges, blob.box)) < sum(blob.box[2:]) / 2:
+            return True
+        beside = any(share_within(blob.mask, scaled(box, 1, grown=0.3)) > 0 for box in dice)
+        return beside and meet(blob.mask, self._darkened) > 0.97 * blob.area_px
+
+
+def _without(mask: Array, dice: Sequence[Box]) -> Array:
+    mask = mask.copy()
+    for box in dice:
+        within(mask, scaled(box, 1, grown=0.12))[:] = 0
+    return mask
 
 
 def _colour_contrast(picture: Image) -> Array:

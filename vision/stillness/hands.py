@@ -1,16 +1,30 @@
 """Hands, sleeves and cups: whatever is large, was not there at the last rest, and reaches in from outside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from vision.pixels import Array, Box
+from vision.pixels import Array, Box, Point
 
 SMALLEST_HAND = 0.012  # of the picture, for something that reaches in over its edge
 SMALLEST_CUP = 0.07  # for something that stands free
 WHOLE_VIEW = 0.55  # with more than this changed, there is nothing left to tell a hand from
+# How far fingertips may reach in and hide no die, as a share of the picture's short side.
+PICTURE_MARGIN, OUTLINE_MARGIN = 0.16, 0.06
+
+
+class Region:
+    """The part of the small picture that is watched: inside an outline, or with none all of it."""
+
+    def __init__(self, shape: tuple[int, ...], outline: Sequence[Point] = ()) -> None:
+        self.whole: Array = np.full(shape, 0 if outline else 255, np.uint8)
+        if outline:
+            cv2.fillPoly(self.whole, [np.round(outline).astype(np.int32)], (255,))
+        side = 2 * round((OUTLINE_MARGIN if outline else PICTURE_MARGIN) * min(shape)) + 1
+        square = np.ones((side, side), np.uint8)
+        self.inner: Array = cv2.erode(self.whole, square, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +41,17 @@ class Blob:
 
     def arrived(self, contrast_before: Array, contrast_now: Array, margin: float) -> bool:
         """Whether this is a thing, rather than the place that a thing has left: its outline is in the new picture."""
-        return self._sharper(cv2.MORPH_GRADIENT, contrast_before, contrast_now, margin)
-
-    def brought_edges(self, contrast_before: Array, contrast_now: Array) -> bool:
-        """The same, judged on all of it: the outline of a hand with its shadow is soft, but the fingers are not."""
-        return self._sharper(cv2.MORPH_DILATE, contrast_before, contrast_now, 1.2)
-
-    def _sharper(self, operation: int, contrast_before: Array, contrast_now: Array, margin: float) -> bool:
         left, top, width, height = self.box
         window = np.s_[max(0, top - 2) : top + height + 2, max(0, left - 2) : left + width + 2]
-        part = cv2.morphologyEx((self.labels[window] == self.label).view(np.uint8), operation, disc(3))
-        return bool(cv2.mean(contrast_now[window], part)[0] > margin * cv2.mean(contrast_before[window], part)[0])
+        outline = cv2.morphologyEx((self.labels[window] == self.label).view(np.uint8), cv2.MORPH_GRADIENT, disc(5))
+        before, now = contrast_before[window], contrast_now[window]
+        gained, lost = (cv2.mean(cv2.subtract(*pair), outline)[0] for pair in ((now, before), (before, now)))
+        return bool(gained > margin * lost)
 
 
-def blobs(mask: Array, smallest_px: float = 1) -> Iterator[Blob]:
+def blobs(mask: Array | None, smallest_px: float = 1) -> Iterator[Blob]:
+    if mask is None:
+        return
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     rows, columns = mask.shape
     for label in range(1, count):
@@ -51,20 +62,21 @@ def blobs(mask: Array, smallest_px: float = 1) -> Iterator[Blob]:
 
 
 def find_hands(
-    changed: Array, contrast_before: Array, contrast_now: Array, die_px: float | None, earlier: Array | None = None
-) -> Array | None:
-    """The parts of a mask of changed pixels that are hands, or None. What is left of an `earlier` one still is."""
-    die_area = (die_px or 0) ** 2
-    reaching_px = 2.5 * die_area if die_px else SMALLEST_HAND * changed.size
-    standing_px = max(SMALLEST_CUP * changed.size, 6 * die_area)
-    hands = None
+    changed: Array, contrast_before: Array, contrast_now: Array, trusted: bool = False
+) -> tuple[Array | None, Array | None]:
+    """The parts of a mask of changed pixels that are hands, and the same with all that is small and at the border.
+
+    Unless the earlier picture is `trusted` to have had no hand in it, a change may well be the place that one left.
+    """
+    hands = reaching = None
     for blob in blobs(changed, 6):
-        large = blob.area_px >= (min(reaching_px, standing_px) if blob.at_border else standing_px)
-        leaving = blob.at_border and earlier is not None and share_within(earlier, blob.box) > 0.5
-        contrasts = contrast_before, contrast_now
-        if (large or leaving) and (blob.arrived(*contrasts, 0.8) or blob.brought_edges(*contrasts)):
+        large = blob.area_px >= (SMALLEST_HAND if blob.at_border else SMALLEST_CUP) * changed.size
+        hand = large and blob.arrived(contrast_before, contrast_now, 0.15 if trusted else 0.8)
+        if hand:
             hands = blob.mask if hands is None else hands | blob.mask
-    return hands
+        if hand or (blob.at_border and not large):
+            reaching = blob.mask if reaching is None else reaching | blob.mask
+    return hands, reaching
 
 
 def meet(one: Array, other: Array) -> int:

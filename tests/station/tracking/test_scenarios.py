@@ -239,11 +239,11 @@ def test_a_hand_that_rests_in_the_empty_tray_gives_nothing(screening, film):
     assert screening.events == []
 
 
-def test_a_hand_that_stays_in_view_does_not_hold_up_the_result(screening, film):
-    film.reach(100, 90).throw(d6(3, -30), d6(5, -70, 20))
+def test_a_hand_that_stays_at_the_edge_does_not_hold_up_the_result(screening, film):
+    film.reach(100, 205).throw(d6(3, -30), d6(5, -70, 20))
     rest_begins = len(film.shots)
     for step in range(25):
-        film.hand = Hand(100 + 3 * (step % 3), 90 + step)
+        film.hand = Hand(100 + 3 * (step % 3), 205 + step % 4)
         film.add()
     (throw,) = screening.play(film.withdraw().rest())
-    assert throw.frame - rest_begins <= 12
+    assert throw.sure and throw.frame - rest_begins <= 12

@@ -38,7 +38,9 @@ def test_a_still_tray_fetches_half_of_the_small_pictures_and_hardly_a_full_one()
 
     watcher, grey = Watcher(lambda image, hints: DiceReading(())), cv2.cvtColor(TRAY.floor, cv2.COLOR_BGR2GRAY)
     for index in range(300):
-        frame = Frame(index, index / 30, lambda: fetch("full", TRAY.floor), lambda: fetch("grey", grey))
+        frame = Frame(
+            index, index / 30, lambda: fetch("full", TRAY.floor), lambda: fetch("grey", grey), TRAY.floor.copy
+        )
         assert watcher.see(frame) == []
     assert fetched["grey"] <= 155 and fetched["full"] <= 7
 

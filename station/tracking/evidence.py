@@ -1,0 +1,93 @@
+"""What two rests, and the trail between them, show about each die. `identity` weighs it."""
+
+import math
+from functools import cached_property
+
+from station.tracking.known import KnownDie
+from station.tracking.snapshots import Snapshot
+from vision.dice.values import Die
+from vision.pixels import Box
+from vision.stillness.template_match import Look
+from vision.stillness.trail import Arrival, Departure, Trail
+
+SAME_LOOK = 0.85
+IDENTICAL_LOOK = 0.96  # overrules a reader that is sure of two different faces
+SAME_PLACE = 0.13  # in die sizes
+
+
+class SeenDie:
+    """A die that was read at this rest."""
+
+    def __init__(self, die: Die, now: Snapshot, before: Snapshot, trail: Trail) -> None:
+        self.die, self.small = die, now.small(die.box)
+        self._now, self._before, self._trail = now, before, trail
+
+    @cached_property
+    def arrival(self) -> Arrival:
+        return self._trail.arrival(self.small)
+
+    @cached_property
+    def stirred(self) -> bool:
+        return self._trail.stirred(self.small)
+
+    @property
+    def rolled(self) -> bool:
+        return self.stirred and self.arrival.rolled
+
+    @cached_property
+    def was_there(self) -> bool:
+        """Whether the last rest's picture shows it just as it lies now, read or not."""
+        look, places = (
+            Look.of(self._now.image, self.die.box),
+            (self._before.carry(self.die.box, self._now), self.die.box),
+        )
+        return any(look.likeness(self._before.image, middle(place)) >= SAME_LOOK for place in set(places))
+
+
+class EarlierDie:
+    """A die that was known at the last rest."""
+
+    def __init__(self, known: KnownDie, now: Snapshot, before: Snapshot, trail: Trail) -> None:
+        self.known, self.die, self.small = known, known.die, before.small(known.die.box)
+        self._now, self._trail = now, trail
+        # A camera's move is not always told rightly from a lone die's, so either place will do.
+        self._places = self.die.centre, middle(now.carry(self.die.box, before))
+
+    @cached_property
+    def departure(self) -> Departure:
+        return self._trail.departure(self.small)
+
+    def distance(self, seen: SeenDie) -> float:
+        """In die sizes."""
+        return min(math.dist(place, seen.die.centre) for place in self._places) / max(*self.die.box[2:], 1)
+
+    def likeness(self, seen: SeenDie) -> float:
+        """High only if it shows the same face, turned the same way."""
+        return self.known.look.likeness(self._now.image, seen.die.centre)
+
+    def is_unmoved(self, seen: SeenDie) -> bool:
+        distance = self.distance(seen)
+        if distance > 3 * SAME_PLACE:
+            return False
+        if not seen.stirred and not self.known.hidden:
+            return True
+        sure = seen.die.sure and self.die.sure
+        if distance > SAME_PLACE and sure:  # the box of a die that is half hidden or blurred is less exact
+            return False
+        if sure and not same_face(seen.die, self.die):
+            return self.likeness(seen) >= IDENTICAL_LOOK
+        return self.likeness(seen) >= SAME_LOOK
+
+
+def same_face(one: Die, other: Die) -> bool:
+    return (one.kind, one.value) == (other.kind, other.value)
+
+
+def same_set(one: Die, other: Die) -> bool:
+    """Whether they could be one die. The kind of an unsure die may be misread."""
+    kinds_agree = one.kind == other.kind or not (one.sure and other.sure)
+    return kinds_agree and (one.colour == other.colour or math.dist(one.rgb, other.rgb) < 60)
+
+
+def middle(box: Box) -> tuple[float, float]:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2

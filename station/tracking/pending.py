@@ -1,0 +1,87 @@
+"""New dice that have been read but not yet reported: whether they still lie as they were, and for how long."""
+
+import cv2
+
+from station.tracking.cycle import Cue
+from station.tracking.rests import Comparison, Rest
+from station.tracking.snapshots import FURNITURE_S, PATIENCE_S
+from vision.pixels import Array
+from vision.stillness.hands import scaled, share_within
+from vision.stillness.motion import Moment
+from vision.stillness.template_match import UNCHANGED_LOOK, likeness_between, overlap
+from vision.stillness.trail import carried, left_bare, stays
+
+SETTLED_S = 0.32  # a die can hang on an edge for 300 ms before it falls
+SHORTEST_REST_S = 0.19  # enough if a hand or a cut, and not the die itself, is what ends the rest
+LAST_REST_S = 0.12  # enough if the film ends
+ADVANCING = 1.5  # a hand that has grown by this much is coming for the dice, not leaving them
+
+
+class PendingRest:
+    def __init__(self, rest: Rest, complete: bool, earlier: "PendingRest | None" = None) -> None:
+        """`complete` if no die can be hidden. `earlier` is a reading of the same dice, lying the same way."""
+        self.rest, self.complete = rest, complete
+        self.since_s: float = min(rest.since_s, earlier.since_s) if earlier else rest.since_s
+        self.readings: int = earlier.readings + 1 if earlier else 1
+        self.by_hand = False  # whether it was a hand that disturbed them
+        self._confirmed = earlier is not None
+        self._seen_s = self._looked_s = rest.snapshot.moment.time_s  # in a small picture, and in a full one
+        self._boxes = [rest.snapshot.small(box) for box in [die.box for die in rest.thrown] or rest.boxes]
+        self._least_hand_px = _area_px(rest.snapshot.moment.hand)
+
+    def follow(self, moment: Moment) -> Cue | None:
+        """What a small picture shows to have become of the dice."""
+        then = self.rest.snapshot.moment
+        self._confirmed &= not moment.loose
+        self._least_hand_px = min(self._least_hand_px, _area_px(moment.hand))
+        changed = [box for box in self._boxes if not stays(then, moment, box)] if moment.moved else []
+        self._seen_s = moment.time_s
+        if not changed:
+            return None
+        places = (scaled(carried(box, then, moment), 1, grown=0.3) for box in changed)
+        self.by_hand = all(share_within(moment.hand, place) > 0.1 for place in places)
+        if not self.was_a_rest or moment.blind:
+            return Cue.SHIFTED
+        if self.by_hand:
+            coming = self.complete or _area_px(moment.hand) > ADVANCING * self._least_hand_px
+            return Cue.COLLECTED if coming else Cue.SHIFTED
+        tossed = len(changed) == len(self._boxes) > 1 and not self.rest.doubtful
+        cut = all(left_bare(then, moment, box) for box in self._boxes) and len(moment.moved) <= len(self._boxes)
+        return Cue.COLLECTED if tossed or cut else Cue.SHIFTED
+
+    def still_lies(self, comparison: Comparison) -> bool:
+        """Whether a full picture shows every die as it was read, and nothing more. A small one can miss a spin."""
+        rest, now = self.rest, comparison.now
+        boxes = [*(die.box for die in rest.reading.dice), *rest.unexplained]
+        for box in boxes:
+            place = now.carry(box, rest.snapshot)
+            hidden = box not in rest.boxes and share_within(now.moment.hand, now.small(place)) > 0.2
+            if not hidden and likeness_between(rest.snapshot.image, now.image, box, place) < UNCHANGED_LOOK:
+                return False
+        more = comparison.arrivals(rest.reading.dice)
+        return all(any(overlap(box, other) for other in (*boxes, *rest.hints.changed)) for box in more)
+
+    def confirm(self, time_s: float) -> None:
+        self._confirmed, self._looked_s = True, time_s
+
+    @property
+    def was_a_rest(self) -> bool:
+        """Whether the dice can count, though they did not lie for the full time."""
+        lain_s = self._seen_s - self.since_s
+        long_enough = lain_s >= (SETTLED_S + 0.1 if self.rest.unsettled else SHORTEST_REST_S)
+        return long_enough and bool(self.rest.thrown) and (self.complete or self.rest.rolled)
+
+    @property
+    def could_end_a_film(self) -> bool:
+        return self.was_a_rest or (self._seen_s - self.since_s >= LAST_REST_S and not self.rest.unsettled)
+
+    def has_waited(self, time_s: float) -> bool:
+        if not self.complete:
+            return self._confirmed and time_s - self.since_s >= FURNITURE_S
+        if self.rest.unsettled:
+            return self._confirmed and self._looked_s - self.since_s >= PATIENCE_S - 0.01
+        return self._confirmed and time_s - self.since_s >= SETTLED_S
+
+
+def _area_px(mask: Array | None) -> int:
+    return 0 if mask is None else cv2.countNonZero(mask)

@@ -46,7 +46,9 @@ _log = logging.getLogger(__name__)
 def find_game(name: object) -> Game:
     """The game of that name, in any letter case."""
     if isinstance(name, str):
-        key = name if name in BUILT_IN else slug(name)
+        if name in BUILT_IN:
+            return _built_in(name)
+        key = slug(name)
         if key in BUILT_IN:
             return _built_in(key)
         if key in _plug_ins():

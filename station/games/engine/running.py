@@ -7,7 +7,7 @@ from typing import Any
 from station.games.engine.checks import Check, Outcome
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.needs import Need
-from station.games.engine.throws import Die, Throw
+from station.games.engine.throws import LISTS, Die, Throw
 from station.games.engine.words import amount
 
 # The longest real rolls, a wargame's hundred attacks or a run of tie-breaks, need 300 dice or some 20 answers.
@@ -187,11 +187,11 @@ def replay(check: Check, params: object, answers: object, previous: Sequence[Any
 def _as_list(answers: object) -> Sequence[Any]:
     if answers is None:
         return ()
-    if not isinstance(answers, list | tuple):
+    if not isinstance(answers, LISTS):
         raise RuleError(f"answers must be a list, with one entry for each throw or choice, not {shown(answers)}")
     if len(answers) > MAX_ANSWERS:
         raise RuleError(f"a roll takes at most {MAX_ANSWERS} answers, not {len(answers)}")
-    if (dice := sum([len(answer) for answer in answers if isinstance(answer, list | tuple)])) > MAX_DICE:
+    if (dice := sum([len(answer) for answer in answers if isinstance(answer, LISTS)])) > MAX_DICE:
         raise RuleError(f"a roll takes at most {MAX_DICE} dice in all, not {dice}")
     return answers
 
@@ -230,7 +230,7 @@ def _unchanged(answer: object, index: int, before: Resolution) -> bool:
 def _with_old_kinds(answer: object, index: int, before: Resolution) -> object:
     """A bare number that corrects a die is still that die: it keeps its kind and colour."""
     old = before.answers[index] if index < len(before.answers) else None
-    if not isinstance(answer, list | tuple) or not isinstance(old, list | tuple) or len(old) != len(answer):
+    if not isinstance(answer, LISTS) or not isinstance(old, LISTS) or len(old) != len(answer):
         return answer
     return [
         {key: was[key] for key in ("kind", "colour") if key in was} | {"value": now}

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from station.games.engine import words
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.parameters import MAX_POOL, whole_number
 
+LISTS = (list, tuple)  # `list | tuple` would be built anew for every answer
 FACES = {f"d{sides}": range(1, sides + 1) for sides in (4, 6, 8, 10, 12, 20)}
 FACES |= {"d%": range(0, 100, 10), "dF": range(-1, 2)}
 ANY_DICE = "any"  # the notation for whatever is thrown
@@ -22,6 +23,9 @@ class Die(NamedTuple):
     colour: str | None = None
     answer: int = 0
     position: int = 0
+
+
+_die = partial(tuple.__new__, Die)  # from all five fields, at half the cost of calling the class
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +128,7 @@ class Throw:
 
     def accept(self, answer: object, index: int = 0) -> tuple[Die, ...]:
         """The dice of a whole answer, in the order listed. Raises RuleError if it is not this throw."""
-        if not isinstance(answer, list | tuple):
+        if not isinstance(answer, LISTS):
             raise RuleError(f"a throw is a list of dice ({self._describe()}), not {shown(answer)}")
         if not self.dice:
             return _any_dice(answer, index)
@@ -134,7 +138,7 @@ class Throw:
         kind, colour = self.dice[0].kind, self.dice[0].colour
         if len(self.dice) == 1:  # plain numbers for one kind of die: nearly every typed throw
             faces = FACES[kind]
-            dice = [Die(v, kind, colour, index, at) for at, v in enumerate(answer) if type(v) is int and v in faces]
+            dice = [_die((v, kind, colour, index, at)) for at, v in enumerate(answer) if type(v) is int and v in faces]
             if len(dice) == len(answer):
                 return tuple(dice)
         return self._seat(_listed(answer), index)[0]
@@ -162,9 +166,12 @@ class Throw:
         seated: dict[int, Die] = {}
         by_colour = self.by_colour
         vagueness = [(kind is None and len(self.dice) > 1) + 2 * (by_colour and not colour) for _, kind, colour in dice]
+        last, places = None, [0]
         for position in sorted(range(len(dice)), key=vagueness.__getitem__):
             value, kind, colour = dice[position]
-            places = [at for at, group in enumerate(self.dice) if room[at] and group.takes(kind, colour)]
+            if (kind, colour) != last or not room[places[0]]:  # else it goes where the die before it went
+                places = [at for at, group in enumerate(self.dice) if room[at] and group.takes(kind, colour)]
+                last = kind, colour
             if kind == "dF":
                 places = [at for at in places if fate_room[at] or self.dice[at].kind == kind]
             if not places:
@@ -177,7 +184,7 @@ class Throw:
                 raise RuleError(f"a {group.kind} cannot show {value}; for a Fate die, give its kind, dF")
             kind = kind or group.kind
             fate_room[places[0]] -= kind != group.kind
-            seated[position] = Die(_face(value, kind), kind, colour or group.colour, index, position)
+            seated[position] = _die((_face(value, kind), kind, colour or group.colour, index, position))
         return tuple([seated[position] for position in range(len(dice))]), room, fate_room
 
     def _no_room_for(self, kind: str | None, colour: str | None) -> RuleError:
@@ -244,11 +251,12 @@ def _listed(answer: Sequence[object]) -> list[_Listed]:
 def _one_listed(entry: object) -> _Listed:
     given, kind, colour = entry, None, None
     if isinstance(entry, dict):
-        given, kind, colour = entry.get("value"), entry.get("kind"), entry.get("colour", entry.get("color"))
-    value = whole_number(given)
+        given, kind = entry.get("value"), entry.get("kind")
+        colour = entry["colour"] if "colour" in entry else entry.get("color")
+    value = given if type(given) is int else whole_number(given)
     if value is None:
         raise RuleError(f"a die's value must be a whole number, not {shown(given)}")
-    if kind is not None:
+    if kind is not None and not (type(kind) is str and kind in FACES):
         kind = kind.strip().lower().replace("df", "dF") if isinstance(kind, str) else kind
         if not isinstance(kind, str) or kind not in FACES:
             raise RuleError(f"there is no kind of die {shown(kind)}; choose from {', '.join(FACES)}")

@@ -12,6 +12,7 @@ from station.table import awaiting
 from station.table.commands import TYPES, RigCommand, parse_command
 from station.table.refusal import Refusal
 from station.table.table import obey, reopen
+from tests.support.counters import assert_counters_are_derived, touch_a_counter
 from tests.support.tables import Table
 
 CHECKS = [
@@ -23,6 +24,8 @@ CHECKS = [
     ("blood-songs", "task", {"dice": 1, "against": 1, "break_tie": True}),
     ("blood-songs", "light", {"periods": 1}),
     ("foul-blood", "psyche", {}),
+    ("daemons", "opposed", {"ability": 7, "dice": 1, "against_ability": 7, "against": 1, "chase": True}),
+    ("tooth-and-claw", "opposed", {"dice": 2, "against": 1, "target_bonus": 3}),
     ("daemons", "damage", {"blood": 5, "dice": 2}),
     ("excelsior", "action", {"dice": 2, "mag": 1}),
     ("excelsior", "opposed", {"dice": 1, "against": 2, "mag": 1}),
@@ -59,6 +62,7 @@ def act(table, rng):
         [
             *[throw] * 7,
             *[tap] * 3,
+            *[lambda: touch_a_counter(table, rng)] * 2,
             lambda: table.send("start", game=game, check=check, params=params, player=player),
             lambda: table.send("start", game=game, check=check, params=params, player=player, opponent="Cy"),
             lambda: table.answer(values(), player=player, part=rng.random() < 0.3, side=rng.choice([None, None, "b"])),
@@ -82,6 +86,7 @@ def test_every_roll_is_its_own_rerun(seed):
             continue
         awaiting.awaited(table.state)
         assert reopen(table.stored).plays == table.state.plays
+    assert_counters_are_derived(table)
     assert len(table.revisions) > 10
     seen = {}
     for roll in table.revisions:

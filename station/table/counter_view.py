@@ -1,7 +1,9 @@
 """Counters, and the offers that change them, as screens and other tools see them."""
 
+from threading import Lock
 from typing import Any
 
+from cachetools import LRUCache, cached
 from pydantic import Field
 
 from station.games import OneOf, Record, RuleError, find_game, words
@@ -36,14 +38,16 @@ class ChangeOfferView(Frozen):
 
 
 def counters(state: TableState) -> list[CounterView]:
-    playing = {ANY_GAME, state.game_in_play, *(armed.game for armed in state.armed)}
+    playing = frozenset({ANY_GAME, state.game_in_play, *(armed.game for armed in state.armed)})
     holders = [*((player.id, player.name) for player in state.players), (TABLE_ID, None)]
+    return [each for holder, player in holders for each in _of_holder(player, sheet_of(state, holder), playing)]
+
+
+@cached(LRUCache(256), key=lambda player, sheet, playing: (player, sheet.model_dump_json(), playing), lock=Lock())
+def _of_holder(player: str | None, sheet: Sheet, playing: frozenset[str | None]) -> list[CounterView]:
+    """A roll changes few players' counters, so the others' are not worked out again."""
     return [
-        _counter(player, sheet, game, name, game in playing)
-        for holder, player in holders
-        for sheet in (sheet_of(state, holder),)
-        for game, values in sheet.values.items()
-        for name in values
+        _counter(player, sheet, game, name, game in playing) for game in sheet.values for name in sheet.values[game]
     ]
 
 

@@ -14,6 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from station.web.access_token import AccessToken
+from station.web.game_master import GameMaster
 from station.web.replies import JsonReply, refusal, too_large
 
 READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
@@ -77,15 +78,22 @@ def cookie_name(request: HTTPConnection) -> str:
     return f"dicestation-{(request.scope.get('server') or ('', 0))[1]}"
 
 
+def _bearer(request: HTTPConnection) -> str:
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    return bearer.strip() if scheme.lower() == "bearer" else ""
+
+
+def holds_key(request: HTTPConnection) -> bool:
+    """The key is never a cookie, which would also make the table's screen in that browser the game master's."""
+    game_master: GameMaster | None = request.app.state.game_master
+    return game_master is not None and game_master.key.admits(_bearer(request))
+
+
 def may_change(request: HTTPConnection, token: AccessToken | None) -> bool:
     if token is None:
         return False
-    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-    offered = (
-        bearer.strip() if scheme.lower() == "bearer" else "",
-        request.cookies.get(cookie_name(request), ""),
-    )
-    return is_own_screen(request) or any(token.admits(candidate) for candidate in offered)
+    offered = (_bearer(request), request.cookies.get(cookie_name(request), ""))
+    return is_own_screen(request) or holds_key(request) or any(token.admits(candidate) for candidate in offered)
 
 
 class Guard:
@@ -104,7 +112,7 @@ class Guard:
             await self._app(scope, receive, send)
             return
         request = HTTPConnection(scope)
-        send = _with_safety_headers(send, framed=scope["path"] == "/overlay")
+        send = _with_safety_headers(send, framed=scope["path"] == "/overlay", private=holds_key(request))
         answer: ASGIApp | None = self._check_host(request)
         if answer is None and scope["method"] not in READING_METHODS:
             answer = self._check_origin(request) or self._check_token(request) or self._check_rate(request)
@@ -163,13 +171,15 @@ def _with_json_413(scope: Scope, receive: Receive, send: Send) -> Send:
     return send_json
 
 
-def _with_safety_headers(send: Send, framed: bool) -> Send:
+def _with_safety_headers(send: Send, framed: bool, private: bool) -> Send:
     policy = CONTENT_POLICY if framed else f"{CONTENT_POLICY}; frame-ancestors 'self'"
 
     async def send_safely(message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = [*message.get("headers", ()), *SAFETY_HEADERS, (b"content-security-policy", policy.encode())]
-            if not any(name == b"cache-control" for name, _ in headers):
+            if private:  # or the browser's cache would hand it to a public page
+                headers = [*(each for each in headers if each[0] != b"cache-control"), (b"cache-control", b"no-store")]
+            elif not any(name == b"cache-control" for name, _ in headers):
                 headers.append((b"cache-control", b"no-cache"))  # after an upgrade, no page keeps an old module
             message = {**message, "headers": headers}
         await send(message)

@@ -1,4 +1,4 @@
-"""The token that the QR code carries. It is kept on disk, so phones stay joined through a restart."""
+"""What a QR code carries: the players' token, or the game master's key. It is kept on disk, to outlast a restart."""
 
 import json
 import logging

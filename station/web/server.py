@@ -6,11 +6,13 @@ from pathlib import Path
 
 from station.feed.connection import Broker, Connection
 from station.runtime.facade import Station
+from station.runtime.projection import Viewer
 from station.web.access_token import AccessToken
+from station.web.game_master import GameMaster
 from station.web.hub import Hub
 from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
-from station.web.routes import backup, history, joining, pages, pictures, play, rules
+from station.web.routes import backup, game_master, history, joining, pages, pictures, play, rules
 from station.web.routes.context import Context
 from station.web.site import new_site
 
@@ -35,9 +37,10 @@ class WebServer:
         self._stops: list[Callable[[], object]] = []
 
         token = AccessToken(data_dir / "access.json")
-        site = new_site("Dice Station", self._hub, token, host_names)
-        site.state.context = Context(station.seen_by, token, self._hub, host, self.port)
-        for routes in (play, rules, history, backup, pictures, joining, pages):
+        self._game_master = GameMaster(data_dir / "gm-key.json")
+        site = new_site("Dice Station", self._hub, token, host_names, self._game_master)
+        site.state.context = Context(station.seen_by, token, self._hub, host, self.port, self._game_master)
+        for routes in (play, rules, history, backup, pictures, joining, game_master, pages):
             site.include_router(routes.router)
         self._thread = ServerThread(site, *listeners)
 
@@ -48,6 +51,9 @@ class WebServer:
         relay = Relay(self._hub, public.state())
         self._stops.append(public.listen(lambda kind, payload: call(relay.from_station, kind, payload)))
         call(relay.from_station, "state", public.state())  # it may have changed before we listened
+        private = self._station.seen_by(Viewer.GAME_MASTER)
+        self._stops.append(private.listen(lambda kind, payload: call(self._game_master.hear, kind, payload)))
+        call(self._game_master.hear, "state", private.state())
         if self._broker is not None:
             kinds = {f"dicestation/{self._station.id}/{kind}": kind for kind in ("state", "roll")}
             connection = Connection(
@@ -62,6 +68,7 @@ class WebServer:
 
     def stop(self) -> None:
         self._thread.call(self._hub.close)
+        self._thread.call(lambda: self._game_master.hub.close())
         self._thread.stop()
         while self._stops:
             self._stops.pop()()

@@ -15,8 +15,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from station.web.access import Guard
+from station.web.access import Guard, holds_key
 from station.web.access_token import AccessToken
+from station.web.game_master import GameMaster
 from station.web.hub import Hub
 from station.web.replies import Error, JsonReply, first_problem, refusal, too_large
 
@@ -37,7 +38,9 @@ def page(template: str, **values: object) -> HTMLResponse:
     return HTMLResponse(_templates.get_template(template).render(values))
 
 
-def new_site(title: str, hub: Hub, token: AccessToken | None, host_names: Iterable[str]) -> FastAPI:
+def new_site(
+    title: str, hub: Hub, token: AccessToken | None, host_names: Iterable[str], game_master: GameMaster | None = None
+) -> FastAPI:
     """With no token, nobody can change anything."""
     mimetypes.add_type("text/javascript", ".js")  # some Windows registries say text/plain, and modules then fail
     site = FastAPI(
@@ -48,6 +51,7 @@ def new_site(title: str, hub: Hub, token: AccessToken | None, host_names: Iterab
         default_response_class=JsonReply,
         responses={"4XX": {"model": Error, "description": "Refused; nothing has changed."}},
     )
+    site.state.game_master = game_master
     site.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT_BYTES)
     site.add_middleware(Guard, token=token, host_names=tuple(host_names))
     site.mount("/static", StaticFiles(directory=FOLDER / "static"))
@@ -69,11 +73,12 @@ def new_site(title: str, hub: Hub, token: AccessToken | None, host_names: Iterab
         return refusal(500, f"the station failed ({type(error).__name__}); its log says more")
 
     @site.get("/api/events", tags=["Play"], response_class=StreamingResponse, summary="Server-sent events")
-    async def events(last_event_id: Annotated[str, Header()] = "") -> Response:
+    async def events(request: Request, last_event_id: Annotated[str, Header()] = "") -> Response:
         """How things stand, then each change and each `roll` as it happens, with a `ping` in every idle second."""
-        if hub.streams >= STREAM_LIMIT:
+        source = game_master.hub if game_master and holds_key(request) else hub
+        if source.streams >= STREAM_LIMIT:
             return refusal(503, f"{STREAM_LIMIT} pages are already connected; close some", {"Retry-After": "5"})
         # Not a generator route: FastAPI would format each event once a stream, and fails when a stalled client leaves.
-        return EventSourceResponse(hub.stream(last_event_id), headers={"X-Accel-Buffering": "no"})
+        return EventSourceResponse(source.stream(last_event_id), headers={"X-Accel-Buffering": "no"})
 
     return site

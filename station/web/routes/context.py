@@ -8,7 +8,9 @@ from fastapi import Depends, Request, Security
 from fastapi.security import HTTPBearer
 
 from station.runtime.projection import Projection, Viewer
+from station.web.access import holds_key
 from station.web.access_token import AccessToken
+from station.web.game_master import GameMaster
 from station.web.hub import Hub
 
 # For the API's description; `station.web.access` does the checking.
@@ -22,6 +24,7 @@ class Context:
     hub: Hub
     host: str
     port: int
+    game_master: GameMaster
 
 
 async def _context(request: Request) -> Context:
@@ -32,9 +35,9 @@ async def _context(request: Request) -> Context:
 SiteContext = Annotated[Context, Depends(_context)]
 
 
-async def _view(context: SiteContext) -> Projection:
+async def _view(context: SiteContext, request: Request) -> Projection:
     """The one place that decides who is looking."""
-    return context.seen_by(Viewer.PUBLIC)
+    return context.seen_by(Viewer.GAME_MASTER if holds_key(request) else Viewer.PUBLIC)
 
 
 View = Annotated[Projection, Depends(_view)]

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from station.web.access import cookie_name, is_own_screen, may_change
+from station.web.access import cookie_name, holds_key, is_own_screen, may_change
 from station.web.listening import network_url
 from station.web.replies import JsonReply
 from station.web.routes.context import Context, SiteContext
@@ -22,6 +22,8 @@ router = APIRouter(tags=["Access"])
 def access(context: SiteContext, request: Request) -> JsonReply:
     """Only the station's own screen is told the `token` and the `join_url`, which is null if phones cannot connect."""
     reply: dict[str, object] = {"may_change": may_change(request, context.token), "own_screen": is_own_screen(request)}
+    if holds_key(request):
+        reply["game_master"] = True
     if is_own_screen(request):
         reply |= {
             "address": network_url(context.host, context.port),
@@ -43,7 +45,10 @@ async def renew(context: SiteContext, request: Request) -> JsonReply:
 @router.get("/api/access/qr.svg", summary="The QR code that phones join by", response_class=Response)
 def qr_code(context: SiteContext, request: Request) -> Response:
     _require_own_screen(request)
-    url = _join_url(context)
+    return qr_reply(_join_url(context))
+
+
+def qr_reply(url: str | None) -> Response:
     if url is None:
         raise HTTPException(404, "phones cannot reach this station; start it with --host 0.0.0.0")
     drawing = io.BytesIO()

@@ -39,9 +39,9 @@ GAME = Game(
         "A Display is split after its own throw, and before the attackers throw.",
     ),
     counters={
-        "stamina_dice": Counter("Survival Dice (Stamina)"),
-        "speed_dice": Counter("Survival Dice (Speed)"),
-        "skill_dice": Counter("Skill Dice"),
+        "stamina_dice": Counter("Stamina dice"),
+        "speed_dice": Counter("Speed dice"),
+        "skill_dice": Counter("Skill dice"),
         "stamina": Counter("Stamina"),
         "bonus_dice": Counter("Bonus dice", start=0),
     },

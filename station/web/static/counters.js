@@ -6,6 +6,7 @@ import { mayChange, playerNames, station } from "./station.js";
 import { capital, minus } from "./words.js";
 
 const OWN = "dice"; // the game under which counters that people make are kept
+const FITS = [1, 0.9, 0.8, 0.7, 0.6];
 const LIMIT = 1_000_000;
 
 let taps = 0;
@@ -30,6 +31,14 @@ export function counterStrip(state, wanted = () => true) {
   return owners.map((owner) =>
     h("div.tally", h("strong.who", ownerName(owner)), shown.filter(({ player }) => player === owner).map((counter) => counterView(counter))),
   );
+}
+
+/** Nobody scrolls the table's screen, so there the cards are shrunk until all of them fit. */
+export function fitStrip(element) {
+  for (const scale of FITS) {
+    element.style.setProperty("--fit", scale);
+    if (element.scrollHeight <= element.clientHeight + 1) return;
+  }
 }
 
 /** `editOther` edits a counter that is not a number; without it, such a counter is only shown. */

@@ -3,7 +3,7 @@
 import { get, send } from "./api.js";
 import { awaitingView, optionButton, progressView, questionView } from "./awaiting.js";
 import { corrections, openRoll } from "./corrections.js";
-import { counterStrip, offerButtons } from "./counters.js";
+import { counterStrip, fitStrip, offerButtons } from "./counters.js";
 import { dieShape } from "./dice.js";
 import { button, byId, confirmThen, fill, h, singleTap, update } from "./dom.js";
 import { Ledger } from "./ledger.js";
@@ -130,6 +130,7 @@ function draw(tableState, me) {
 
 /** Nobody scrolls the table's screen, so a long working is shrunk until it fits. */
 function fitResult() {
+  fitStrip(byId("counters"));
   const result = byId("result");
   for (const scale of FITS) {
     result.style.setProperty("--fit", scale);

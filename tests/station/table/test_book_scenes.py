@@ -78,13 +78,13 @@ def test_tooth_and_claw_a_chase_a_display_a_fight_and_a_meal(table):
     fight = {"opponent": "Tiny", "dice": 2, "against": 1, "defence": "survive"}
     table.play("tooth-and-claw combat", "Rex", [1, 2, 3, 4], [5], spend=1, **fight)
     table.take("four wounds, Speed dice first")
-    assert [table.counters("Tiny")[f"Survival Dice ({kind})"] for kind in ("Speed", "Stamina")] == ["0/1", "4/7"]
+    assert [table.counters("Tiny")[f"{kind} dice"] for kind in ("Speed", "Stamina")] == ["0/1", "4/7"]
     table.play("tooth-and-claw combat", "Rex", [1, 2, 3, 4, 5], [6], **fight | {"dice": 5})
     table.take("five wounds, Stamina dice first")
-    assert (table.counters("Tiny")["Stamina"], table.counters("Rex")["Survival Dice (Stamina)"]) == ("0/1", "2/3")
+    assert (table.counters("Tiny")["Stamina"], table.counters("Rex")["Stamina dice"]) == ("0/1", "2/3")
     table.play("tooth-and-claw feeding", "Rex", [1, 2], dice=2)
     table.take("regain 2 for Stamina")
-    assert table.counters("Rex")["Survival Dice (Stamina)"] == "3/3"
+    assert table.counters("Rex")["Stamina dice"] == "3/3"
 
 
 def test_excelsior_the_books_bank_then_merge_feeds_an_opposed_roll(table):

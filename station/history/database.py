@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from station.errors import StationError, describe
 
 FILE_NAME = "history.sqlite3"
-FORMAT = 1
+FORMAT = 2
 CHECKED_WHOLE_BELOW_BYTES = 16 * 2**20  # a longer history would slow the start; damage in it is caught on use
 SUFFIXES = ("-wal", "-shm", "")  # of its files, in the order to move them in: a log must never be left without its file
 SIGNATURE = b"SQLite format 3\0"
@@ -120,7 +120,7 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
 
 def check(database: sqlite3.Connection, path: Path, whole: bool = False) -> int:
     """The file's format, which is 0 while it has no tables. Raises if it is damaged, or too new. Writes nothing."""
-    found = int(database.execute("PRAGMA user_version").fetchone()[0])
+    found = format_of(database)
     if found > FORMAT:
         raise HistoryError(f"{path} was written by a newer release of Dice Station; upgrade this one")
     if whole or path.stat().st_size < CHECKED_WHOLE_BELOW_BYTES:
@@ -141,6 +141,17 @@ def create(database: sqlite3.Connection) -> None:
     schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
     identity = f"INSERT INTO notes VALUES ('identity', '{uuid.uuid4().hex}');"
     database.executescript(f"BEGIN; {schema} {identity} PRAGMA user_version = {FORMAT}; COMMIT;")
+
+
+def upgrade(database: sqlite3.Connection) -> None:
+    """Bring an earlier release's file to this format. Each step is all or nothing."""
+    for version in range(format_of(database) + 1, FORMAT + 1):
+        steps = files(__package__).joinpath(f"upgrade-{version}.sql").read_text(encoding="utf-8")
+        database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {version}; COMMIT;")
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def damage(reason: str) -> sqlite3.DatabaseError:

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import sqlite3
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ from station.table.counter_log import Entry
 from station.table.records import Roll
 
 COMMAND_IDS_KEPT = 20_000
+PART = "table: "  # begins the name of each note that is a part of the table
 
 Result = TypeVar("Result")
 
@@ -63,23 +64,32 @@ class Journal:
         table_json: str | None = None,
         command_id: str | None = None,
         entries: Sequence[Entry] = (),
+        parts: Mapping[str, str] | None = None,
     ) -> None:
-        """Store new revisions, the table that they leave, the command's id and the counters' log: all or none."""
+        """Store new revisions, the table that they leave, the command's id and the counters' log: all or none.
 
-        notes = {} if table_json is None else {"table": table_json}
+        `parts` are all of the table's parts. Only those that differ from the stored ones are written.
+        """
+        wanted = {} if table_json is None else {"table": table_json}
+        wanted |= {PART + name: text for name, text in (parts or {}).items()}
 
         def write() -> None:
             if self.fault:
                 raise self.fault
+            notes = {name: text for name, text in wanted.items() if self._notes.get(name) != text}
+            gone = [name for name in self._notes if parts and name.startswith(PART) and name not in wanted]
             with db.transaction(self._database):
                 sequences = [add_revision(self._database, roll) for roll in rolls]
                 counter_entries.write(self._database, entries)
                 for name, value in notes.items():
                     set_note(self._database, name, value)
+                self._database.executemany("DELETE FROM notes WHERE name = ?", [(name,) for name in gone])
                 if command_id is not None:
                     row = self._database.execute("INSERT INTO commands (id) VALUES (?)", (command_id,)).lastrowid or 0
                     self._database.execute("DELETE FROM commands WHERE sequence <= ?", (row - COMMAND_IDS_KEPT,))
             self._notes |= notes
+            for name in gone:
+                del self._notes[name]
             self.newest_sequence = max([self.newest_sequence, *sequences])
             self._highest_id = max([self._highest_id, *(roll.id for roll in rolls)])
             self._ledger.record(self.newest_sequence, self._highest_id)
@@ -106,6 +116,9 @@ class Journal:
 
     def table_json(self) -> str | None:
         return str(self._notes["table"]) if "table" in self._notes else None
+
+    def table_parts(self) -> dict[str, str]:
+        return {name.removeprefix(PART): str(text) for name, text in self._notes.items() if name.startswith(PART)}
 
     def unpublished(self, limit: int) -> list[tuple[int, str]]:
         """The oldest revisions that the broker has not confirmed: each one's sequence and its JSON."""

@@ -68,6 +68,7 @@ def _prepare(database: sqlite3.Connection, path: Path, ledger: Ledger, had_log: 
     if set_back and had_log:
         raise db.damage("SQLite stops at the first bad page of a log, but there may be rolls after it")
     db.make_durable(database)
+    db.upgrade(database)
     database.executescript(counter_entries.SCHEMA)
     if set_back:
         lost = f"{ledger.revisions - revisions:,} rolls or corrections" if ledger.revisions > revisions else "rolls"

@@ -36,20 +36,34 @@ def add_revision(database: sqlite3.Connection, roll: Roll) -> int:
     for (text,) in database.execute(f"{NEWEST} WHERE id = ?", (roll.id,)).fetchall():
         _count(database, Roll.model_validate_json(text), -1)
     _count(database, roll, +1)
-    listing = (roll.id, sequence, roll.status, roll.evening, roll.player, roll.game)
-    database.execute("INSERT OR REPLACE INTO rolls VALUES (?, ?, ?, ?, ?, ?)", listing)
+    player, opponent = _signatures(roll)
+    listing = (roll.id, sequence, roll.status, roll.evening, player, roll.game, opponent)
+    database.execute("INSERT OR REPLACE INTO rolls VALUES (?, ?, ?, ?, ?, ?, ?)", listing)
     return sequence or 0
 
 
+def signer(signature: str) -> tuple[str, int | None]:
+    """The name and the id that a signature is made of."""
+    name, _, player_id = signature.partition("\n")
+    return name, int(player_id) if player_id.isdecimal() else None
+
+
+def _signatures(roll: Roll) -> list[str | None]:
+    sides = ((roll.player, roll.player_id), (roll.opponent, roll.opponent_id))
+    return [f"{name}\n{player_id}" if name and player_id else name for name, player_id in sides]
+
+
 def _count(database: sqlite3.Connection, roll: Roll, sign: int) -> None:
-    labels = {"evening": roll.evening, "player": roll.player or "", "game": roll.game}
+    player, opponent = _signatures(roll)
+    labels = [("evening", roll.evening), ("player", player or ""), ("game", roll.game)]
+    labels += [("player", opponent)] if opponent else []
     database.executemany(
         "INSERT INTO labels VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET rolls = rolls + excluded.rolls",
-        [(kind, name, sign) for kind, name in labels.items()],
+        [(kind, name, sign) for kind, name in labels],
     )
     faces = Counter(
         (
-            (roll.player if die.side == "a" else roll.opponent) or "",
+            (player if die.side == "a" else opponent) or "",
             roll.game,
             die.kind,
             die.colour or "",

@@ -8,16 +8,19 @@ CREATE TABLE revisions (
 );
 
 -- Each roll's newest revision, and what it can be looked up by.
+-- Here and in the counts, a player is a signature: the name at the time, and after a line break the id, if there was one.
 CREATE TABLE rolls (
     id INTEGER PRIMARY KEY,
     sequence INTEGER NOT NULL REFERENCES revisions,
     status TEXT NOT NULL,
     evening TEXT NOT NULL,
     player TEXT,
-    game TEXT NOT NULL
+    game TEXT NOT NULL,
+    opponent TEXT
 );
 CREATE INDEX rolls_by_evening ON rolls (evening);
 CREATE INDEX rolls_by_player ON rolls (player);
+CREATE INDEX rolls_by_opponent ON rolls (opponent) WHERE opponent IS NOT NULL;
 CREATE INDEX rolls_by_game ON rolls (game);
 
 -- Running counts, so that no page has to read every roll. An empty player or colour stands for none.
@@ -33,7 +36,8 @@ CREATE TABLE faces (
 -- The ids of the latest commands, to know a repeat.
 CREATE TABLE commands (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 
--- `table`: the players and the rolls in progress. `published`: the last sequence that the broker has confirmed.
+-- `table`: the rolls in progress. `table: ...`: its parts, such as each player.
+-- `published`: the last sequence that the broker has confirmed.
 -- `highest_id`: no roll has had a higher id. `identity`: tells this history from another station's.
 -- `announcement`: news of a rescue or a loss, kept until a station that has shown it stops cleanly.
 CREATE TABLE notes (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;

@@ -1,19 +1,24 @@
 """Looking rolls up. Every query runs on an index or a running count, so none slows as the history grows."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from station.history import counter_entries
+from station.history import database as db
 from station.history.journal import Journal
-from station.history.revisions import NEWEST
+from station.history.revisions import NEWEST, signer
 from station.table.counter_log import Entry, Position
+from station.table.names import Names
 from station.table.records import Roll
 
 MAX_PAGE = 1000
 LARGEST_ID = 2**63 - 1
+NO_RENAMES = Names()
 
 Json = dict[str, Any]
+Tests = dict[str, Any]  # each the start of a condition, and its value; None leaves it out
 ReadRoll = Callable[[str], Json]
 Result = TypeVar("Result")
 
@@ -24,7 +29,10 @@ class History(Journal):
     def has_seen(self, command_id: str) -> bool:
         return bool(self._rows("SELECT 1 FROM commands WHERE id = ?", command_id))
 
-    def find(self, roll_id: int) -> Roll | None:
+    def find(self, roll_id: int, revision: int | None = None) -> Roll | None:
+        if revision is not None:
+            query = "SELECT json FROM revisions WHERE roll = ? AND revision = ?"
+            return next(iter(self._read(Roll.model_validate_json, query, _bounded(roll_id), revision)), None)
         return next(iter(self._read(Roll.model_validate_json, f"{NEWEST} WHERE id = ?", _bounded(roll_id))), None)
 
     def latest(self) -> Roll | None:
@@ -33,6 +41,15 @@ class History(Journal):
             iter(self._read(Roll.model_validate_json, f"{NEWEST} WHERE status != 'void' ORDER BY id DESC LIMIT 1")),
             None,
         )
+
+    def latest_of(self, player: str | None, names: Names) -> Roll | None:
+        """The newest that has not been undone and has this player as a side; with no player, that is nobody's."""
+        whose = self._whose(player, names) if player else [{"player IS NULL AND status !=": "void"}]
+        ids = self._ids("DESC", 1, {"status !=": "void"}, whose)
+        return self.find(ids[0]) if ids else None
+
+    def highest_player_id(self) -> int:
+        return max((signer(signature)[1] or 0 for signature, _ in self._labels("player")), default=0)
 
     def next_entry(self, holder: int, start: Position) -> Entry | None:
         self._require_writable()
@@ -49,6 +66,7 @@ class History(Journal):
             raise self.fault
 
     # What the projection asks. `read` turns a stored revision into what its viewer sees.
+    # A `player` is today's name, in any letter case, and selects the rolls in which they were either side.
 
     def roll(self, roll_id: int) -> Json | None:
         return next(iter(self._read(json.loads, f"{NEWEST} WHERE id = ?", _bounded(roll_id))), None)
@@ -67,9 +85,10 @@ class History(Journal):
         game: str | None = None,
         *,
         read: ReadRoll = json.loads,
+        names: Names = NO_RENAMES,
     ) -> list[Json]:
         """Newest first. For the next page, pass the last one's id as `before`."""
-        return self._page(read, "DESC", limit, before, after, evening, player, game)
+        return self._page(read, names, "DESC", limit, before, after, evening, player, game)
 
     def each_roll(
         self,
@@ -78,41 +97,80 @@ class History(Journal):
         game: str | None = None,
         *,
         read: ReadRoll = json.loads,
+        names: Names = NO_RENAMES,
     ) -> Iterator[Json]:
         """Oldest first, a page at a time, so that a long export does not hold up play."""
         after = 0
-        while page := self._page(read, "ASC", 200, None, after, evening, player, game):
+        while page := self._page(read, names, "ASC", 200, None, after, evening, player, game):
             yield from page
             after = page[-1]["id"]
 
     def evenings(self) -> list[Json]:
         return [{"evening": name, "rolls": rolls} for name, rolls in reversed(self._labels("evening"))]
 
-    def players(self) -> list[str]:
-        return [name for name, _ in self._labels("player") if name]
+    def players(self, names: Names = NO_RENAMES) -> list[str]:
+        return sorted({name.casefold(): name for name in self._signatures(names).values()}.values())
 
     def games(self) -> list[str]:
         return [name for name, _ in self._labels("game")]
 
-    def face_counts(self, evening: str | None = None, player: str | None = None, game: str | None = None) -> list[Json]:
+    def face_counts(
+        self, evening: str | None = None, player: str | None = None, game: str | None = None, names: Names = NO_RENAMES
+    ) -> list[Json]:
         """How often the camera read each face. Typed and corrected dice, and undone rolls, are left out."""
-        where, values = _where({"evening =": evening, "player =": player, "game =": game})
-        query = f"SELECT player, kind, colour, value, SUM(count) FROM faces {where} GROUP BY 1, 2, 3, 4"
-        return [
-            {"player": who or None, "kind": kind, "colour": colour or None, "value": value, "count": count}
-            for who, kind, colour, value, count in self._rows(query, *values)
-            if count
-        ]
+        called, counts = self._signatures(names), Counter[tuple[Any, ...]]()
+        for signature in [None] if player is None else self._signatures(names, player):
+            where, values = _where({"evening =": evening, "player =": signature, "game =": game})
+            query = f"SELECT player, kind, colour, value, SUM(count) FROM faces {where} GROUP BY 1, 2, 3, 4"
+            for who, kind, colour, value, count in self._rows(query, *values):
+                counts[called.get(who), kind, colour or None, value] += count
+        fields = ("player", "kind", "colour", "value", "count")
+        return [dict(zip(fields, (*face, count), strict=True)) for face, count in counts.items() if count]
 
     def _page(
-        self, read: ReadRoll, order: str, limit: int, before: int | None, after: int | None, *labels: str | None
+        self,
+        read: ReadRoll,
+        names: Names,
+        order: str,
+        limit: int,
+        before: int | None,
+        after: int | None,
+        *labels: str | None,
     ) -> list[Json]:
-        bounds = [None if bound is None else _bounded(bound) for bound in (before, after)]
+        evening, player, game = labels
         # An evening is always few rolls, but SQLite cannot know that; the plus keeps it off the other indexes.
-        unindexed = "" if labels[0] is None else "+"
-        tests = ("id <", "id >", "evening =", f"{unindexed}player =", f"{unindexed}game =")
-        where, values = _where(dict(zip(tests, [*bounds, *labels], strict=True)))
-        return self._read(read, f"{NEWEST} {where} ORDER BY id {order} LIMIT ?", *values, max(0, min(limit, MAX_PAGE)))
+        unindexed = "" if evening is None else "+"
+        bounds = [None if bound is None else _bounded(bound) for bound in (before, after)]
+        tests = dict(zip(("id <", "id >", "evening =", f"{unindexed}game ="), [*bounds, evening, game], strict=True))
+        with self._lock:
+            whose = [{}] if player is None else self._whose(player, names, unindexed)
+            ids = self._ids(order, max(0, min(limit, MAX_PAGE)), tests, whose)
+            return self._read(read, f"{NEWEST} WHERE id IN ({','.join('?' * len(ids))}) ORDER BY id {order}", *ids)
+
+    def _ids(self, order: str, limit: int, tests: Tests, alternatives: list[Tests]) -> list[int]:
+        """One query for each alternative, since an index gives each in order, and would not give their union so."""
+        ids = set()
+        for alternative in alternatives:
+            where, values = _where(tests | alternative)
+            ids |= {
+                row[0]
+                for row in self._rows(f"SELECT id FROM rolls {where} ORDER BY id {order} LIMIT ?", *values, limit)
+            }
+        return sorted(ids, reverse=order == "DESC")[:limit]
+
+    def _whose(self, player: str, names: Names, unindexed: str = "") -> list[Tests]:
+        # On a full disk, a file of format 1 is read as it is.
+        sides = ("player", "opponent") if self._guarded(lambda: db.format_of(self._database)) > 1 else ("player",)
+        return [{f"{unindexed}{side} =": signature} for signature in self._signatures(names, player) for side in sides]
+
+    def _signatures(self, names: Names, player: str | None = None) -> dict[str, str]:
+        """Each that has rolls, or each of one player's, with its signer's name today."""
+        called = {signature: names.of(*signer(signature))[0] for signature, _ in self._labels("player")}
+        return {
+            signature: name
+            for signature, name in called.items()
+            if name and (player is None or name.casefold() == player.casefold())
+        }
 
     def _labels(self, kind: str) -> list[Any]:
         return self._rows("SELECT name, rolls FROM labels WHERE kind = ? AND rolls > 0 ORDER BY name", kind)
@@ -125,7 +183,7 @@ class History(Journal):
         return self._guarded(lambda: [read(text) for (text,) in self._database.execute(query, values)])
 
 
-def _where(tests: dict[str, Any]) -> tuple[str, list[Any]]:
+def _where(tests: Tests) -> tuple[str, list[Any]]:
     given = {test: value for test, value in tests.items() if value is not None}
     return ("WHERE " + " AND ".join(f"{test} ?" for test in given) if given else ""), list(given.values())
 

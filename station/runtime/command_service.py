@@ -70,10 +70,11 @@ class CommandService:
             self._table.say(str(refusal))
 
     def _dispatch(self, command: commands.RigCommand) -> None:
-        # Calibration and teaching both take the camera, so starting one ends the other.
+        # Calibration and teaching both take the camera, and starting one must not wipe the work done in the other.
         match command:
             case commands.Calibrate(action="start"):
                 self._require_camera()
+                self._require_no_sphere_rolls()
                 self._teaching.cancel()
                 self._calibration.start()
             case commands.Calibrate():
@@ -82,8 +83,10 @@ class CommandService:
                 if owner is None:
                     raise Refusal("say whose sphere it is, as the owner")
                 self._require_camera()
+                self._require_no_sphere_rolls()
+                if self._calibration.session:
+                    raise Refusal("the camera is being calibrated; finish or cancel that first", UNTIMELY)
                 self._teaching.start(owner)
-                self._calibration.cancel()
             case commands.TeachSphere(action="save"):
                 self._teaching.save()
             case commands.TeachSphere():
@@ -100,6 +103,10 @@ class CommandService:
                 if self._demo is None:
                     raise Refusal("only the demo can throw dice; start the station with --demo", UNTIMELY)
                 self._demo.throw_now()
+
+    def _require_no_sphere_rolls(self) -> None:
+        if (sphere := self._teaching.sphere) and sphere.status.rolls:
+            raise Refusal(f"{sphere.status.owner}'s sphere is being taught; save or cancel that first", UNTIMELY)
 
     def _require_camera(self) -> None:
         if self._status.current.camera.status not in ("watching", "starting"):

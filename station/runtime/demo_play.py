@@ -19,12 +19,12 @@ from vision.dice.values import DiceHints
 from vision.pixels import Point
 from vision.spheres.values import BowlHints
 
-WAITS_FOR_A_TAP = ("owner", "sides", "contact", "bowl-sides")
+WAITS_FOR_A_TAP = ("owner", "claim", "sides", "contact", "bowl-sides")
 
 
 def next_throw(state: TableState, status: StatusView) -> Awaited | None:
     """None while a person has to choose. It throws a player's own colour, and only colours that exist."""
-    front = plays.play_for(state, None)
+    front = plays.foremost(state)
     need = plays.run(front).needs
     choosing = isinstance(need, Choice) and not status.teaching
     if choosing or status.calibration or any(each.type in WAITS_FOR_A_TAP for each in open_questions(state)):

@@ -52,7 +52,7 @@ class Pipeline:
         self.watcher.expect(wanted)
         if self._rolled_early and (wanted.spheres or wanted.place is Place.TRAY):
             self._rolled_early = False
-            if wanted.spheres and plays.play_for(state, None).bowl:
+            if wanted.spheres and plays.foremost(state).bowl:
                 self.watcher.read_again()  # the raised sphere was rolled in before both sides had chosen
 
     @property
@@ -100,7 +100,7 @@ class Pipeline:
     def _second_opinion(self, throw: TrayThrow) -> TrayThrow:
         """A check that was merely left armed has no say in what kind a die is."""
         state = self.table.snapshot.state
-        if not any(die.doubt is Doubt.OTHER_KIND for die in throw.dice) or state.insists(plays.play_for(state, None)):
+        if not any(die.doubt is Doubt.OTHER_KIND for die in throw.dice) or state.insists(plays.foremost(state)):
             return throw
         hints = replace(throw.hints, kinds=frozenset(), count=None)
         seen = self.readers.read_dice(throw.image, hints).dice

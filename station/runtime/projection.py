@@ -111,7 +111,7 @@ class Projection:
 
     def updated(self, update: Update) -> None:
         with self._outgoing.lock:
-            self._latest = Update(self._visible_state(update.state), tuple(map(self._visible_roll, update.rolls)))
+            self._latest = Update(self._visible_state(update.state), tuple(map(self._shown, update.rolls)))
             self._outgoing.publish(self._latest)
 
     def photo_taken(self, event: PhotoTaken) -> None:
@@ -122,11 +122,11 @@ class Projection:
 
     def rolls(self, limit: int = 50, before: int | None = None, **labels: str | None) -> list[Json]:
         """Newest first. For the next page, pass the last one's id as `before`."""
-        return self._services.history.rolls(limit, before, None, read=self._from_stored, **labels)
+        return self._services.history.rolls(limit, before, None, read=self._from_stored, **self._selection(labels))
 
     def each_roll(self, **labels: str | None) -> Iterator[Json]:
         """Oldest first."""
-        return self._services.history.each_roll(read=self._from_stored, **labels)
+        return self._services.history.each_roll(read=self._from_stored, **self._selection(labels))
 
     def revisions(self, roll_id: int) -> list[Json]:
         """The original first."""
@@ -142,13 +142,13 @@ class Projection:
         recent = sorted(newest, key=newest.__getitem__, reverse=True)
         return {
             "evenings": history.evenings(),
-            "players": history.players(),
+            "players": history.players(self._services.table.snapshot.state.names),
             "games": history.games(),
             "recent_games": recent,
         }
 
     def face_counts(self, **labels: str | None) -> list[Json]:
-        return self._visible_counts(self._services.history.face_counts(**labels))
+        return self._visible_counts(self._services.history.face_counts(**self._selection(labels)))
 
     def back_up(self, file: IO[bytes]) -> str:
         """Returns a name for the file."""
@@ -161,7 +161,15 @@ class Projection:
         return self._json(Roll.model_validate_json(text))
 
     def _json(self, roll: Roll) -> Json:
-        return self._visible_roll(roll).model_dump(mode="json")
+        return self._shown(roll).model_dump(mode="json")
+
+    def _shown(self, roll: Roll) -> Roll:
+        return self._services.table.snapshot.state.names.shown(self._visible_roll(roll))
+
+    def _selection(self, labels: Mapping[str, str | None]) -> dict[str, Any]:
+        state = self._services.table.snapshot.state
+        player = state.player(labels.get("player"))
+        return {**labels, "names": state.names} | ({"player": player.name} if player else {})
 
     # Pictures, as JPEG, or None if there is none
 

@@ -14,9 +14,9 @@ from station.runtime.events import EventBus, TableChanged
 from station.runtime.odds_service import OddsService
 from station.runtime.status import StatusService
 from station.runtime.storage import Storage
-from station.table import counters, table
+from station.table import counters, stored, table
 from station.table.refusal import NOT_STORED, Refusal
-from station.table.state import TableSnapshot, TableState
+from station.table.state import TableSnapshot
 from station.table.transaction import Stamp, Transaction
 
 TIME_SYNC = Path("/run/systemd/timesync")
@@ -41,7 +41,11 @@ class TableService:
         self._history, self._storage, self._odds = history, storage, odds
         self._status, self._events, self._clock = status, events, clock
         self._lock = threading.Lock()
-        self.snapshot = TableSnapshot(table.reopen(history.table_json()), history.latest())
+        self._writer = stored.Writer()
+        state = table.reopen(history.table_json(), history.table_parts())
+        # If the table's note was lost, a new player must not get an id that old rolls have.
+        state.counter = max(state.counter, history.highest_player_id())
+        self.snapshot = TableSnapshot(state, history.latest())
 
     def transact(self, act: Callable[[Transaction], None], command_id: str | None = None) -> TableChanged | None:
         """Returns None for a command that has been obeyed before. Raises Refusal, having changed nothing."""
@@ -52,8 +56,9 @@ class TableService:
                 tx = self._begin()
                 act(tx)
                 counters.follow_through(tx)
-                stored = (tx.rolls, tx.state.model_dump_json(), command_id, tx.counter_log.written)
-                self._storage.with_room(partial(self._history.commit, *stored))
+                note, parts = self._writer.notes(tx.state)
+                changes = (tx.rolls, note, command_id, tx.counter_log.written, parts)
+                self._storage.with_room(partial(self._history.commit, *changes))
                 last = self._history.latest() if tx.rolls else self.snapshot.last
             except HistoryError as error:
                 self._status.warn("disk", str(error))
@@ -72,8 +77,7 @@ class TableService:
             self._events.publish(TableChanged(self.snapshot))
 
     def _begin(self) -> Transaction:
-        state = TableState.model_validate_json(self.snapshot.state.model_dump_json())
-        state.notices = []
+        state = stored.working_copy(self.snapshot.state)
         synced = (TIME_SYNC / "synchronized").exists() if TIME_SYNC.is_dir() else None
         stamp = Stamp(self._status.current.station, self._clock(), synced)
         return Transaction(state, self._history, stamp, partial(self._odds.request, self.snapshot.state))

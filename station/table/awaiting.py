@@ -6,7 +6,7 @@ from station import games
 from station.games import Dice
 from station.table import plays
 from station.table.inputs import Awaited, Place, WantedDice
-from station.table.state import PendingRoll, TableState
+from station.table.state import Landed, TableState
 
 
 def awaited(state: TableState) -> Awaited:
@@ -19,14 +19,18 @@ def awaited(state: TableState) -> Awaited:
         return Awaited(Place.BOWL)
     if not needs or not isinstance(needs[0], games.Throw) or not needs[0].dice:
         return Awaited()
-    wanted = [WantedDice(group.kind, group.count, group.colour) for group in missing_dice(waiting[0], needs[0])]
+    wanted = [
+        WantedDice(group.kind, group.count, group.colour) for group in missing_dice(waiting[0].gathered, needs[0])
+    ]
     throws = [each for need in needs if isinstance(need, games.Throw) for each in (need, need.then) if each]
     others = {kind for throw in throws for kind in throw.kinds} - {each.kind for each in wanted}
     return Awaited(dice=(*wanted, *(WantedDice(kind, 0) for kind in sorted(others))))
 
 
-def missing_dice(play: PendingRoll, need: games.Throw) -> Sequence[Dice]:
+def missing_dice(pile: Sequence[Landed], need: games.Need) -> Sequence[Dice]:
+    if not isinstance(need, games.Throw):
+        return ()
     if need.dice:
-        return plays.lacking(need, plays.sure(play.gathered)) or ()
-    doubtful = [die.kind for die in play.gathered if die.question is not None]
+        return plays.lacking(need, plays.sure(pile)) or ()
+    doubtful = [die.kind for die in pile if die.question is not None]
     return [Dice(doubtful.count(kind), kind) for kind in dict.fromkeys(doubtful)]

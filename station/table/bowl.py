@@ -17,7 +17,7 @@ Sides = dict[str, Side]
 
 
 def awaiting(state: TableState) -> tuple[PendingRoll, games.Bowl] | None:
-    play = plays.play_for(state, None)
+    play = plays.foremost(state)
     need = plays.run(play).needs
     return (play, need) if isinstance(need, games.Bowl) else None
 
@@ -25,13 +25,13 @@ def awaiting(state: TableState) -> tuple[PendingRoll, games.Bowl] | None:
 def counted(state: TableState, last: Roll | None) -> Roll | None:
     """The last roll, if its spheres still lie in the bowl and nobody has asked for another since."""
     still_there = last and last.status == "resolved" and last.bowl and last.bowl.photo == state.bowl_photo
-    return last if still_there and state.bowl_photo and not state.insists(plays.play_for(state, None)) else None
+    return last if still_there and state.bowl_photo and not state.insists(plays.foremost(state)) else None
 
 
 def rest(tx: Transaction, reading: BowlReading, photo: Photo | None, again: bool = False) -> None:
     state = tx.state
     if again and (roll := counted(state, tx.history.latest())):
-        _look_again(tx, roll, reading, photo)
+        _look_again(tx, tx.roll(roll.id), reading, photo)
         return
     emptying = len(reading.spheres) < state.spheres_in_bowl
     state.spheres_in_bowl, state.bowl_photo = len(reading.spheres), photo.name if photo else None
@@ -54,6 +54,9 @@ def rest(tx: Transaction, reading: BowlReading, photo: Photo | None, again: bool
 def _look_again(tx: Transaction, roll: Roll, reading: BowlReading, photo: Photo | None) -> None:
     """Another reading of the same spheres revises their roll, and never makes a second."""
     assert roll.bowl
+    if any(each.roll == roll.id for each in tx.state.corrections):
+        tx.say(f"Roll {roll.id} was corrected by hand, so it stands.")
+        return
     play, index = plays.from_roll(roll), roll.bowl.answer
     while len(play.answers) > index:
         plays.unlock(play)
@@ -96,8 +99,9 @@ def proceed(tx: Transaction, play: PendingRoll, need: games.Bowl, change: str | 
 def named_side(state: TableState, play: PendingRoll, owner: str) -> Side | None:
     """An owner is a player's name, if the sphere was taught, or else a colour that a player may have claimed."""
     both: tuple[tuple[Side, str | None], ...] = (("a", play.player), ("b", play.opponent))
+    taught_by = state.player(owner)
     for side, name in both:
-        if name and owner.casefold() == name.casefold():
+        if name and name.casefold() == (taught_by.name if taught_by else owner).casefold():
             return side
     for side, name in both:
         if (player := state.player(name)) and owner in (each.colour for each in player.colours):

@@ -41,6 +41,9 @@ Number = Annotated[int, Field(ge=0, lt=2**53)]
 RollId = Annotated[Number, BeforeValidator(_not_a_flag)]
 Amount = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
 Params = Annotated[dict[str, Any], Field(description="By name, as `GET /api/games` declares them.")]
+OwnScope = Annotated[
+    Literal["own"] | None, Field(description="Touch only what is the player's, or with none nobody's.")
+]
 
 
 class BaseCommand(BaseModel):
@@ -62,6 +65,7 @@ class Start(BaseCommand):
     params: Params | None = None
     player: Name | None = None
     opponent: Name | None = None
+    scope: OwnScope = None
 
 
 class Answer(BaseCommand):
@@ -71,6 +75,9 @@ class Answer(BaseCommand):
     answer: Any
     player: Name | None = None
     side: Literal["a", "b"] | None = Field(default=None, description="For a side that throws before its turn.")
+    to: Name | None = Field(
+        default=None, description="The `key` of the roll that it is for. It is refused if that is no longer awaited."
+    )
     part: bool = Field(
         default=False, description="More dice of this throw will follow. Without it, too few are refused."
     )
@@ -121,6 +128,34 @@ class Undo(BaseCommand):
 
     type: Literal["undo"]
     roll: RollId | None = None
+    scope: Literal["own", "table"] | None = Field(
+        default=None, description="With either, a correction is a step too. `own` looks only at the player's rolls."
+    )
+    player: Name | None = None
+    only: Name | None = Field(default=None, description="From the state's `undoable`: refuse if that has changed.")
+
+
+class Restore(BaseCommand):
+    """Take back the undo of a roll, or bring back an item of the state's `recoverable`: by default the newest."""
+
+    type: Literal["restore"]
+    roll: RollId | None = None
+    item: Number | None = None
+
+
+class Revert(BaseCommand):
+    """Put a roll back as it was before its last correction, or as it was in one of its revisions."""
+
+    type: Literal["revert"]
+    roll: RollId
+    revision: Number | None = None
+
+
+class Resume(BaseCommand):
+    """Make a reopened roll await its dice again."""
+
+    type: Literal["resume"]
+    roll: RollId
 
 
 class Cancel(BaseCommand):
@@ -128,6 +163,7 @@ class Cancel(BaseCommand):
 
     type: Literal["cancel"]
     player: Name | None = None
+    scope: OwnScope = None
 
 
 class Reply(BaseCommand):
@@ -146,7 +182,7 @@ class Seat(BaseCommand):
 
 
 class RenamePlayer(BaseCommand):
-    """Change a player's name. Earlier rolls keep the old one."""
+    """Change a player's name. Their earlier rolls follow, and the old name still means them."""
 
     type: Literal["rename-player"]
     player: Name
@@ -162,6 +198,7 @@ class SavePreset(BaseCommand):
     game: Name
     check: Name
     params: Params | None = None
+    replace: bool = Field(default=True, description="If false, it is refused if there is a preset of that name.")
 
 
 class DeletePreset(BaseCommand):
@@ -263,6 +300,9 @@ TableCommand = (
     | CorrectContact
     | Apply
     | Undo
+    | Restore
+    | Revert
+    | Resume
     | Cancel
     | Reply
     | Seat

@@ -1,18 +1,22 @@
 """Changing a roll after the fact. Each change is a re-run and a new revision; the old ones stay in the history."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from station import games
-from station.games import Die, Resolution, RuleError
+from station.games import Die, RuleError, words
 from station.games.dice import Notation
 from station.games.dice.notation import with_modifier
-from station.table import bowl, commands, counters, owners, players, plays, rolls, sides
+from station.games.engine.lineage import Lineage
+from station.table import bowl, commands, counters, owners, players, plays, rolls, sides, spares
 from station.table.records import Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Landed, PendingRoll
 from station.table.transaction import Transaction
+
+REVISIONS_RECALLED = 20  # whose dice a correction may bring back
 
 
 def correct(tx: Transaction, command: commands.Correct) -> None:
@@ -24,6 +28,8 @@ def correct_die(tx: Transaction, command: commands.CorrectDie) -> None:
     if command.die >= len(roll.dice):
         raise Refusal(f"roll {roll.id} has {len(roll.dice)} dice, numbered from 0, so no die {command.die}", UNKNOWN)
     die = roll.dice[command.die]
+    if die.answer == len(roll.answers):
+        raise Refusal(f"that die's throw is not complete; finish roll {roll.id} first, or put it back", UNTIMELY)
     position = sum(earlier.answer == die.answer for earlier in roll.dice[: command.die])
     answer = list(roll.answers[die.answer])
     answer[position] = command.value
@@ -49,44 +55,51 @@ def _rerun(tx: Transaction, roll: Roll, answers: list[Any]) -> None:
     if roll.plain and not answers:
         raise Refusal("a plain roll needs its dice; undo it instead")
     result = games.correct(roll.game, roll.check, roll.params, answers, roll.answers)
+    old = _as_it_stands(tx, roll)
+    earlier = [plays.from_roll(each) for each in islice(tx.earlier(roll), REVISIONS_RECALLED)]
+    earlier = [each for each in earlier if (each.game, each.check) == (roll.game, roll.check)]
+    known: spares.Spares = {}
+    for version in [*reversed(earlier), old]:
+        known |= spares.of(version, plays.run(version))
+    as_read = {(die.photo, die.box): die for each in earlier for die in each.dice if die.source == "read"}
+
     play = plays.from_roll(roll)
-    play.answers, play.kept, play.dice, play.bowl = list(result.answers), len(result.answers), [], None
-    origins = _origins(answers, result)
-    for index, need in enumerate(result.asked):
+    play.answers, play.dice, play.gathered, play.early, play.bowl = list(result.answers), [], [], [], None
+    for index, (need, roles) in enumerate(zip(result.asked, Lineage(result.asked, result.dice).roles, strict=True)):
         if isinstance(need, games.Bowl):
-            seen = roll.bowl if roll.bowl and roll.bowl.answer == origins[index] else None
+            seen = roll.bowl if roll.bowl and roll.bowl.answer == index else None
             play.bowl = bowl.typed(need, result.answers[index], index, seen)
-        old = [die for die in roll.dice if die.answer == origins[index]]
-        new = [die for die in result.dice if die.answer == index]
-        play.dice += [die.model_copy(update={"answer": index, "side": need.side}) for die in _matched(tx, old, new)]
-    if isinstance(result.needs, games.Throw) and result.needs.then:
-        # Side b's dice did fall, and need not be thrown again because side a now has more to throw.
-        first = next((die.answer for die in roll.dice if die.side == "b"), None)
-        play.early = [Landed(**dict(die)) for die in roll.dice if die.answer == first and die.photo]
-        if plays.lacking(result.needs.then, play.early) is None:
-            play.early = []
-    rolls.settle(tx, play, "corrected")
+        before = [die.plainly() for role in roles if isinstance(die := known.pop(role, None), Landed)]
+        if isinstance(need, games.Throw) and need.count is None:  # any dice, so there may have been more
+            before = [die for die in old.dice if die.answer == index]
+        new = _matched(tx, before, [die for die in result.dice if die.answer == index], as_read)
+        play.dice += [die.model_copy(update={"answer": index, "side": need.side}) for die in new]
+    if len(answers) >= len(roll.answers):  # else the rest were left out on purpose
+        play.spare = known
+    plays.keep_photos(play, [photo for version in [old, *earlier] for photo in version.photos])
+    _finish(tx, roll, old, play, "corrected")
 
 
-def _origins(given: list[Any], result: Resolution) -> list[int]:
-    """For each answer that was kept, its place among those given."""
-    dropped = [_bare(answer) for _, answer in result.dropped]
-    kept = [_bare(answer) for answer in result.answers]
-    origins: list[int] = []
-    for index, answer in enumerate(given):
-        if len(origins) < len(kept) and (_bare(answer) == kept[len(origins)] or _bare(answer) not in dropped):
-            origins.append(index)
-    return origins
+def _as_it_stands(tx: Transaction, roll: Roll) -> PendingRoll:
+    """With any dice that were thrown for it after it was reopened."""
+    live = next((play for play in tx.state.plays if play.roll == roll.id), None)
+    return live.model_copy(deep=True) if live else plays.from_roll(roll)
 
 
-def _bare(answer: Any) -> Any:
-    if isinstance(answer, list | tuple):
-        return [entry.get("value") if isinstance(entry, dict) else entry for entry in answer]
-    return answer
+def _finish(tx: Transaction, roll: Roll, old: PendingRoll, play: PendingRoll, change: str) -> None:
+    plays.fill(play)
+    play.kept = len(play.answers)
+    before, now = (len(each.dice) + len(each.gathered) + len(each.early) for each in (old, play))
+    if now < before:
+        tx.say(f"Roll {roll.id} no longer uses {words.dice(before - now)}. Taking the change back restores them.")
+    rolls.note_correction(tx, roll, play.player)
+    rolls.settle(tx, play, change)
 
 
-def _matched(tx: Transaction, old: list[RolledDie], new: list[Die]) -> list[RolledDie]:
-    """A die that is still there stays read, wherever it is listed. One that was changed is typed."""
+def _matched(
+    tx: Transaction, old: list[RolledDie], new: list[Die], as_read: Mapping[Any, RolledDie]
+) -> list[RolledDie]:
+    """A die that is still there stays read, wherever it is listed. A changed one is typed, until changed back."""
     free = dict(enumerate(old))
     found: dict[int, RolledDie] = {}
     in_order = len(old) == len(new)
@@ -106,6 +119,8 @@ def _matched(tx: Transaction, old: list[RolledDie], new: list[Die]) -> list[Roll
                 first_value = was.value if was.was is None else was.was
                 changes = {"kind": die.kind, "value": die.value, "source": "typed", "was": first_value}
                 found[at] = was.model_copy(update=changes | {"colour": colour or was.colour})
+                if (first := as_read.get((was.photo, was.box))) and _same(first, die):
+                    found[at] = first
                 if teaches:
                     tx.confirm(was, die.kind, die.value, "correction")
     return [found[at] for at in range(len(new))]
@@ -116,63 +131,24 @@ def _same(old: RolledDie, new: Die) -> bool:
     return (old.kind, old.value) == (new.kind, new.value) and same_colour
 
 
-def undo(tx: Transaction, command: commands.Undo) -> None:
-    state = tx.state
-    if command.roll is None:
-        steps = [play for play in state.plays if play.touched > state.rolled_at and _has_a_step(play)]
-        play = max(steps, key=lambda play: play.touched, default=None)
-        if state.held and state.held[-1].question > max(state.rolled_at, play.touched if play else 0):
-            state.held.pop()
-            return
-        if play:
-            _step_back(play)
-            rolls.settle(tx, play)
-            return
-        reopened = max((play for play in state.plays if play.roll), key=lambda play: play.touched, default=None)
-        if reopened and reopened.touched > state.rolled_at:
-            rolls.make_void(tx, tx.roll(reopened.roll))
-            return
-        if tx.history.latest() is None:
-            raise Refusal("there is nothing to undo", UNTIMELY)
-    rolls.make_void(tx, tx.roll(command.roll))
-    state.rolled_at = 0
-
-
-def _has_a_step(play: PendingRoll) -> bool:
-    return bool(play.open_bowl or len(play.answers) > play.kept or any(d.throw for d in [*play.gathered, *play.early]))
-
-
-def _step_back(play: PendingRoll) -> None:
-    newest = max((die.throw for die in [*play.gathered, *play.early]), default=0)
-    if play.open_bowl:
-        play.open_bowl = None
-    elif newest:
-        play.gathered = [die for die in play.gathered if die.throw != newest]
-        play.early = [die for die in play.early if die.throw != newest]
-    else:
-        plays.unlock(play)
-
-
 def apply(tx: Transaction, command: commands.Apply) -> None:
     roll = tx.roll(command.roll)
-    roller, other = (tx.state.player_by_id(each) for each in (roll.player_id, roll.opponent_id))
-    player = players.seated_name(tx.state, command.player) or (roller.name if roller else roll.player)
+    player = players.seated_name(tx.state, command.player) or roll.player
     check = games.find_check(command.game or roll.game, command.check or roll.check)
     same_check = (check.game, check.name) == (roll.game, roll.check)
     typed = {name: value for name, value in roll.params.items() if same_check and name not in roll.inherited}
     given = typed | (command.params or {})
     if command.modifier:
         given = _modified(check, given, command.modifier, roll)
-    opponent = other.name if other else roll.opponent
-    opponent = None if opponent == player else opponent
+    opponent = None if roll.opponent == player else roll.opponent
     sheets = counters.sheets_before(tx, roll)
     play = plays.new_play(tx.state, check.game, check.name, given, player, opponent=opponent, sheets=sheets)
     play.plain = roll.plain and same_check and play.params == roll.params
     play.roll = roll.id
-    play.photos, play.notes = list(roll.photos), [] if roll.plain else list(roll.notes)
-    _pour(tx, roll, play)
-    play.kept = len(play.answers)
-    rolls.settle(tx, play, "applied")
+    old = _as_it_stands(tx, roll)
+    play.photos, play.notes = list(old.photos), [] if roll.plain else list(roll.notes)
+    _pour(tx, old.model_copy(deep=True), play)
+    _finish(tx, roll, old, play, "applied")
 
 
 def _modified(check: games.Check, params: dict[str, Any], modifier: int, roll: Roll) -> dict[str, Any]:
@@ -197,21 +173,23 @@ def _spelled_out(roll: Roll) -> str:
     return "+".join(f"{kinds.count(kind)}{kind}" for kind in dict.fromkeys(kinds))
 
 
-def _pour(tx: Transaction, roll: Roll, play: PendingRoll) -> None:
+def _pour(tx: Transaction, old: PendingRoll, play: PendingRoll) -> None:
     """Give a roll's answers to another check. The first must fit; later ones go in as far as they do."""
-    old = plays.from_roll(roll)
-    thrown = [plays.unlock(old) for _ in roll.answers][::-1]
-    for index, (answer, dice) in enumerate(zip(roll.answers, thrown, strict=True)):
+    loose = [Landed(**dict(die)) for die in plays.unanswered(old) if die.doubt is None]
+    opposed, seen_bowl = any(die.side == "b" for die in [*old.dice, *loose]), old.bowl
+    given = [(old.answers[-1], plays.unlock(old)) for _ in list(old.answers)][::-1]
+    given += [(None, part) for side in "ab" if (part := [die for die in loose if die.side == side])]
+    for index, (answer, dice) in enumerate(given):
         need = plays.run(play).needs
         try:
             if isinstance(need, games.Throw) and dice:
-                _pour_dice(tx, play, need, dice, dice[0].side if any(die.side == "b" for die in roll.dice) else None)
+                _pour_dice(tx, play, need, dice, dice[0].side if opposed else None)
             elif need is None:
                 raise RuleError("that check takes no dice; start it instead")
             else:
                 need.accept(answer)
                 if isinstance(need, games.Bowl):
-                    seen = roll.bowl if roll.bowl and roll.bowl.answer == index else None
+                    seen = seen_bowl if seen_bowl and seen_bowl.answer == index else None
                     play.bowl = bowl.typed(need, answer, len(play.answers), seen)
                 play.answers.append(answer)
         except RuleError:

@@ -28,6 +28,7 @@ def holders_named(state: TableState, player: str | None, opponent: str | None) -
 
 def holders_of(state: TableState, roll: Roll) -> Holders:
     """A roll from before players had ids goes by their names."""
+    roll = state.names.on(roll)
     named = holders_named(state, roll.player, roll.opponent)
     return Holders(roll.player_id or named.a, roll.opponent_id or named.b)
 

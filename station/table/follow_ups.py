@@ -1,7 +1,7 @@
 """A roll that calls for another, as a hit does for its damage. That check is armed at once, for one roll."""
 
 from station.games import Offer, RuleError
-from station.table import plays
+from station.table import discards, plays
 from station.table.records import Roll
 from station.table.state import Armed, PendingRoll, TableState
 from station.table.transaction import Transaction
@@ -20,9 +20,10 @@ def update(tx: Transaction) -> None:
     for roll in {roll.id: roll for roll in tx.rolls}.values():
         if roll.follows is not None:
             _disarm(tx.state, roll.follows)
-            if roll.status == "void" and (earlier := _newest(tx, roll.follows)) and not _made_after(tx, earlier):
+            if roll.status == "void" and (earlier := tx.newest(roll.follows)) and not _made_after(tx, earlier):
                 _arm(tx.state, earlier)  # undone, so it is to be thrown again
         before = tx.history.find(roll.id) if roll.revision > 1 else None
+        before = before and tx.state.names.on(before)
         if _due(roll) == _due(before) and (before is None or before.player == roll.player):
             continue
         _disarm(tx.state, roll.id)
@@ -52,15 +53,13 @@ def _arm(state: TableState, roll: Roll) -> None:
 
 
 def _disarm(state: TableState, roll_id: int) -> None:
-    state.plays = [play for play in state.plays if cause(state, play) != roll_id]
+    for play in [play for play in state.plays if cause(state, play) == roll_id]:
+        state.plays.remove(play)
+        discards.keep(state, f"dice that followed roll {roll_id}", play.player, plays=[play])
     state.armed = [armed for armed in state.armed if armed.follows != roll_id]
-
-
-def _newest(tx: Transaction, roll_id: int) -> Roll | None:
-    return next((roll for roll in reversed(tx.rolls) if roll.id == roll_id), None) or tx.history.find(roll_id)
 
 
 def _made_after(tx: Transaction, roll: Roll) -> Roll | None:
     """The follow-up that has been rolled, and not undone."""
-    later = (_newest(tx, roll.id + step) for step in range(1, ROLLS_BETWEEN + 2))
+    later = (tx.newest(roll.id + step) for step in range(1, ROLLS_BETWEEN + 2))
     return next((each for each in later if each and each.follows == roll.id and each.status != "void"), None)

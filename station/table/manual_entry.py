@@ -3,10 +3,12 @@
 from typing import Any
 
 from station.games import Bowl, Die, Throw, throw
-from station.table import bowl, commands, players, plays, rolls
+from station.table import bowl, cancelling, commands, discards, players, plays, rolls
+from station.table.names import named
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import Armed, Landed, PendingRoll
 from station.table.transaction import Transaction
+from station.table.turns import Turn, Turns
 
 
 def start(tx: Transaction, command: commands.Start) -> None:
@@ -16,7 +18,7 @@ def start(tx: Transaction, command: commands.Start) -> None:
         raise Refusal(f"{player} cannot be both sides; leave the opponent out")
     play = plays.new_play(state, command.game, command.check, command.params or {}, player, opponent=opponent)
     needs = plays.run(play).needs
-    players.drop_checks(state, player)
+    cancelling.make_way(tx, player, command.scope)
     if needs is None:
         rolls.settle(tx, play)
         return
@@ -24,46 +26,51 @@ def start(tx: Transaction, command: commands.Start) -> None:
     state.armed.append(Armed(number=state.number(), **{name: getattr(play, name) for name in same}))
 
 
-def cancel(tx: Transaction, command: commands.Cancel) -> None:
-    players.drop_checks(tx.state, command.player and players.find(tx.state, command.player).name)
-
-
 def answer(tx: Transaction, command: commands.Answer) -> None:
     state = tx.state
     player = players.seated_name(state, command.player)
-    play = plays.play_for(state, player)
-    need = plays.run(play).needs
+    turns = Turns(state)
+    turn = turns.with_key(player, command.to) if command.to else turns.taking(player, command.answer)
+    play, need = turn.play, plays.run(turn.play).needs
+    # Typing answers the questions about this roll's dice. Those of nobody in particular are the foremost roll's.
+    about = (play.player, None) if play.key == turns.first(None).play.key else (play.player,)
+    answered = [held for held in state.held if not held.lasts and held.player in about]
     if isinstance(need, Throw):
-        play = _type_dice(tx, play, need, command, player)
+        play = _type_dice(tx, turn, need, command, player)
     elif need is not None:
         if isinstance(need, Bowl):
             need.accept(command.answer)
             play.bowl, play.open_bowl = bowl.typed(need, command.answer, len(play.answers)), None
         play.answers.append(command.answer if isinstance(need, Bowl) else need.accept(command.answer))
-    state.held = [held for held in state.held if held.reason == "owner" or held.player not in (None, play.player)]
+    discards.drop_held(state, answered)
     rolls.settle(tx, play)
 
 
-def _type_dice(
-    tx: Transaction, play: PendingRoll, need: Throw, command: commands.Answer, player: str | None
-) -> PendingRoll:
-    given = command.answer
+def _type_dice(tx: Transaction, turn: Turn, need: Throw, command: commands.Answer, player: str | None) -> PendingRoll:
+    play, given = turn.play, command.answer
     if not isinstance(given, list) or not given:
         need.accept(given)  # which says what is wrong with it
-    side = command.side or ("b" if need.side == "b" or (player and player == play.opponent) else "a")
+    side = command.side or turn.side
     pile = play.gathered
     if side != need.side:
         if side == "a" or need.then is None:
-            raise Refusal(f"it is side {need.side.upper()}'s turn: {need.prompt()}", UNTIMELY)
+            problem = f"it is side {need.side.upper()}'s turn: {need.prompt()}"
+            raise Refusal(named(problem, play.player, play.opponent), UNTIMELY)
         need, pile = need.then, play.early
     if side == "b" and play.opponent is None and player != play.player:
         play.opponent = player
+    elif side == "a" and play.player is None and player != play.opponent and play.begun and not play.answers:
+        play.player = player
 
     good = plays.sure(pile)
     if need.count is None and len(given) > len(pile) - len(good):  # more than an unsure plain throw lacks
         play = plays.plain_play(player) if pile else play
         pile, good = play.gathered, []
     elif len(given) == need.count and not command.part:  # a whole throw, in place of any part of one
+        if good:
+            discards.keep(
+                tx.state, "dice that were typed over", player, roll=play.roll, plays=[play.model_copy(deep=True)]
+            )
         pile.clear()
         good = []
     if need.count is not None and not command.part and len(good) + len(given) != need.count:

@@ -92,5 +92,10 @@ def has_colours(state: TableState, name: str | None) -> bool:
     return bool(player and player.colours)
 
 
-def is_claimed(state: TableState, dice: Sequence[Landed]) -> bool:
-    return any(_nearest(player.colours, die) is not None for player in state.players for die in dice)
+def claimed_by(state: TableState, dice: Sequence[Landed], but: Player | None = None) -> list[Player]:
+    """The players who have claimed any of these dice's colours."""
+    return [player for player in state.players if player is not but and sets_like(player, dice)]
+
+
+def sets_like(player: Player, dice: Sequence[Landed]) -> list[DiceSet]:
+    return [each for each in player.colours if any(_nearest([each], die) is not None for die in dice)]

@@ -10,9 +10,9 @@ from pydantic_core import to_json
 
 from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_check, resolve
 from station.games.dice import has_extra_tens
-from station.table import counter_effects
+from station.table import counter_effects, spares
 from station.table.counter_values import Sheet, sheet_of
-from station.table.records import Photo, Roll
+from station.table.records import Photo, Roll, RolledDie
 from station.table.state import Armed, Landed, PendingRoll, TableState
 
 ANY = {"notation": ANY_DICE}
@@ -67,9 +67,21 @@ def from_armed(state: TableState, armed: Armed, player: str | None = None) -> Pe
 
 
 def from_roll(roll: Roll) -> PendingRoll:
-    same = ("game", "check", "params", "inherited", "player", "opponent", "plain", "bowl")
-    lists = ("answers", "dice", "photos", "notes")
-    return PendingRoll(**{name: getattr(roll, name) for name in same + lists}, roll=roll.id, kept=len(roll.answers))
+    same = ("game", "check", "params", "inherited", "player", "opponent", "plain", "bowl", "answers", "photos", "notes")
+    play = PendingRoll(**{name: getattr(roll, name) for name in same}, roll=roll.id, kept=len(roll.answers))
+    for die in roll.dice:
+        if die.answer < play.kept:
+            play.dice.append(die)
+        else:
+            (play.early if die.side == "b" else play.gathered).append(Landed(**dict(die)))
+    return play
+
+
+def unanswered(play: PendingRoll) -> list[RolledDie]:
+    """The dice that are not yet part of a whole answer, each with its side."""
+    need, index = run(play).needs, len(play.answers)
+    piles = ((need.side if need else "a", play.gathered), ("b", play.early))
+    return [die.but(side=side, answer=index).plainly() for side, pile in piles for die in pile]
 
 
 def run(play: PendingRoll) -> Resolution:
@@ -104,21 +116,9 @@ def waiting(state: TableState) -> list[PendingRoll]:
     return sorted(plays, key=lambda play: (state.insists(play), play.touched), reverse=True)
 
 
-def play_for(state: TableState, player: str | None) -> PendingRoll:
-    """The roll that a player's dice go to. Dice of nobody in particular go to the foremost."""
-    plays = waiting(state)
-    if player is None:
-        return plays[0] if plays else plain_play(None)
-    for play in plays:
-        if player == play.player or (player == play.opponent and state.insists(play)):
-            return play
-    for play in plays:
-        if play.player is None and play.begun and not play.plain:
-            return play
-    for armed in state.armed:
-        if armed.player is None and run(play := from_armed(state, armed, player)).needs:
-            return play
-    return plain_play(player)
+def foremost(state: TableState) -> PendingRoll:
+    """The roll that the table's screen shows. `turns` says where each player's dice go."""
+    return next(iter(waiting(state)), None) or plain_play(None)
 
 
 def sure(dice: Iterable[Landed]) -> list[Landed]:
@@ -154,10 +154,14 @@ def keep_photos(play: PendingRoll, photos: Iterable[Photo]) -> None:
 
 def fill(play: PendingRoll) -> Resolution:
     """Hand the check every whole answer that has been gathered. Raises RuleError if the dice cannot be one."""
-    while isinstance(need := (result := run(play)).needs, Throw):
-        if need.side == "b" and not play.gathered:
+    while need := (result := run(play)).needs:
+        if need.side == "b" and isinstance(need, Throw) and not play.gathered:
             play.gathered, play.early = play.early, []
-        if not play.gathered or len(sure(play.gathered)) < len(play.gathered) or need.lacking(entries(play.gathered)):
+        if play.spare and spares.use(play, result):
+            continue
+        if not isinstance(need, Throw) or not play.gathered or len(sure(play.gathered)) < len(play.gathered):
+            break
+        if need.lacking(entries(play.gathered)):
             break
         _lock(play, need)
     if play.plain and play.params == ANY and has_extra_tens([die.kind for die in play.dice]):
@@ -170,6 +174,8 @@ def _lock(play: PendingRoll, need: Throw) -> None:
     dice = list(play.gathered)
     if need.ordered:
         dice.sort(key=lambda die: (die.throw, die.box[0] if die.box else 0))
+    if any(die.role for die in dice):
+        dice = spares.in_order(run(play), need, dice)
     # A number is enough where it cannot be taken for another kind or colour.
     kinds = need.kinds or {"d6", *(die.kind for die in dice)}
     short = len(kinds) == 1 and not need.by_colour

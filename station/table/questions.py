@@ -7,11 +7,14 @@ from itertools import product
 from typing import Any
 
 from station import games
-from station.table import bowl, commands, owners, plays, routing, sides
+from station.games import words
+from station.table import bowl, claims, commands, discards, owners, plays, routing, sides
+from station.table.names import named
 from station.table.records import Box, Photo
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import Held, Landed, PendingRoll, TableState
 from station.table.transaction import Transaction
+from station.table.turns import Turns
 from vision.dice.values import FACES
 
 LIKELIEST = 3
@@ -117,10 +120,18 @@ def _confirmed(tx: Transaction, die: Landed, kind: str, value: int) -> Landed:
 
 
 def _about_held(state: TableState, held: Held) -> OpenQuestion:
-    asks = {"unexplained": _unexplained, "moved": _moved, "owner": _owner, "sides": _sides, "misfit": _misfit}
+    asks = {
+        "unexplained": _unexplained,
+        "moved": _moved,
+        "owner": _owner,
+        "sides": _sides,
+        "misfit": _misfit,
+        "claim": _claim,
+    }
     text, options, more = asks[held.reason](state, held)
     if held.reason != "unexplained":
-        options.append(Option("Ignore these dice", "ignore", lambda tx: None))
+        ignored = partial(discards.keep, what="ignored throw", player=held.player, held=[held])
+        options.append(Option("Ignore these dice", "ignore", lambda tx: ignored(tx.state)))
 
     def releasing(option: Option) -> Option:
         def act(tx: Transaction) -> None:
@@ -166,7 +177,7 @@ def _unexplained(state: TableState, held: Held) -> Asked:
         else:
             routing.route(tx, [*held.dice, *found], held.photos)
 
-    need = plays.awaited_throw(plays.play_for(state, None))
+    need = plays.awaited_throw(plays.foremost(state))
     kinds = sorted(need.kinds) if need and need.kinds else [beside.kind, *FACES]
     faces = [_face(*face, kinds[0], settle) for face in _faces(kinds)]
     text = "Something here was not read. If it is a die, throw it again or give its value."
@@ -185,14 +196,16 @@ def _moved(state: TableState, held: Held) -> Asked:
 
 
 def _owner(state: TableState, held: Held) -> Asked:
-    # Between two sets that are too alike, the answer holds for this throw only.
-    unclaimed = not owners.is_claimed(state, held.dice)
+    # Between two sets that are too alike, or for a colour that the rules ask for, the answer is for this throw only.
+    anybodys = routing.named_by_rules(state, held.dice)
+    telling = [die for die in held.dice if die not in anybodys]
+    unclaimed = bool(telling) and not owners.claimed_by(state, telling)
 
     def settle(name: str | None, tx: Transaction) -> None:
         if unclaimed and (player := state.player(name)):
-            owners.claim(tx, player, held.dice)
+            owners.claim(tx, player, telling)
         elif unclaimed:
-            state.shared_colours = [*state.shared_colours, *owners.sets_of(held.dice)][-owners.MAX_SETS :]
+            state.shared_colours = [*state.shared_colours, *owners.sets_of(telling)][-owners.MAX_SETS :]
         routing.give_to(tx, name, held.dice, held.photos)
 
     options = [Option(each.name, f"player:{each.name}", partial(settle, each.name)) for each in state.players]
@@ -201,38 +214,55 @@ def _owner(state: TableState, held: Held) -> Asked:
     return f"Whose {these}?", options, []
 
 
+def _claim(state: TableState, held: Held) -> Asked:
+    claimant = state.player(held.player)
+    others = words.listed(each.name for each in owners.claimed_by(state, held.dice, but=claimant)) or "someone else"
+    options = [Option(f"It is {others}'s roll", "roll", partial(routing.route, dice=held.dice, photos=held.photos))]
+    if claimant:
+        take, share = (partial(act, claimant=claimant, dice=held.dice) for act in (claims.take_over, claims.finish))
+        options.append(Option(f"They are {claimant.name}'s now", "take", take))
+        options.append(Option(f"{claimant.name} has such dice too", "share", share))
+    colours = words.listed(dict.fromkeys(str(die.colour) for die in held.dice))
+    return f"These {colours} dice look like {others}'s. Is {held.player} claiming them?", options, []
+
+
 def _sides(state: TableState, held: Held) -> Asked:
-    play = plays.play_for(state, None)
+    play = plays.foremost(state)
     need, groups = plays.awaited_throw(play), owners.by_owner(state, held.dice)
     options = []
     for split in sides.possible_splits(state, play, need, groups) if need else ():
         names = " and ".join(owner.label for owner, side in split.items() if side == "a") or "neither"
         act = partial(routing.give_sides, play=play, groups=groups, split=split, photos=held.photos)
         options.append(Option(names[0].upper() + names[1:], f"a:{names}", act))
-    return "Which dice are side A's?", options, []
+    return named("Which dice are side A's?", play.player, play.opponent), options, []
 
 
 def _misfit(state: TableState, held: Held) -> Asked:
-    play = plays.play_for(state, held.player)
-    need = plays.awaited_throw(play)
+    turn = Turns(state).first(held.player)
+    play, need = turn.play, turn.need if isinstance(turn.need, games.Throw) else None
     options = []
 
     def use(stand_ins: dict[str, str], tx: Transaction) -> None:
         if armed := state.armed_for(play):
             armed.stand_ins |= stand_ins
-        play.gathered = _recoloured(held.dice, stand_ins)
+        if plays.sure(turn.pile):
+            discards.keep(state, "replaced dice", held.player, roll=play.roll, plays=[play.model_copy(deep=True)])
+        if turn.side == "b" and play.opponent is None and held.player != play.player:
+            play.opponent = held.player
+        turn.pile[:] = [die.but(side=turn.side) for die in _recoloured(held.dice, stand_ins)]
         plays.keep_photos(play, held.photos)
         routing.proceed(tx, play)
 
     if need and need.dice and plays.lacking(need, held.dice) == ():
-        options.append(Option("Use these instead" if play.gathered else "Use these", "instead", partial(use, {})))
+        options.append(Option("Use these instead" if turn.pile else "Use these", "instead", partial(use, {})))
     elif need and need.by_colour:
         for stand_ins in _stand_ins(need, held.dice):
             label = ", ".join(f"{seen} is {meant}" for seen, meant in stand_ins.items())
             options.append(Option(label.capitalize(), label, partial(use, stand_ins)))
     plainly = partial(routing.roll_plainly, player=held.player, dice=held.dice, photos=held.photos)
     options.append(Option("Just add them up", "plain", plainly))
-    return f"These dice do not fit: {held.problem}. Throw again, or choose.", options, []
+    problem = held.problem if play.game == "dice" else named(held.problem, play.player, play.opponent)
+    return f"These dice do not fit: {problem}. Throw again, or choose.", options, []
 
 
 def _stand_ins(need: games.Throw, dice: Sequence[Landed]) -> Iterator[dict[str, str]]:
@@ -269,7 +299,8 @@ def _about_bowl(state: TableState, play: PendingRoll) -> list[OpenQuestion]:
     if asked is None:
         names = [" and ".join(owner for owner in each if each[owner] == "a") for each in choices]
         options = [Option(n, f"a:{n}", partial(choose, each)) for n, each in zip(names, choices, strict=True)]
-        return [OpenQuestion(seen.question, "bowl-sides", "Whose spheres are side A's?", options, photo=seen.photo)]
+        text = f"Which spheres are {play.player}'s?" if play.player else "Whose spheres are side A's?"
+        return [OpenQuestion(seen.question, "bowl-sides", text, options, photo=seen.photo)]
     sphere = seen.reading.spheres[asked.sphere]
     text = "Whose is this sphere?" if asked.about == "owner" else "Do these two spheres touch?"
     if asked.about == "colour" and asked.other is not None:

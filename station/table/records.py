@@ -65,7 +65,9 @@ class Roll(Frozen):
     id: int = Field(description="Grows, and is never reused.")
     revision: int = Field(description="Starts at 1. A message with an id and a revision seen before is a repeat.")
     status: Literal["resolved", "waiting", "void"]
-    change: Literal["rolled", "corrected", "applied", "completed", "followed", "undone"] = "rolled"
+    change: Literal["rolled", "corrected", "applied", "completed", "followed", "undone", "restored", "reverted"] = (
+        "rolled"
+    )
     time: str = Field(description="When it first resolved, in ISO 8601. Order rolls by id, not by this.")
     clock_synced: bool | None = Field(
         default=None, description="Whether the clock had been set by then; null if unknown."
@@ -82,7 +84,9 @@ class Roll(Frozen):
     plain: bool = Field(default=False, description="No check was started for it.")
     params: dict[str, Any]
     answers: tuple[Any, ...]
-    dice: tuple[RolledDie, ...] = ()
+    dice: tuple[RolledDie, ...] = Field(
+        default=(), description="While it is `waiting`, also those of a throw that is not yet a whole answer."
+    )
     outcome: dict[str, Any] | None
     natural: Literal[1, 20] | None = Field(default=None, description="Set if its lone or kept d20 shows 20 or 1.")
     follows: int | None = Field(default=None, description="The roll that called for it, as a hit does for damage.")

@@ -3,13 +3,20 @@
 from typing import Any
 
 from station.games import Resolution, RuleError, find_game
-from station.table import follow_ups, plays
+from station.table import discards, follow_ups, plays
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
-from station.table.state import PendingRoll
+from station.table.state import Correction, PendingRoll
 from station.table.transaction import Transaction
 
 MAX_PLAYS = 64
+CORRECTIONS_KEPT = 200  # for undo to find; `revert` takes back any other
+# What a correction may change. The rest, such as its time and what it follows, is the roll's whatever its revision.
+CONTENT = (
+    *("player", "opponent", "player_id", "opponent_id", "game", "check", "title", "plain", "params", "inherited"),
+    *("status", "answers", "dice", "outcome", "natural", "summary", "working", "notes", "odds", "photos", "bowl"),
+    *("carried", "carried_before"),
+)
 
 
 def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> None:
@@ -24,6 +31,7 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
         if armed := state.armed_for(play):
             armed.fresh = False
             armed.sides |= play.sides
+            armed.last_opponent = play.opponent
     elif play.begun:
         if len(state.plays) >= MAX_PLAYS:
             raise Refusal(f"{MAX_PLAYS} rolls are waiting already; finish or cancel them first", UNTIMELY)
@@ -33,9 +41,55 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
 
 
 def make_void(tx: Transaction, roll: Roll) -> None:
-    tx.state.plays = [play for play in tx.state.plays if play.roll != roll.id]
+    reopened = _close(tx, roll)
+    tx.state.corrections = tuple(each for each in tx.state.corrections if each.roll != roll.id)
     _revise(tx, roll, {"status": "void", "change": "undone"})
+    discards.keep(tx.state, f"roll {roll.id}", roll.player, roll=roll.id, revision=roll.revision, plays=reopened)
     follow_ups.update(tx)
+
+
+def note_correction(tx: Transaction, roll: Roll, new_player: str | None = None) -> None:
+    """Call it before a person's change to this revision. Changes to a reopened roll are one with what reopened it."""
+    if roll.status == "resolved":
+        seated = filter(None, map(tx.state.player, dict.fromkeys([roll.player, roll.opponent, new_player])))
+        ids = tuple(player.id for player in seated)
+        correction = Correction(roll=roll.id, before=roll.revision, after_roll=tx.next_id() - 1, players=ids)
+        tx.state.corrections = (*tx.state.corrections, correction)[-CORRECTIONS_KEPT:]
+
+
+def take_back(tx: Transaction, roll: Roll, before: Roll, reopened: PendingRoll | None = None) -> None:
+    """Undo what has been done to a roll since that revision."""
+    state = tx.state
+    kept = [reopened] if reopened else _close(tx, roll)
+    state.corrections = tuple(
+        each for each in state.corrections if each.roll != roll.id or each.before < before.revision
+    )
+    reinstate(tx, roll, before, "reverted")
+    discards.keep(state, f"change to roll {roll.id}", roll.player, roll=roll.id, revision=roll.revision, plays=kept)
+    tx.say(f"Roll {roll.id} is back as it was.")
+
+
+def reinstate(tx: Transaction, roll: Roll, earlier: Roll, change: str) -> None:
+    """Give a roll the content of an earlier revision, as its next."""
+    _close(tx, roll)
+    earlier = tx.state.names.on(earlier)
+    again = _revise(tx, roll, {name: getattr(earlier, name) for name in CONTENT} | {"change": change})
+    faces = {(die.photo, die.box): (die.kind, die.value) for die in roll.dice}
+    changed = [
+        die for die in again.dice if die.box and faces.get((die.photo, die.box)) not in (None, (die.kind, die.value))
+    ]
+    if len(changed) == 1:  # the correction taught the reader that face, and this takes the lesson's place
+        tx.confirm(changed[0], changed[0].kind, changed[0].value, "correction")
+    if again.status == "waiting":
+        settle(tx, plays.from_roll(again))
+    follow_ups.update(tx)
+
+
+def _close(tx: Transaction, roll: Roll) -> list[PendingRoll]:
+    """Stop awaiting dice for a reopened roll."""
+    reopened = [play for play in tx.state.plays if play.roll == roll.id]
+    tx.state.plays = [play for play in tx.state.plays if play.roll != roll.id]
+    return reopened
 
 
 def _record(tx: Transaction, play: PendingRoll, result: Resolution, change: str | None) -> None:
@@ -91,6 +145,7 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
     outcome = result.outcome
     marks = result.dice_to_json()
     dice = [die.model_copy(update={"counted": marks[at]["counted"] is not False}) for at, die in enumerate(play.dice)]
+    dice += [] if outcome else [die for die in plays.unanswered(play) if die.doubt is None]
     shown = {die.photo for die in dice} | {play.bowl.photo if play.bowl else None}
     return {
         **{name: getattr(play, name) for name in ("player", "opponent", "game", "check", "params", "plain", "bowl")},
@@ -117,5 +172,7 @@ def title(play: PendingRoll, result: Resolution) -> str:
 
 
 def _revise(tx: Transaction, roll: Roll, changes: dict[str, Any]) -> Roll:
+    if changes["change"] != "followed":
+        discards.forget_roll(tx.state, roll.id)
     tx.rolls.append(roll.model_copy(update=changes | {"revision": roll.revision + 1}))
     return tx.rolls[-1]

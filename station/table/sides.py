@@ -19,17 +19,6 @@ def is_opposed(play: PendingRoll, need: Throw) -> bool:
     return need.then is not None or need.side == "b" or any(die.side == "b" for die in play.dice)
 
 
-def takes_part(state: TableState, play: PendingRoll, owner: DiceOwner) -> bool:
-    """False for a player who is rolling something of their own meanwhile, and for dice that are neither side's."""
-    if not owner.known and has_colours(state, play.player) and has_colours(state, play.opponent):
-        return False
-    if owner.player is None or owner.player in (play.player, play.opponent):
-        return True
-    if play.player and (play.opponent or not state.insists(play)):
-        return False
-    return not any(other.player == owner.player and state.insists(other) for other in plays.waiting(state))
-
-
 def possible_splits(state: TableState, play: PendingRoll, need: Throw, groups: Groups) -> list[Split]:
     """The best ways to share the groups between the sides. More than one calls for a question."""
     turn: Side = "b" if need.side == "b" else "a"

@@ -1,14 +1,15 @@
-"""All that the table remembers between one throw or command and the next. It is stored whole, as JSON."""
+"""All that the table remembers between one throw or command and the next. `stored` says how it is kept."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, model_validator
 
+from station.table.names import Names
 from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
 from vision.spheres.values import BowlReading
 
-FORMAT = 1
+FORMAT = 2
 TABLE_ID = 0  # holds the counters that are no player's
 
 Carried = dict[str, dict[str, Any]]  # by game, then by name
@@ -22,6 +23,7 @@ class Landed(RolledDie):
     question: int | None = None  # set while it is in doubt
     guesses: tuple[tuple[str, int], ...] = ()
     typed: Any = None  # as a person gave it, if the camera never saw it
+    role: str | None = None  # what it was thrown for, if it comes from before a correction
 
     @property
     def entry(self) -> Any:
@@ -50,8 +52,11 @@ class Preset(Frozen):
 
 
 class Player(BaseModel):
+    """Each field is replaced whole and never changed in place, since successive states share their values."""
+
     id: int = 0  # stays through a rename, and is never reused
     name: str
+    former_names: list[str] = []  # which still mean this player, until someone else takes one
     colours: list[DiceSet] = []
     presets: list[Preset] = []
     carried: Carried = {}
@@ -85,6 +90,12 @@ class Armed(BaseModel):
     follows: int | None = None  # the roll that called for it; it then gives only one roll
     sides: dict[str, Side] = {}  # which owner or colour played which side last time
     stand_ins: dict[str, str] = {}  # colours that play the part of those that the rules name
+    last_opponent: str | None = None  # who took side b last time, if it is against anyone
+
+    @property
+    def is_own_check(self) -> bool:
+        """A player has one at most."""
+        return self.follows is None
 
 
 class OpenBowl(BaseModel):
@@ -113,6 +124,7 @@ class PendingRoll(BaseModel):
     dice: list[RolledDie] = []  # of those answers, and so locked
     gathered: list[Landed] = []  # towards the next answer
     early: list[Landed] = []  # side b's, thrown before its turn
+    spare: dict[str, Landed | str | int] = {}  # by role: dice and choices from before a correction, to use if due
     bowl: RolledBowl | None = None
     open_bowl: OpenBowl | None = None
     sides: dict[str, Side] = {}
@@ -123,12 +135,17 @@ class PendingRoll(BaseModel):
     def begun(self) -> bool:
         return bool(self.answers or self.gathered or self.early or self.open_bowl or self.roll)
 
+    @property
+    def key(self) -> str:
+        """Tells it from the other rolls that its player could answer, from before its first die until its last."""
+        return f"roll-{self.roll}" if self.roll else f"check-{self.armed}" if self.armed else "plain"
+
 
 class Held(BaseModel):
     """Dice that belong to no roll until a question is answered."""
 
     question: int
-    reason: Literal["unexplained", "moved", "owner", "sides", "misfit"]
+    reason: Literal["unexplained", "moved", "owner", "sides", "misfit", "claim"]
     dice: list[Landed]
     photos: list[Photo] = []
     spots: list[Box] = []  # where something lies that was not read
@@ -136,11 +153,42 @@ class Held(BaseModel):
     player: str | None = None
     problem: str = ""
 
+    @property
+    def lasts(self) -> bool:
+        """Throwing or typing again answers every question but whose dice these are."""
+        return self.reason in ("owner", "claim")
+
+
+class Discarded(Frozen):
+    """What one command or throw dropped."""
+
+    id: int
+    what: str
+    player: str | None = None
+    roll: int | None = None
+    revision: int | None = None  # of that roll, to be reinstated
+    armed: tuple[Armed, ...] = ()
+    plays: tuple[PendingRoll, ...] = ()
+    held: tuple[Held, ...] = ()
+    preset: Preset | None = None
+    colours: tuple[DiceSet, ...] = ()
+    seat: Player | None = None
+
+
+class Correction(Frozen):
+    """A person's change to a finished roll."""
+
+    roll: int
+    before: int  # the revision that it replaced
+    after_roll: int  # the newest roll when it was made
+    players: tuple[int, ...]  # the ids of those whose roll it was or became
+
 
 class LastThrow(Frozen):
     photo: str | None
     number: int
     ids: tuple[int, ...]
+    boxes: tuple[Box, ...] = ()  # one for each id
     faces: tuple[tuple[str, int], ...] | None  # None if it was not sure
 
 
@@ -154,7 +202,7 @@ class TableState(BaseModel):
     counters_from: int | None = None  # the first roll that the counters' log covers
     game_in_play: str | None = None  # whose counters are shown
     change_offers: list[OpenOffer] = []
-    claiming: str | None = None
+    claimants: list[str] = []  # the next throws claim their colours, in this order
     armed: list[Armed] = []
     plays: list[PendingRoll] = []
     held: list[Held] = []
@@ -163,6 +211,10 @@ class TableState(BaseModel):
     last_throw: LastThrow | None = None
     spheres_in_bowl: int = 0
     bowl_photo: str | None = None  # of the spheres as they lie now
+    names: Names = Names()
+    discarded: tuple[Discarded, ...] = ()  # oldest first
+    corrections: tuple[Correction, ...] = ()  # oldest first
+    changed_from: int = 0  # the counter before the last throw or command
 
     @model_validator(mode="after")
     def _give_players_ids(self) -> "TableState":
@@ -175,8 +227,18 @@ class TableState(BaseModel):
         self.counter += 1
         return self.counter
 
+    @property
+    def claiming(self) -> str | None:
+        return next(iter(self.claimants), None)
+
     def player(self, name: str | None) -> Player | None:
-        return next((each for each in self.players if name and each.name.casefold() == name.casefold()), None)
+        """In any letter case, and by a former name too."""
+        if not name:
+            return None
+        name = name.casefold()
+        return next((each for each in self.players if each.name.casefold() == name), None) or next(
+            (each for each in self.players if name in map(str.casefold, each.former_names)), None
+        )
 
     def player_by_id(self, player_id: int | None) -> Player | None:
         return next((each for each in self.players if each.id == player_id), None)

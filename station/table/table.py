@@ -1,25 +1,39 @@
 """The table's way in: a stored state is opened, and a command is obeyed."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from station.errors import StationError
 from station.games import RuleError
-from station.table import commands, corrections, counter_commands, manual_entry, players, plays, questions
+from station.table import (
+    cancelling,
+    commands,
+    corrections,
+    counter_commands,
+    manual_entry,
+    players,
+    plays,
+    questions,
+    restoring,
+    stored,
+    undoing,
+)
 from station.table.refusal import Refusal
-from station.table.state import FORMAT, PendingRoll, TableState
+from station.table.state import PendingRoll, TableState
 from station.table.transaction import Transaction
 
 HANDLERS: dict[type, Callable[[Transaction, Any], None]] = {
     commands.Start: manual_entry.start,
     commands.Answer: manual_entry.answer,
-    commands.Cancel: manual_entry.cancel,
+    commands.Cancel: cancelling.cancel,
     commands.Correct: corrections.correct,
     commands.CorrectDie: corrections.correct_die,
     commands.CorrectContact: corrections.correct_contact,
     commands.Apply: corrections.apply,
-    commands.Undo: corrections.undo,
+    commands.Undo: undoing.undo,
+    commands.Revert: undoing.revert,
+    commands.Restore: restoring.restore,
+    commands.Resume: restoring.resume,
     commands.Reply: questions.reply,
     commands.Seat: players.change_seat,
     commands.RenamePlayer: players.rename,
@@ -41,19 +55,18 @@ def obey(tx: Transaction, command: commands.TableCommand) -> None:
         raise Refusal(str(error)) from error
 
 
-def reopen(stored: str | None) -> TableState:
+def reopen(note: str | None, parts: Mapping[str, str] | None = None) -> TableState:
     """The table as a restart finds it, less whatever can no longer run, such as a removed plug-in's check."""
-    if stored is None:
+    if note is None:
         return TableState()
     try:
-        if json.loads(stored)["format"] > FORMAT:
-            raise StationError("the history was written by a newer release of Dice Station; upgrade this one")
-        state = TableState.model_validate_json(stored)
+        state = stored.read(note, parts or {})
     except StationError:
         raise
     except (ValueError, LookupError, TypeError):
         return TableState(notices=["The players and the roll in progress could not be restored."])
-    state.notices, state.last_throw, state.bowl_photo = [], None, None  # what happened meanwhile was not seen
+    state.last_throw, state.bowl_photo = None, None  # what happened meanwhile was not seen
+    state.changed_from = state.counter
     state.armed = [
         armed
         for armed in state.armed

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from station.table import owners, plays, rolls, routing
+from station.table import claims, discards, owners, plays, rolls, routing, second_looks
 from station.table.inputs import Knock, ThrownDice
-from station.table.records import Photo, RolledDie
-from station.table.state import Landed, LastThrow, PendingRoll, TableState
+from station.table.records import Photo
+from station.table.state import Landed, LastThrow, TableState
 from station.table.transaction import Transaction
 from vision.dice.values import Die
 
@@ -24,13 +24,19 @@ def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
     number = state.number()
     dice = [_landed(state, die, photo, number) for die in throw.dice]
     photos = [photo] if photo else []
-    state.last_throw = LastThrow(photo=photo.name if photo else None, number=number, ids=throw.ids, faces=faces)
+    if second_look and previous:
+        dice = second_looks.keeping_corrections(tx, previous, throw, dice)
+        if not dice:
+            return
+    boxes = tuple(die.box for die in throw.dice)
+    name = photo.name if photo else None
+    state.last_throw = LastThrow(photo=name, number=number, ids=throw.ids, boxes=boxes, faces=faces)
     if claimant := state.player(state.claiming):
-        state.claiming = None
-        owners.claim(tx, claimant, dice)
+        discards.drop_held(state, [held for held in state.held if held.reason == "claim" and second_look])
+        claims.throw(tx, claimant, dice, photos)
         return
 
-    reopened = _take_back(tx, previous) if second_look and previous else []
+    reopened = second_looks.take_back(tx, previous) if second_look and previous else []
     _note_knocks(state, throw.knocked)
     _give_up_plain_doubts(tx, throw)
     dice, photos = _with_held_dice(tx, throw, dice, photos)
@@ -38,6 +44,8 @@ def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
         routing.hold(tx, "moved", dice, photos, rival=[_landed(state, die, photo, number) for die in throw.rival])
     elif throw.unexplained:
         routing.hold(tx, "unexplained", dice, photos, spots=list(throw.unexplained))
+    elif len(reopened) == 1 and second_looks.was_given_by_hand(tx, reopened[0]):
+        routing.give(tx, reopened[0], dice, photos)
     else:
         routing.route(tx, dice, photos)
     for play in reopened:
@@ -62,33 +70,6 @@ def _landed(state: TableState, die: Die, photo: Photo | None, throw: int) -> Lan
     )
 
 
-def _take_back(tx: Transaction, last: LastThrow) -> list[PendingRoll]:
-    """Remove the last throw from wherever it went, so that its new reading takes its place."""
-    state = tx.state
-
-    def from_it(die: RolledDie) -> bool:
-        return die.photo == last.photo if last.photo else getattr(die, "throw", None) == last.number
-
-    reopened = []
-    latest = tx.history.latest()
-    roll_id = latest.id if latest else 0
-    while (roll := tx.history.find(roll_id)) and any(map(from_it, roll.dice)):
-        if roll.status == "resolved":
-            reopened.append(plays.from_roll(roll))
-            reopened[-1].touched = state.number()
-        roll_id -= 1
-    state.plays += reopened
-    state.held = [held for held in state.held if not any(map(from_it, held.dice))]
-    for play in state.plays:
-        while any(map(from_it, play.dice)):
-            play.gathered = plays.unlock(play)
-        play.kept = min(play.kept, len(play.answers))
-        play.gathered = [die for die in play.gathered if not from_it(die)]
-        play.early = [die for die in play.early if not from_it(die)]
-    state.plays = [play for play in state.plays if play.begun]
-    return reopened
-
-
 def _note_knocks(state: TableState, knocks: Sequence[Knock]) -> None:
     for knock in knocks:
         was = knock.was
@@ -103,7 +84,7 @@ def _note_knocks(state: TableState, knocks: Sequence[Knock]) -> None:
 
 def _give_up_plain_doubts(tx: Transaction, throw: ThrownDice) -> None:
     """With no check to say how many dice there are, a throw ends an unsure one unless it replaces its unsure dice."""
-    thrown_by = {owner.player for owner in owners.by_owner(tx.state, [_colour_of(die) for die in throw.dice])}
+    thrown_by = _throwers(tx.state, throw)
     for play in list(tx.state.plays):
         if play.params == plays.ANY and play.gathered and (play.player is None or thrown_by & {play.player, None}):
             good = plays.sure(play.gathered)
@@ -112,11 +93,13 @@ def _give_up_plain_doubts(tx: Transaction, throw: ThrownDice) -> None:
             alike = {die.kind for die in throw.dice} <= {die.kind for die in doubtful}
             if not (len(throw.dice) <= len(doubtful) and len(throw.lying) >= len(good) and (picked_up or alike)):
                 tx.state.plays.remove(play)
+                discards.keep(tx.state, "unsure throw", play.player, roll=play.roll, plays=[play])
                 tx.say("The throw before this one was never sure, so it was not counted.")
 
 
-def _colour_of(die: Die) -> Landed:
-    return Landed(kind=die.kind, value=die.value, colour=die.colour, rgb=die.rgb)
+def _throwers(state: TableState, throw: ThrownDice) -> set[str | None]:
+    dice = [Landed(kind=die.kind, value=die.value, colour=die.colour, rgb=die.rgb) for die in throw.dice]
+    return {owner.player for owner in owners.by_owner(state, dice)}
 
 
 def _still_lies(die: Landed, throw: ThrownDice) -> bool:
@@ -127,11 +110,16 @@ def _still_lies(die: Landed, throw: ThrownDice) -> bool:
 def _with_held_dice(
     tx: Transaction, throw: ThrownDice, dice: list[Landed], photos: list[Photo]
 ) -> tuple[list[Landed], list[Photo]]:
-    """Throwing again answers every question but whose dice those were."""
-    for held in [held for held in tx.state.held if held.reason != "owner"]:
-        tx.state.held.remove(held)
+    """Throwing again answers a question, unless it is plainly another player who threw."""
+    thrown_by = _throwers(tx.state, throw)
+    for held in [held for held in tx.state.held if not held.lasts]:
+        others = {held.player, *(owner.player for owner in owners.by_owner(tx.state, held.dice))} - {None}
+        if held.reason != "sides" and others and not thrown_by & {None, *others}:
+            continue
         if held.reason == "unexplained" and len(throw.dice) <= len(held.spots) and len(throw.lying) >= len(held.dice):
+            tx.state.held.remove(held)
             dice, photos = [*(die.but(throw=dice[0].throw) for die in held.dice), *dice], [*held.photos, *photos]
         else:
+            discards.drop_held(tx.state, [held])
             tx.say("The throw before this one was left unanswered, so it was not counted.")
     return dice, photos

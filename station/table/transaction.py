@@ -1,11 +1,12 @@
 """One throw's or one command's work on a copy of the table. If it is refused, the copy is thrown away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from station.table.counter_log import CounterLog, EntryLookup
+from station.table.names import Names
 from station.table.records import Box, Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import PendingRoll, TableState
@@ -19,9 +20,11 @@ class RollLookup(EntryLookup, Protocol):
 
     def next_id(self) -> int: ...
 
-    def find(self, roll_id: int) -> Roll | None: ...
+    def find(self, roll_id: int, revision: int | None = None) -> Roll | None: ...
 
     def latest(self) -> Roll | None: ...
+
+    def latest_of(self, player: str | None, names: Names) -> Roll | None: ...
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Transaction:
 
     def __post_init__(self) -> None:
         self.counter_log = CounterLog(self.history)
+        self.state.changed_from = self.state.counter
 
     def next_id(self) -> int:
         return max([self.history.next_id(), *(roll.id + 1 for roll in self.rolls)])
@@ -69,17 +73,31 @@ class Transaction:
             last = self.history.latest()
             if last is None:
                 raise Refusal("there is no roll yet", UNTIMELY)
-            return last
+            return self.state.names.on(last)
         found = self.newest(roll_id)
         if found is None:
             raise Refusal(f"there is no roll {roll_id}", UNKNOWN)
         if found.status == "void":
-            raise Refusal(f"roll {roll_id} was undone; throw again", UNTIMELY)
+            raise Refusal(f"roll {roll_id} was undone; restore it first", UNTIMELY)
         return found
 
     def newest(self, roll_id: int) -> Roll | None:
-        """That roll's newest revision, whatever its status."""
-        return next((roll for roll in reversed(self.rolls) if roll.id == roll_id), None) or self.history.find(roll_id)
+        """That roll's newest revision, whatever its status, with today's names."""
+        found = next((roll for roll in reversed(self.rolls) if roll.id == roll_id), None) or self.history.find(roll_id)
+        return found and self.state.names.on(found)
+
+    def revision(self, roll_id: int, number: int) -> Roll:
+        found = self.history.find(roll_id, number)
+        if found is None:
+            raise Refusal(f"roll {roll_id} has no revision {number}", UNKNOWN)
+        return self.state.names.on(found)
+
+    def earlier(self, roll: Roll) -> Iterator[Roll]:
+        """The revisions before this one, newest first."""
+        return filter(None, (self.history.find(roll.id, number) for number in range(roll.revision - 1, 0, -1)))
+
+    def last_resolved(self, roll: Roll) -> Roll | None:
+        return next((each for each in self.earlier(roll) if each.status == "resolved"), None)
 
     def say(self, notice: str) -> None:
         if notice not in self.state.notices:

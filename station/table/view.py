@@ -7,11 +7,13 @@ from pydantic import Field
 
 from station import games
 from station.games import RuleError
-from station.table import counter_view, plays, questions, rolls
+from station.table import counter_view, plays, questions, rolls, undoing
 from station.table.awaiting import missing_dice
 from station.table.counter_view import ChangeOfferView, CounterView
-from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie
-from station.table.state import Carried, Landed, PendingRoll, Player, TableState
+from station.table.names import named
+from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
+from station.table.state import Carried, Correction, Discarded, Held, Landed, PendingRoll, Player, TableState
+from station.table.turns import Turn, Turns
 
 Json = dict[str, Any]
 
@@ -22,6 +24,7 @@ class Button(Frozen):
 
 
 class Waiting(Frozen):
+    key: str = Field(description="An `answer` that gives it as `to` goes to this roll or is refused.")
     player: str | None
     opponent: str | None
     game: str
@@ -41,9 +44,37 @@ class Waiting(Frozen):
     options: list[Button]
 
 
+class TurnView(Frozen, title="Turn"):
+    """Where one player's next dice go."""
+
+    player: str | None = Field(description="Null for dice that are nobody's in particular.")
+    key: str = Field(description="For an `answer`'s `to`.")
+    awaiting: int | None = Field(description="Its place in `awaiting`; null for a plain roll.")
+    side: Side
+    yours: bool = Field(description="False while the roll waits for its other side.")
+    prompt: str
+    needs: Json | None = Field(description="Null for a plain roll, and once an early side has thrown all its dice.")
+    missing: list[Json]
+    options: list[Button]
+
+
+class Recoverable(Button):
+    """Something that was undone, cancelled, replaced or deleted. Its command brings it back."""
+
+    id: int
+    player: str | None
+    recent: bool = Field(description="The last throw or command dropped it.")
+
+
+class Undoable(Button):
+    """What the next undo takes back. Its command is refused once that has changed."""
+
+    players: list[str] = Field(description="Whose it is; empty if nobody's.")
+
+
 class QuestionView(Frozen, title="Question"):
     id: int
-    type: str = Field(description="die, unexplained, moved, owner, sides, misfit, contact or bowl-sides.")
+    type: str = Field(description="die, unexplained, moved, owner, sides, misfit, claim, contact or bowl-sides.")
     text: str
     player: str | None
     reason: str | None
@@ -60,8 +91,12 @@ class TableView(Frozen):
     prompt: str = Field(description="What the station awaits, as a sentence.")
     needs: Json | None = Field(description="The foremost roll's need; null with no check running.")
     awaiting: list[Waiting] = Field(description="Foremost first.")
+    turns: list[TurnView] = Field(default=[], description="One for each player, and then one for nobody in particular.")
     questions: list[QuestionView]
     claiming: str | None = Field(description="The next throw claims its colours for this player.")
+    claims_waiting: list[str] = Field(default=[], description="The players who claim theirs after that.")
+    undoable: Undoable | None = None
+    recoverable: list[Recoverable] = Field(default=[], description="Newest first.")
     notices: list[str] = Field(description="About the last thing that happened.")
     last: Roll | None = Field(description="The newest roll that has not been undone.")
     last_id: int | None
@@ -73,9 +108,10 @@ class TableView(Frozen):
 
 
 def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Json | None]) -> TableView:
-    awaiting = [_waiting(play, odds(play)) for play in plays.waiting(state)]
+    turns = Turns(state)
+    awaiting = [_waiting(play, odds(play)) for play in turns.waiting]
     asked = [_question(question) for question in questions.open_questions(state)]
-    if state.claiming:
+    if state.claiming and not any(held.reason == "claim" for held in state.held):
         prompt = f"{state.claiming}, throw your dice to claim their colour"
     elif asked and (state.held or any(play.open_bowl for play in state.plays)):
         prompt = "Answer the question, or throw again"
@@ -87,12 +123,16 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         prompt=prompt,
         needs=awaiting[0].needs if awaiting else None,
         awaiting=awaiting,
+        turns=[_turn(turns, name) for name in (*(player.name for player in state.players), None)],
         questions=asked,
         claiming=state.claiming,
+        claims_waiting=state.claimants[1:],
+        undoable=_undoable(state, last),
+        recoverable=[_recoverable(state, item) for item in reversed(state.discarded)],
         notices=state.notices,
-        last=last,
+        last=last and state.names.shown(last),
         last_id=last.id if last else None,
-        offers=_offers(last) if last else [],
+        offers=_offers(state.names.on(last)) if last else [],
         players=state.players,
         carried=state.carried,
         counters=counter_view.counters(state),
@@ -104,18 +144,8 @@ def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
     result = plays.run(play)
     need = result.needs
     assert need is not None
-    needs, prompt = need.to_json(), need.prompt()
-    missing = missing_dice(play, need) if isinstance(need, games.Throw) else ()
-    if play.gathered:
-        more = " and ".join(group.describe(more=bool(plays.sure(play.gathered))) for group in missing)
-        prompt = more[:1].upper() + more[1:] if more else "Answer the question"
-    sided = need.side == "b" or (isinstance(need, games.Throw) and need.then is not None)
-    who = play.opponent if need.side == "b" else play.player
-    if sided and not isinstance(need, games.Bowl):
-        prompt = f"{who or f'Side {need.side.upper()}'}: {prompt}"
-    whose = {"player": play.player} if play.player else {}
-    pending = [die.but(answer=len(play.answers)) for die in [*play.gathered, *play.early]]
     return Waiting(
+        key=play.key,
         player=play.player,
         opponent=play.opponent,
         game=play.game,
@@ -123,19 +153,100 @@ def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
         title=rolls.title(play, result),
         params=result.params,
         understood=_understood(play),
-        needs=needs,
-        missing=[group.to_json() for group in missing],
-        prompt=prompt,
-        dice=[*play.dice, *_plainly(pending)],
+        needs=_needs(play, need),
+        missing=[group.to_json() for group in missing_dice(play.gathered, need)],
+        prompt=_prompt(play, need, play.gathered),
+        dice=[*play.dice, *plays.unanswered(play)],
         photos=play.photos,
         bowl=play.bowl,
         roll=play.roll,
         begun=play.begun,
         odds=odds,
-        options=[
-            Button(label=label, command={"type": "answer", "answer": option, **whose})
-            for option, label in zip(needs.get("options", ()), needs.get("labels", ()), strict=True)
-        ],
+        options=_options(play, need, play.player),
+    )
+
+
+def _turn(turns: Turns, player: str | None) -> TurnView:
+    turn = turns.first(player)
+    play, need, place = turn.play, turn.need, _place(turns, turn)
+    missing = missing_dice(turn.pile, need)
+    done = turn.early and not missing
+    now = Turn(play, "a") if done else turn
+    return TurnView(
+        player=player,
+        key=play.key,
+        awaiting=place,
+        side=turn.side,
+        yours=not done and not (turn.side == "b" and player is not None and player == play.player),
+        prompt=_prompt(play, now.need, now.pile, None if done or player == play.player else player),
+        needs=None if done or (play.plain and not play.begun) else _needs(play, need),
+        missing=[group.to_json() for group in missing],
+        options=_options(play, need, player or play.player),
+    )
+
+
+def _place(turns: Turns, turn: Turn) -> int | None:
+    """Anyone's check is listed once, whoever is to throw for it."""
+    places = [at for at, play in enumerate(turns.waiting) if play.key == turn.play.key]
+    own = [at for at in places if turns.waiting[at].player == turn.play.player]
+    return next(iter(own if turn.play.plain else own or places), None)
+
+
+def _prompt(play: PendingRoll, need: games.Need, pile: Sequence[Landed], second_side: str | None = None) -> str:
+    """`second_side` is who would be side b, if the roll does not say yet."""
+    prompt = need.prompt()
+    if pile:
+        more = " and ".join(group.describe(more=bool(plays.sure(pile))) for group in missing_dice(pile, need))
+        prompt = more[:1].upper() + more[1:] if more else "Answer the question"
+    if not isinstance(need, games.Bowl) and (need.side == "b" or (isinstance(need, games.Throw) and need.then)):
+        prompt = f"Side {need.side.upper()}: {prompt}"
+    return _named(prompt, play, second_side if need.side == "b" else None)
+
+
+def _named(text: str, play: PendingRoll, second_side: str | None = None) -> str:
+    return text if play.game == "dice" else named(text, play.player, play.opponent or second_side)
+
+
+def _needs(play: PendingRoll, need: games.Need) -> Json:
+    return need.to_json() | {"prompt": _named(need.prompt(), play)}
+
+
+def _options(play: PendingRoll, need: games.Need, player: str | None) -> list[Button]:
+    if not isinstance(need, games.Choice):
+        return []
+    command = {"type": "answer", "to": play.key} | ({"player": player} if player else {})
+    labels = need.to_json()["labels"]
+    return [
+        Button(label=_named(label, play), command=command | {"answer": option})
+        for option, label in zip(need.options, labels, strict=True)
+    ]
+
+
+def _undoable(state: TableState, last: Roll | None) -> Undoable | None:
+    target = undoing.newest(state, last and state.names.on(last))
+    if target is None:
+        return None
+    if isinstance(target, Correction):
+        what, names = (
+            f"change to roll {target.roll}",
+            [each.name for each in state.players if each.id in target.players],
+        )
+    elif isinstance(target, Held):
+        what, names = "unanswered throw", list(filter(None, [target.player]))
+    else:
+        what = f"roll {target.id}" if isinstance(target, Roll) else "last throw"
+        names = list(filter(None, [target.player, target.opponent]))
+    command = {"type": "undo", "scope": "table", "only": undoing.key_of(target)}
+    return Undoable(label=f"{names[0]}'s {what}" if names else f"The {what}", players=names, command=command)
+
+
+def _recoverable(state: TableState, item: Discarded) -> Recoverable:
+    return Recoverable(
+        id=item.id,
+        label=f"{item.player}'s {item.what}" if item.player else f"The {item.what}",
+        player=item.player,
+        recent=item.id > state.changed_from,
+        command={"type": "restore", "item": item.id},
     )
 
 

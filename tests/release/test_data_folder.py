@@ -45,6 +45,8 @@ def test_the_station_serves_all_that_was_stored_and_plays_on(tmp_path, data):
     ):
         for path, then in SERVED.items():
             then = {key: value for key, value in then.items() if key not in OF_ONE_RUN}
+            if path == "/api/rolls/4":  # the opposed roll, whose sides now have their names
+                then = json.loads(json.dumps(then).replace("Side A", "Ann").replace("Side B", "Zoë"))
             assert lost(then, station.http.get(path).json(), path) == []
         assert {each["code"] for each in station.state()["warnings"]} <= {"broker"}
         assert station.http.get("/api/photos/000001.jpg").content == (data / "recordings/000001/after.jpg").read_bytes()
@@ -67,6 +69,18 @@ def test_the_station_serves_all_that_was_stored_and_plays_on(tmp_path, data):
         )
         (opposed,) = obey("correct", roll=4, answers=[[1, 1], [5]])["rolls"]
         assert lost({"player": "Ann", "opponent": "Zoë", "outcome": {"winner": "b"}}, opposed) == []
+
+        def rolls_of(name):
+            return [
+                (roll["id"], roll["player"]) for roll in station.http.get(f"/api/rolls?player={name}").json()["rolls"]
+            ]
+
+        hers = rolls_of("Zoë")
+        assert (4, "Ann") in hers and (healed["id"], "Zoë") in hers
+        obey("rename-player", player="Zoë", name="Zed")
+        assert rolls_of("zed") == rolls_of("Zoë") == [(roll, name.replace("Zoë", "Zed")) for roll, name in hers]
+        table = station.http.get("/api/export.csv?player=Zed").text
+        assert "Zed wins" in table and "Zoë" not in table and "Side " not in table
 
         # Roll 5 was made while the broker was away, and is still owed to it.
         wanted = [(5, 1), (finished["id"], 1), (healed["id"], 1), (2, 3), (4, 2)]

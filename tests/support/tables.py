@@ -72,11 +72,17 @@ class Table:
     def next_id(self):
         return len(self.rolls) + 1
 
-    def find(self, roll_id):
+    def find(self, roll_id, revision=None):
+        if revision is not None:
+            return next((roll for roll in self.revisions if (roll.id, roll.revision) == (roll_id, revision)), None)
         return next((roll for roll in self.rolls if roll.id == roll_id), None)
 
     def latest(self):
         return next((roll for roll in reversed(self.rolls) if roll.status != "void"), None)
+
+    def latest_of(self, player, names):
+        standing = [names.on(roll) for roll in reversed(self.rolls) if roll.status != "void"]
+        return next((roll for roll in standing if player in (roll.player, roll.opponent or roll.player)), None)
 
     def next_entry(self, holder, start):
         places = [place for place in self.entries if place[0] == holder and place[1] >= start]

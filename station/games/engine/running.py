@@ -6,6 +6,7 @@ from typing import Any
 
 from station.games.engine.checks import Check, Outcome
 from station.games.engine.errors import RuleError, shown
+from station.games.engine.lineage import Lineage
 from station.games.engine.needs import Need
 from station.games.engine.throws import LISTS, Die, Throw
 from station.games.engine.words import amount
@@ -164,7 +165,7 @@ def replay(check: Check, params: object, answers: object, previous: Sequence[Any
     """Run corrected answers. What was changed must fit; what was not is dropped where it no longer does.
 
     An old answer is only reused for the need that it was given for: a re-throw that is no longer due must not be
-    taken for the opponent's throw just because it has as many dice.
+    taken for the opponent's throw just because it has as many dice. Each re-throw stays with its own die.
     """
     before = _as_far_as_it_fits(check, params, previous)
     corrected = [_with_old_kinds(answer, index, before) for index, answer in enumerate(_as_list(answers))]
@@ -174,14 +175,49 @@ def replay(check: Check, params: object, answers: object, previous: Sequence[Any
     except RuleError:
         pass  # found again below, unless the misfit is an old answer
 
-    run = Run(check, check.read(params))
-    dropped = []
+    run, lineage = Run(check, check.read(params)), Lineage()
+    old_roles = Lineage(before.asked, before.dice).roles
+    unchanged = [index for index, answer in enumerate(corrected) if _unchanged(answer, index, before)]
+    spare: dict[str, tuple[int, int]] = {}  # by role: the answer and the position
+
+    def give(answer: object) -> None:
+        need = run.needs
+        run.answer(answer)
+        assert need is not None
+        lineage.add(need, [die.kind for die in need.accept(answer)] if isinstance(need, Throw) else ())
+
+    def use_spares() -> None:
+        while run.needs and (roles := lineage.wanted(run.needs)) and all(role in spare for role in roles):
+            answer = _put_together(before, [spare[role] for role in roles])
+            if not _fits(run.needs, answer) or (isinstance(run.needs, Throw) and lineage.one_more(run.needs) in spare):
+                return
+            give(answer)
+            for role in roles:
+                del spare[role]
+
     for index, answer in enumerate(corrected):
-        if _unchanged(answer, index, before) and not _still_due(run.needs, before.asked[index], answer):
-            dropped.append((before.asked[index], answer))
+        if index not in unchanged or (isinstance(run.needs, Throw) and run.needs.count is None):
+            give(answer)
         else:
-            run.answer(answer)
-    return replace(run.resolution(), dropped=tuple(dropped))
+            spare |= {role: (index, position) for position, role in enumerate(old_roles[index])}
+            use_spares()
+    use_spares()
+    dropped = [index for index in unchanged if all(role in spare for role in old_roles[index])]
+    return replace(run.resolution(), dropped=tuple((before.asked[index], corrected[index]) for index in dropped))
+
+
+def _put_together(before: Resolution, places: Sequence[tuple[int, int]]) -> Any:
+    """An answer made of earlier ones' dice, each given by its answer and position."""
+    first = places[0][0]
+    need, answer = before.asked[first], before.answers[first]
+    if not isinstance(need, Throw) or sorted(places) == [(first, position) for position in range(len(answer))]:
+        return answer
+    dice = {(die.answer, die.position): die for die in before.dice}
+    entries = [(before.answers[index][position], dice[index, position].kind) for index, position in places]
+    mixed = len({kind for _, kind in entries}) > 1
+    return [
+        {"value": entry, "kind": kind} if mixed and not isinstance(entry, dict) else entry for entry, kind in entries
+    ]
 
 
 def _as_list(answers: object) -> Sequence[Any]:
@@ -211,14 +247,6 @@ def _fits(need: Need, answer: object) -> bool:
     except RuleError:
         return False
     return True
-
-
-def _still_due(now: Need | None, then: Need, answer: object) -> bool:
-    if now is None or type(now) is not type(then) or now.side != then.side or not _fits(now, answer):
-        return False
-    if isinstance(now, Throw) and isinstance(then, Throw):
-        return now.purpose == then.purpose and bool(now.again) == bool(then.again)
-    return now.prompt() == then.prompt()
 
 
 def _unchanged(answer: object, index: int, before: Resolution) -> bool:

@@ -87,7 +87,7 @@ def test_a_second_station_is_kept_out_of_the_folder(history, tmp_path):
 
 def test_a_newer_history_is_refused_and_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     before = (tmp_path / FILE_NAME).read_bytes()
     with pytest.raises(HistoryError, match="newer release"):
         History(tmp_path)
@@ -99,7 +99,7 @@ def test_a_newer_history_is_refused_and_left_alone(tmp_path):
     [
         (lambda data: b"not a database" * 500, 0),
         (lambda data: data[:16] + bytes(84) + data[100:], 30),
-        (lambda data: data[: len(data) * 3 // 4], 5),
+        (lambda data: data[: data.index(b'{"id":15,')], 10),
         (lambda data: data[:-20480] + b"\xff" * 4096 + data[-16384:], 20),
         (lambda data: b"", 0),
         (lambda data: data.replace(b'{"id":30,"rev', b'{"id":30,"\xff\xff\xff'), 29),

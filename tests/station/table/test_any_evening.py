@@ -49,7 +49,8 @@ def act(table, rng):
         colours, doubts = ["red", "white", "blue", "green"], [None] * 8 + ["cocked", "unclear"]
         dice = [(rng.choice(["d6"] * 9 + ["d20"]), v, rng.choice(colours), rng.choice(doubts)) for v in values()]
         spots = ((400, 400, 40, 40),) * (rng.random() < 0.1)
-        return table.throw(*dice, unexplained=spots, lying=values(), again=rng.random() < 0.15, ids=(1,))
+        ids = tuple(range(len(dice)))
+        return table.throw(*dice, unexplained=spots, lying=values(), again=rng.random() < 0.15, ids=ids)
 
     def tap():
         command = dict(rng.choice(buttons).command) if buttons else {"type": "undo"}
@@ -94,7 +95,7 @@ def test_every_roll_is_its_own_rerun(seed):
         seen[roll.id] = roll.revision
         again = resolve(roll.game, roll.check, roll.params, roll.answers)
         assert (again.outcome.values if again.outcome else None) == roll.outcome
-        assert [(die.kind, die.value, die.answer) for die in roll.dice] == [
+        assert [(die.kind, die.value, die.answer) for die in roll.dice if die.answer < len(roll.answers)] == [
             (die.kind, die.value, die.answer) for die in again.dice
         ]
         assert not any(die.doubt for die in roll.dice)
@@ -109,7 +110,7 @@ def test_a_restart_drops_a_check_that_is_gone_and_refuses_a_newer_format():
     assert (state.armed, state.plays, state.players[0].name) == ([], [], "Ann")
     assert "uninstalled" in state.notices[0]
     with pytest.raises(StationError, match="newer release"):
-        reopen('{"format": 2}')
+        reopen('{"format": 3}')
 
 
 WORDS = st.sampled_from(["dice", "roll", "notation", "value", "kind", "colour", "d6", "a", "Ann", "", "\0", "\ud800"])

@@ -106,6 +106,7 @@ def test_an_old_roll_that_changes_hands_takes_its_place_among_the_new_owners(tab
 def test_a_wound_is_undone_after_a_rename_even_if_another_takes_the_name(table):
     table.play("daemons damage", "Ann", [6, 5], blood=8, dice=2)
     table.send("rename-player", player="Ann", name="Anna")
+    table.send("add-player", player="Ann")
     table.play("daemons damage", "Ann", [6, 6], blood=8, dice=2)
     table.send("correct", roll=1, answers=[[5, 5]])
     assert table.counters("Anna") == {"Wounds": "3"}

@@ -23,6 +23,7 @@ def test_sets_too_alike_are_pointed_out_and_then_asked_about(table):
     table.claim(Ann="red", Bo="blue")
     assert len(table.view.notices) == 1
     table.claim(Cy="crimson")
+    table.tap("Cy has such dice too")
     assert "too like Ann's red" in table.view.notices[1]
     assert table.throw(*d6("red", 3)) == []
     assert results(table.tap("Cy")) == {"Cy": 3}

@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 
-.PHONY: demo test quick lint test-camera test-install check-aarch64
+.PHONY: demo test quick lint test-camera test-install test-home-assistant check-aarch64
 
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
@@ -27,6 +27,9 @@ test-camera:  ## The real picamera2 on libcamera's virtual camera, in a Debian c
 
 test-install:  ## The install script, in Debian chroots; needs root
 	deploy/checks/install-in-chroot.sh
+
+test-home-assistant: .venv/run-installed  ## The real Home Assistant, in an environment of its own; needs Python 3.14 or micromamba
+	deploy/checks/home-assistant.sh
 
 check-aarch64:  ## Whether the dependencies resolve for a Pi
 	deploy/checks/resolve-aarch64.sh

@@ -32,7 +32,9 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
 
     source: str | None = Field(
-        default=None, description="`picamera`, `usb:N`, a video, a folder of frames, or `none`. Unset: the Pi's camera."
+        default=None,
+        repr=False,
+        description="`picamera`, `usb:N`, a stream, a video, a folder of frames, or `none`. Unset: the Pi's camera.",
     )
     demo: bool = Field(default=False, description="Draw a simulated tray instead of using a camera.")
     demo_pause_s: float = Field(default=6, ge=0, le=3600, description="Between the demo's throws. 0: only when asked.")

@@ -145,7 +145,7 @@ def _settings_text(settings: Settings) -> str:
             lines.append(f"mqtt = {json.dumps(broker.url)}  # without any login")
         elif name == "source" and is_stream(value):
             lines.append(f"# source was a stream at {source_name(value)}; give its whole address again")
-        elif not Settings.model_fields[name].repr:
+        elif name != "source" and not Settings.model_fields[name].repr:
             lines.append(f"# {name} is secret, so it was left out; set it again")
         else:
             lines.append(f"{name} = {json.dumps(value, ensure_ascii=False)}")

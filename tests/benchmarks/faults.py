@@ -1,4 +1,4 @@
-"""How soon a camera's fault is shown and mended; and, given a small file system to fill, what a full disk does."""
+"""How soon a camera's fault is shown and mended; and, if asked, what a full disk does, or what a rescue costs."""
 
 import argparse
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from station.history.store import History
 from station.table.refusal import Refusal
+from tests.benchmarks.long_history import fill
 from tests.support.cameras import FaultyCamera
 from tests.support.mosquitto import wait_until
 from tests.support.stations import land, running_station, warning, watching
@@ -61,12 +62,25 @@ def full_disk(folder):
     print("It restarted on the full disk, and went on once there was room, with no roll lost.")
 
 
+def rescue(folder, count):
+    fill(folder, count)
+    with (folder / "history.sqlite3").open("r+b") as file:
+        file.write(b"X")
+    began_s = time.process_time()
+    History(folder, print).close()
+    print(f"That took {time.process_time() - began_s:.1f} s of CPU time.")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small-disk", type=Path, help="a folder on a file system of about 8 MB, such as a tmpfs")
-    small_disk = parser.parse_args().small_disk
-    with tempfile.TemporaryDirectory(dir=small_disk) as folder:
-        if small_disk:
+    parser.add_argument("--rescue", type=int, metavar="ROLLS", help="time the rescue of a history of so many rolls")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=arguments.small_disk) as folder:
+        if arguments.rescue:
+            rescue(Path(folder), arguments.rescue)
+            return
+        if arguments.small_disk:
             full_disk(Path(folder))
             return
         for fault in ("unplugged", "frozen", "hung"):

@@ -74,7 +74,10 @@ def test_a_new_card_gets_the_rolls_players_profile_and_settings_but_no_secret(tm
         assert [path.parent.name for path in tmp_path.glob("new/data/recordings/*/after.jpg")] == ["000005"]
 
 
-def test_a_backup_taken_in_play_is_whole_and_restoring_it_reuses_no_id_and_deletes_nothing(tmp_path, capsys):
+def test_a_backup_taken_in_play_is_whole_and_restoring_it_reuses_no_id_and_deletes_nothing(
+    tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setenv("DICESTATION_SOURCE", "usb:1")
     data, done = tmp_path / "data", threading.Event()
     with running_station(tmp_path) as station:
 
@@ -89,6 +92,7 @@ def test_a_backup_taken_in_play_is_whole_and_restoring_it_reuses_no_id_and_delet
         player.join()
         last_id = station.submit(FOUR)["rolls"][0]["id"]
         (saved,) = tmp_path.glob("dicestation-table-*.zip")
+        assert 'source = "usb:1"' in zipfile.ZipFile(saved).read("settings.toml").decode()
         assert (status, run("restore", saved, "--data", data)) == (0, 1)
         assert "another station is using" in capsys.readouterr().err
     before = (data / "history.sqlite3").read_bytes()

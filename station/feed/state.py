@@ -24,6 +24,12 @@ class BrokerView(Frozen):
     connected: bool = False
 
 
+class CalibratedView(Frozen):
+    tray: bool = Field(description="Its outline is marked.")
+    bowl: bool
+    scale: bool = Field(description="The marker sheet was measured.")
+
+
 class StatusView(Frozen):
     format: int = 1
     station: str
@@ -37,6 +43,14 @@ class StatusView(Frozen):
     spheres: list[dict[str, Any]] = Field(default=[], description="The taught spheres: name, owner, rgb and shares.")
     teaching: dict[str, Any] | None = Field(default=None, description="The sphere that is being taught.")
     calibration: dict[str, Any] | None = Field(default=None, description="The guided calibration, while it runs.")
+    calibrated: CalibratedView | None = Field(default=None, description="Null until a calibration has been saved.")
+
+    @property
+    def paused(self) -> str | None:
+        """Why throws are not read, if the camera is put to another use."""
+        if self.calibration:
+            return "The camera is being calibrated, so throws are not read"
+        return f"{self.teaching['owner']}'s sphere is being taught, so throws are not read" if self.teaching else None
 
 
 class State(TableView, StatusView):

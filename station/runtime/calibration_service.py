@@ -8,6 +8,7 @@ from calibration.controls import CameraControls
 from calibration.session import CalibrationSession
 from firmware.cameras import LockableCamera
 from firmware.frames import Frame, FrameSource
+from station.feed.state import CalibratedView
 from station.runtime.profile_service import ProfileService
 from station.runtime.status import StatusService
 from station.runtime.table_service import TableService
@@ -15,7 +16,7 @@ from station.table import commands
 from station.table.refusal import UNTIMELY, Refusal
 
 OFFER_EVERY_S = 0.25
-ABANDONED_AFTER_S = 600
+ABANDONED_AFTER_S = 300  # with no step taken; an open page is no sign that anyone is there
 
 
 class CalibrationService:
@@ -25,14 +26,11 @@ class CalibrationService:
         self._camera: CameraControls | None = None
         self._lock = RLock()
         self._offered_s = self._attended_s = 0.0
+        self._report_profile()
 
     def close(self) -> None:
         if session := self.session:
             session.cancel()
-
-    def attend(self) -> None:
-        """Someone is still at it."""
-        self._attended_s = time.monotonic()
 
     def use_camera(self, source: FrameSource) -> None:
         self._camera = source if isinstance(source, LockableCamera) else None
@@ -41,7 +39,7 @@ class CalibrationService:
 
     def start(self) -> None:
         with self._lock:
-            self.attend()
+            self._attended_s = time.monotonic()
             self.cancel()
             folder, read_dice = self._profile.folder, self._profile.readers.read_dice
             self.session = CalibrationSession(
@@ -51,7 +49,7 @@ class CalibrationService:
 
     def act(self, command: commands.Calibrate) -> None:
         with self._lock:
-            self.attend()
+            self._attended_s = time.monotonic()
             if session := self.session:
                 session.act(command.model_dump())
                 self._show(session)
@@ -68,6 +66,7 @@ class CalibrationService:
         now_s = time.monotonic()
         if self.session and now_s - self._attended_s > ABANDONED_AFTER_S:
             self.cancel()
+            self._table.say("The calibration was left half way, so it has ended unsaved. Throws are read again.")
         session = self.session
         if session and now_s - self._offered_s >= OFFER_EVERY_S:
             self._offered_s = now_s
@@ -84,6 +83,12 @@ class CalibrationService:
                 return
             if session.saved:
                 self._profile.reload()
+                self._report_profile()
             self.session = None
             self._table.say(session.state()["instruction"])
             self._status.update(calibration=None)
+
+    def _report_profile(self) -> None:
+        profile = self._profile.readers.profile
+        known = CalibratedView(tray=bool(profile.tray_px), bowl=bool(profile.bowl_px), scale=bool(profile.px_per_mm))
+        self._status.update(calibrated=known if profile.frame_size_px else None)

@@ -6,7 +6,6 @@ import time
 from firmware.frames import Frame
 from station.recordings.marking import jpeg
 from station.runtime.calibration_service import CalibrationService
-from station.runtime.teaching_service import TeachingService
 from vision.pixels import Image
 
 LONG_SIDE_PX = 960
@@ -14,8 +13,8 @@ EVERY_S, KEPT_UP_S = 0.2, 3.0
 
 
 class LiveView:
-    def __init__(self, calibration: CalibrationService, teaching: TeachingService) -> None:
-        self._calibration, self._teaching = calibration, teaching
+    def __init__(self, calibration: CalibrationService) -> None:
+        self._calibration = calibration
         self._image: Image | None = None
         self._taken_s = self._wanted_s = -math.inf
 
@@ -29,8 +28,6 @@ class LiveView:
     def jpeg(self) -> bytes | None:
         """The first call may find no picture."""
         self._wanted_s = time.monotonic()
-        self._calibration.attend()
-        self._teaching.attend()
         if session := self._calibration.session:
             return session.live_jpeg()
         image = self._image

@@ -23,7 +23,7 @@ from vision.images import decode_image
 from vision.pixels import Image
 from vision.spheres.values import METHODS, PAINTS
 
-ABANDONED_AFTER_S = 600
+ABANDONED_AFTER_S = 300  # with no roll that could be used; an open page is no sign that anyone is there
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,7 @@ class TeachingService:
     ) -> None:
         self.sphere: SphereTeaching | None = None  # the one that is being taught
         self.sphere_map: bytes | None = None
+        self._left: SphereTeaching | None = None  # one that timed out, kept so that its rolls are not lost
         self._profile, self._readers, self._recordings = profile, profile.readers, recordings
         self._table, self._status = table, status
         self._lock = RLock()
@@ -45,18 +46,23 @@ class TeachingService:
 
     # Spheres
 
-    def attend(self) -> None:
-        """Someone is still at it."""
-        self._attended_s = time.monotonic()
-
     def cancel_if_abandoned(self) -> None:
-        if self.sphere and time.monotonic() - self._attended_s > ABANDONED_AFTER_S:
+        if (teaching := self.sphere) and time.monotonic() - self._attended_s > ABANDONED_AFTER_S:
+            self._left = teaching
             self.cancel()
+            self._table.say(
+                f"Teaching {teaching.status.owner}'s sphere was left half way, so throws are read again. "
+                "Start it again under that name to carry on."
+            )
 
     def start(self, owner: str) -> None:
         with self._lock:
-            self.attend()
-            self.sphere, self.sphere_map = SphereTeaching(self._profile.folder, owner), None
+            self._attended_s = time.monotonic()
+            left, self._left = self._left, None
+            if left and left.status.rolls and left.status.owner.casefold() == owner.casefold():
+                self.sphere, self.sphere_map = left, jpeg(left.picture())
+            else:
+                self.sphere, self.sphere_map = SphereTeaching(self._profile.folder, owner), None
             self._status.update(teaching=self.sphere.status.to_json())
 
     def cancel(self) -> None:
@@ -66,11 +72,10 @@ class TeachingService:
 
     def add_roll(self, image: Image) -> None:
         """The sphere that is being taught has come to rest."""
-        self.attend()
         self._later(partial(self._add_roll, self.sphere, image))
 
     def save(self) -> None:
-        self.attend()
+        self._attended_s = time.monotonic()
         if (teaching := self.sphere) is None:
             raise Refusal("no sphere is being taught; start first", UNTIMELY)
         self._worker.submit(self._save, teaching).result()
@@ -85,6 +90,8 @@ class TeachingService:
             with self._lock:
                 if teaching is self.sphere:
                     self.sphere_map = picture
+                    if progress.accepted:
+                        self._attended_s = time.monotonic()
                     self._status.update(teaching=progress.to_json())
 
     def _save(self, teaching: SphereTeaching) -> None:

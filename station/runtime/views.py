@@ -29,4 +29,5 @@ class Views:
     def render(self) -> State:
         state, last = self._table.state, self._table.last
         table = view(state, last, partial(self._odds.known, state))
-        return State.model_validate(dict(self._status) | dict(table) | {"serial": next(self._serials)})
+        own = {"serial": next(self._serials), "prompt": self._status.paused or table.prompt}
+        return State.model_validate(dict(self._status) | dict(table) | own)

@@ -37,4 +37,6 @@ def first_problem(error: RequestValidationError) -> str:
         return str(first["ctx"]["error"])
     if first["type"] == "json_invalid" or first["loc"] == ("body",):
         return NOT_JSON
+    if first["type"] == "string_pattern_mismatch":  # whose own message quotes the regular expression
+        return f"there is no {first['loc'][1]} {first['input']!r:.40}; /openapi.json says how one is written"
     return f"{first['loc'][1]}: {first['msg']}"

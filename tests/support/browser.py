@@ -17,6 +17,20 @@ SCREEN = {"width": 1920, "height": 1080}
 PATIENCE_MS = 30_000
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
+BROKEN_WORDS = """() => {
+  const [texts, broken] = [document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), []];
+  for (let text; (text = texts.nextNode()); ) {
+    if (text.parentElement.closest("code, svg, .unseen")) continue;
+    for (const word of text.data.matchAll(/(?<!\\p{L})\\p{L}{2,14}(?!\\p{L})/gu)) {
+      const range = new Range();
+      range.setStart(text, word.index);
+      range.setEnd(text, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map(({top}) => Math.round(top))).size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
+
 
 @contextlib.contextmanager
 def chromium():
@@ -53,8 +67,7 @@ class Visitor:
 
     def open(self, path):
         self.page.goto(path)
-        if path != "/docs":
-            expect(self.page.locator("html")).to_have_attribute("data-link", "live")
+        expect(self.page.locator("html")).to_have_attribute("data-link", "live")
         return self.page
 
     def forgive(self, text):
@@ -62,7 +75,7 @@ class Visitor:
         self.faults[:] = [fault for fault in self.faults if text not in fault]
 
     def audit(self):
-        """No serious axe-core finding, and nothing that sticks out sideways."""
+        """No serious axe-core finding, nothing that sticks out sideways, and no word broken across lines."""
         if folder := os.environ.get("SCREENSHOTS"):
             self.page.screenshot(path=f"{folder}/{self.page.viewport_size['width']}-{time.time():.1f}.png")
         if not self.page.evaluate("'axe' in window"):
@@ -71,6 +84,7 @@ class Visitor:
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
         assert [(each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]] == []
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
+        assert self.page.evaluate(BROKEN_WORDS) == []
 
 
 def tap(visitor, *buttons):

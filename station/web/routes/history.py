@@ -1,12 +1,13 @@
 """Stored rolls: pages of them, exports, and the fairness of the dice."""
 
+import re
 from collections import Counter, defaultdict
 from typing import Annotated, Literal, TypedDict
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from station.table.records import Roll
 from station.web.export import csv_chunks, json_lines_chunks
@@ -36,8 +37,14 @@ class _Labels(TypedDict):
     game: str | None
 
 
+def _a_date(evening: str | None) -> str | None:
+    if evening and not re.fullmatch(r"\d{4}-\d\d-\d\d", evening):
+        raise ValueError(f"an evening is a date such as 2026-12-24, not {evening!r:.40}")
+    return evening
+
+
 async def _selection(
-    evening: Annotated[str | None, Query(pattern=r"^(\d{4}-\d\d-\d\d)?$", description="Such as 2026-12-24")] = None,
+    evening: Annotated[str | None, AfterValidator(_a_date), Query(description="Such as 2026-12-24")] = None,
     player: Annotated[str | None, Query(max_length=200)] = None,
     game: Annotated[str | None, Query(max_length=200)] = None,
 ) -> _Labels:

@@ -59,8 +59,9 @@ def qr_reply(url: str | None) -> Response:
 @router.get("/join", include_in_schema=False)
 async def join(context: SiteContext, request: Request, token: str = "") -> Response:
     """Move the token from the address, where it would be shared by accident, into a cookie."""
-    response = RedirectResponse("/phone", 303, PRIVATE)
-    if context.token.admits(token):
+    admitted = context.token.admits(token)
+    response = RedirectResponse("/phone?old-code" if token and not admitted else "/phone", 303, PRIVATE)
+    if admitted:
         response.set_cookie(cookie_name(request), token, max_age=COOKIE_LIFE_S, httponly=True, samesite="lax")
     return response
 

@@ -7,7 +7,8 @@ import { button, h, singleTap } from "./dom.js";
 import { oddsLine } from "./odds.js";
 import { zoom } from "./photo.js";
 import { byline, pieces } from "./result.js";
-import { asking, meaning, settings, what, who } from "./words.js";
+import { settings } from "./settings.js";
+import { asking, meaning, what, who } from "./words.js";
 
 const CHECKS_IN_FULL = 2;
 const SHORT_PROMPT = 30;
@@ -15,7 +16,18 @@ const SHORT_PROMPT = 30;
 export const optionButton = ({ label, command }, classes = "") => button(label, singleTap(() => send(command)), classes);
 const paintButton = ({ label, command }) => button([paintDot(command.reply), label], singleTap(() => send(command)), "paints");
 
-export function awaitingView({ prompt, awaiting, notices }) {
+/** What the station is really waiting for, and under it the lesser prompt, if there is one. */
+export function headlineOf({ prompt, awaiting: [first], question, mode, typing, claiming }) {
+  const asked = asking(prompt, first);
+  if (question) return [question, asked];
+  if (mode) return [mode, "Dice can still be typed."];
+  if (!typing || first?.needs.type === "choice") return [asked];
+  if (claiming) return ["No camera, so dice cannot be claimed"];
+  return [`${asked}, then type ${first?.needs.type === "bowl" ? "the contacts" : "the dice"} in`, !first && "There is no camera to read them."];
+}
+
+export function awaitingView(now) {
+  const { awaiting, notices } = now;
   const line = (waiting, index) => {
     const words = [
       index > 0 && asking(waiting.prompt, waiting),
@@ -33,8 +45,8 @@ export function awaitingView({ prompt, awaiting, notices }) {
   const [first] = awaiting;
   const inFull = awaiting.filter((each) => each === first || each.begun || each.options.length || awaiting.length <= CHECKS_IN_FULL);
   const others = awaiting.filter((each) => !inFull.includes(each));
-  const asked = asking(prompt, first);
-  const odds = first && !first.begun && oddsLine(first.odds, first);
+  const [asked, lesser] = headlineOf(now);
+  const odds = lesser || (first && !first.begun && oddsLine(first.odds, first));
   return [
     h("div.asked", h(`p.prompt.${asked.length > SHORT_PROMPT ? "long" : ""}`, asked), odds && h("p.chance", odds)),
     inFull.map(line),
@@ -52,7 +64,7 @@ function inBrief(awaiting) {
 
 /** A roll that has some of its dice. It has no total yet. */
 export function progressView(waiting, questioned) {
-  const held = waiting.options.length ? "A choice to make" : questioned && waiting.needs.type === "bowl" && "A question first";
+  const held = questioned ? "A question first" : waiting.options.length > 0 && "A choice to make";
   return h(
     "article.roll.unfinished",
     byline(waiting, h("span.settings", settings(waiting))),

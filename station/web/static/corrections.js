@@ -9,7 +9,7 @@ import { photos, zoom } from "./photo.js";
 import { pickCheck } from "./picker.js";
 import { resultView } from "./result.js";
 import { mayChange, playerNames, station } from "./station.js";
-import { capital, moment, named } from "./words.js";
+import { CHANGES, capital, moment, named } from "./words.js";
 
 const photoNamed = (roll, name) => roll.photos?.find((photo) => photo.name === name);
 
@@ -109,7 +109,7 @@ function changes(roll, reload, close) {
 function revisionList(revisions) {
   const line = (roll) => {
     const dice = roll.dice.map(({ value }) => value).join(" ");
-    return h("li", h("strong", roll.revision === 1 ? "Original" : capital(roll.change)), ` ${named(roll.summary, roll)}`, dice && ` (${dice})`);
+    return h("li", h("strong", roll.revision === 1 ? "Original" : (CHANGES[roll.change] ?? capital(roll.change))), ` ${named(roll.summary, roll)}`, dice && ` (${dice})`);
   };
   return [h("h3", "Revisions"), h("ol.revisions", revisions.map(line))];
 }

@@ -1,5 +1,9 @@
 // Elements are built, never parsed from markup, so whatever a player types stays text.
 
+import { shieldLastTap } from "./taps.js";
+
+export { singleTap } from "./taps.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 const shown = new WeakMap();
 
@@ -45,9 +49,6 @@ export function update(element, data, render) {
 export const button = (label, onclick, classes = "", attributes = {}) =>
   h(`button.${classes}`, { type: "button", onclick, ...attributes }, label);
 
-/** For a button whose second press would act on something else: the next question, or the roll before. */
-export const singleTap = (act) => (event) => event.detail < 2 && act();
-
 export const field = (label, control) => h("label.field", label, control);
 
 /** `options` are [value, label] pairs. */
@@ -68,12 +69,16 @@ export function form(classes, submit, ...children) {
 /** Open a modal sheet. `render(close)` gives its content. */
 export function dialog(title, render) {
   const sheet = h("dialog", { "aria-label": title, onclose: () => sheet.remove() });
-  const close = () => sheet.close();
+  const close = () => {
+    sheet.close();
+    shieldLastTap();
+  };
   sheet.addEventListener("mousedown", (event) => event.target === sheet && close());
   const heading = h("div.heading", h("h2", title), button("Close", close, "quiet.small"));
   sheet.append(h("div.stack", heading, render(close), h("p.refusal", { role: "alert" })));
   document.body.append(sheet);
   sheet.showModal();
+  shieldLastTap();
   return sheet;
 }
 

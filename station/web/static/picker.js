@@ -6,6 +6,7 @@ import { button, dialog, field, fill, form, h, remembered, select } from "./dom.
 import { controls } from "./forms.js";
 import { gameChooser, recentGames } from "./gamesearch.js";
 import { oddsChart } from "./odds.js";
+import { labelled } from "./settings.js";
 import { playerNamed, playerNames, playerOptions } from "./station.js";
 import { capital, named } from "./words.js";
 
@@ -86,7 +87,7 @@ function picker(catalogue, recent, player, roll, close) {
     const request = { ...chosen(inputs.read()), ...sides() };
     const reply = await post("/api/preview", request).catch(() => null);
     if (!reply) return show();
-    if (reply.status === "error") return show(h("p.refusal", capital(reply.error)));
+    if (reply.status === "error") return show(h("p.refusal", capital(labelled(reply.error, request))));
     const words = h("p", named(reply.needs?.prompt ?? reply.summary, sides()));
     show(words);
     if (reply.status !== "waiting" || mine !== asked) return;

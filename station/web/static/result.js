@@ -4,7 +4,8 @@ import { contactList } from "./bowl.js";
 import { diceRows } from "./dice.js";
 import { h } from "./dom.js";
 import { oddsHad } from "./odds.js";
-import { CHANGES, figure, minus, named, settings, verdict, what, who } from "./words.js";
+import { settings } from "./settings.js";
+import { CHANGES, figure, minus, named, verdict, what, who } from "./words.js";
 
 export function verdictTag(roll) {
   const found = verdict(roll);

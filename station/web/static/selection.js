@@ -1,12 +1,19 @@
 // The evening, player and game that the history and fairness pages show. It is kept in the address, to be shared.
 
-import { games, get } from "./api.js";
-import { byId, fill, h } from "./dom.js";
+import { complain, games, get } from "./api.js";
+import { byId, h, update } from "./dom.js";
+import { playerCalled, roster } from "./identity.js";
+import { reloader } from "./reloader.js";
 import { counted, day } from "./words.js";
 
 const form = byId("selection");
 
-export const selection = () => new URLSearchParams(location.search);
+/** Without the history's page, which is no part of an export. */
+export function selection() {
+  const query = new URLSearchParams(location.search);
+  query.delete("before");
+  return query;
+}
 
 export function onSelection(changed) {
   for (const box of form.querySelectorAll("[type=checkbox]")) box.checked = selection().has(box.name);
@@ -17,7 +24,27 @@ export function onSelection(changed) {
   });
 }
 
-export async function loadChoices() {
+let choicesFor = null;
+
+/** Handlers for `follow` that keep the choices current, and `reload` whenever the selected rolls may have changed. */
+export function keptCurrent(reload) {
+  const refresh = () => Promise.all([reloadChoices(), reload()]);
+  function state({ players }) {
+    const query = new URLSearchParams(location.search);
+    const name = playerCalled(players, query.get("player"))?.name;
+    if (name && name !== query.get("player")) {
+      query.set("player", name);
+      history.replaceState(history.state, "", `?${query}`);
+    }
+    if (choicesFor !== roster(players)) refresh();
+    choicesFor = roster(players);
+  }
+  return { open: () => choicesFor !== null && refresh(), state, roll: refresh };
+}
+
+const reloadChoices = reloader(loadChoices, complain);
+
+async function loadChoices() {
   const [index, catalogue] = await Promise.all([get("/api/history"), games()]);
   const choices = {
     evening: index.evenings.map(({ evening, rolls }) => [evening, `${day(evening)} (${counted(rolls, "roll")})`]),
@@ -27,7 +54,7 @@ export async function loadChoices() {
   for (const [name, options] of Object.entries(choices)) {
     const [list, chosen] = [form.elements[name], selection().get(name)];
     if (chosen && !options.some(([value]) => value === chosen)) options.push([chosen, chosen]);
-    fill(list, list.options[0], options.map(([value, label]) => h("option", { value }, label)));
+    update(list, options, () => [list.options[0], options.map(([value, label]) => h("option", { value }, label))]);
     list.value = chosen ?? "";
   }
 }

@@ -21,6 +21,8 @@ export function soundSwitch(button) {
   });
 }
 
+export const soundIsOn = () => mode !== "off";
+
 export function setSound(chosen) {
   mode = MODES[chosen] ? chosen : "off";
 }

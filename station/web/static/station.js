@@ -1,8 +1,12 @@
 // What every page of a station shares: its state, this browser's rights, and the banners.
 
-import { get } from "./api.js";
+import { games, get } from "./api.js";
 import { byId, h, remembered, update } from "./dom.js";
+import { modeBanner, modeOf } from "./modes.js";
 import { listen } from "./stream.js";
+
+const WATCHING = "You are watching. To join in, scan the QR code on the table's screen.";
+const RENEWED = "The table's code was renewed. You are watching until you scan the new one on the table's screen.";
 
 export const station = { state: null, access: null };
 
@@ -18,8 +22,9 @@ export function follow(handlers, options) {
     if (!access) return;
     station.access = access;
     document.documentElement.dataset.role = access.may_change ? "player" : "watcher";
-    const advice = "You are watching. To join in, scan the QR code on the table's screen.";
-    update(byId("watching"), access.may_change, (may) => !may && h("p.banner.calm", advice));
+    if (access.may_change) remembered.set("joined", true);
+    const renewed = remembered.get("joined") || new URLSearchParams(location.search).has("old-code");
+    update(byId("watching"), access.may_change, (may) => !may && h("p.banner.calm", renewed ? RENEWED : WATCHING));
     handlers.access?.(access);
   }
 
@@ -27,15 +32,27 @@ export function follow(handlers, options) {
     station.state = state;
     byId("simulated").hidden = !state.demo;
     update(byId("warnings"), state.warnings, (warnings) => warnings.map(({ text }) => h("p.banner", text)));
+    update(byId("mode"), modeOf(state), modeBanner);
     handlers.state?.(state);
+    stateListeners.forEach((listener) => listener(state));
   }
 
   function open() {
     checkAccess();
+    loadLabels();
     handlers.open?.();
   }
 
-  listen({ open, state: showState, access: checkAccess, roll: handlers.roll ?? (() => {}) }, options);
+  const loadLabels = () => games().catch(() => null);
+  loadLabels().then(() => listen({ open, state: showState, access: checkAccess, roll: handlers.roll ?? (() => {}) }, options));
+}
+
+const stateListeners = new Set();
+
+/** Call `listener` with each new state, for as long as `element` is on the page. */
+export function whileShown(element, listener) {
+  const heard = (state) => (element.isConnected ? listener(state) : stateListeners.delete(heard));
+  stateListeners.add(heard);
 }
 
 export const mayChange = () => station.access?.may_change !== false;

@@ -8,17 +8,20 @@ const RETRY_MS = 500;
 /**
  * `handlers` maps an event's name to a function of its data; `handlers.open` runs on every connection, to catch up.
  * Events that piled up while the page slept are thrown away, so none of them passes for news.
- * A browser allows six connections to a host, so a hidden page gives its own up unless it is wanted `evenHidden`.
+ * A browser allows six connections to a host, so a hidden page gives its own up. Of those that are wanted `evenHidden()`,
+ * for their sound, the last to be hidden keeps it.
  */
-export function listen(handlers, { evenHidden = false } = {}) {
+export function listen(handlers, { evenHidden = () => false } = {}) {
+  const otherTabs = new BroadcastChannel("listening while hidden");
   let source = null;
   let heardAt = 0;
+  let hiddenSince = Date.now() + Math.random(); // no two tabs tie
   let retry;
   const silent = () => Date.now() - heardAt > SILENCE_MS;
 
   function connect() {
     disconnect();
-    if (document.hidden && !evenHidden) return;
+    if (document.hidden && !mayStay()) return;
     heardAt = Date.now();
     source = new EventSource("/api/events");
     source.onerror = () => {
@@ -36,6 +39,17 @@ export function listen(handlers, { evenHidden = false } = {}) {
     }
   }
 
+  function mayStay() {
+    if (evenHidden()) otherTabs.postMessage(hiddenSince);
+    return evenHidden();
+  }
+
+  function visibilityChanged() {
+    hiddenSince = Date.now() + Math.random();
+    if (!source || silent()) connect();
+    else if (document.hidden && !mayStay()) disconnect();
+  }
+
   function disconnect() {
     clearTimeout(retry);
     source?.close();
@@ -47,7 +61,12 @@ export function listen(handlers, { evenHidden = false } = {}) {
     showLost(true);
     connect();
   }, RETRY_MS);
-  document.addEventListener("visibilitychange", () => (!evenHidden || silent()) && connect());
+  otherTabs.onmessage = ({ data }) => {
+    if (!document.hidden) return;
+    if (data > hiddenSince) disconnect();
+    else if (source) mayStay();
+  };
+  document.addEventListener("visibilitychange", visibilityChanged);
   document.addEventListener("resume", connect);
   addEventListener("online", connect);
   addEventListener("offline", () => showLost(true));
@@ -58,5 +77,6 @@ export function listen(handlers, { evenHidden = false } = {}) {
 
 function showLost(lost) {
   document.documentElement.dataset.link = lost ? "lost" : "live";
-  update(byId("connection"), lost, () => lost && h("p.banner", "Connection lost. Trying again…"));
+  const banner = byId("connection"); // the overlay has none: it is on the air
+  if (banner) update(banner, lost, () => lost && h("p.banner", "Connection lost. Trying again…"));
 }

@@ -7,6 +7,7 @@ import { counterStrip, fitStrip, offerButtons } from "./counters.js";
 import { dieShape } from "./dice.js";
 import { button, byId, confirmThen, fill, h, singleTap, update } from "./dom.js";
 import { Ledger } from "./ledger.js";
+import { modeOf } from "./modes.js";
 import { photos } from "./photo.js";
 import { pickCheck } from "./picker.js";
 import { briefView, resultView } from "./result.js";
@@ -110,7 +111,7 @@ function draw(tableState, me) {
   const offers = stage.showsProgress ? [] : state.offers;
   byId("result").classList.toggle("several", staged.length > 1);
   byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
-  const questioned = stage.showsProgress && questions.length > 0;
+  const questioned = stage.showsProgress && questions.some(({ player }) => !player || player === progress.player || player === progress.opponent);
   update(byId("result"), [staged, offers, state.change_offers, state.players.length, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
   update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
   update(byId("counters"), [state.counters, may, me], () => counterStrip(state, (player) => !me || player !== me));
@@ -118,7 +119,10 @@ function draw(tableState, me) {
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
   update(byId("question"), questions, () => questions.length > 0 && questionView(questions));
-  update(byId("awaiting"), { prompt: state.prompt, awaiting: state.awaiting, notices: state.notices }, awaitingView);
+  const { prompt, awaiting, notices, claiming } = state;
+  const typing = !["watching", "starting"].includes(state.camera.status);
+  update(byId("awaiting"), { prompt, awaiting, notices, claiming, typing, question: questions[0]?.text, mode: modeOf(state) && "Throws are not read" }, awaitingView);
+  byId("type").classList.toggle("primary", typing);
   update(byId("recent"), rolls, () => rolls.map((roll) => h("li", { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`))));
   byId("cancel").hidden = !(state.awaiting.length || questions.length || state.claiming);
   byId("undo").disabled = !(latest.length || progress || questions.length);
@@ -159,7 +163,7 @@ function chooseStage(latest, waiting) {
 function results(latest, offers, me) {
   if (!latest.length) {
     const dice = [["d20", 20], ["d6", 6], ["d10", 7]].map(([kind, value]) => dieShape({ kind, value }));
-    return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", "Ready when you are"), h("p.muted", "Throw some dice, or pick a check first."));
+    return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", "Ready when you are"), h("p.muted", "Any dice make a roll. For a game's rules, pick a check first."));
   }
   const actions = (roll) => [
     offerButtons(station.state, roll),

@@ -31,17 +31,6 @@ export function what(roll) {
   return !notation || notation === "any" ? "Plain roll" : notation;
 }
 
-/** The parameters worth showing: "3 dice · difficulty 1". */
-export function settings(roll) {
-  if (roll.game === "dice") return "";
-  const plain = Object.entries(roll.params ?? {}).filter(([, value]) => value && typeof value !== "object");
-  const inWords = ([name, value]) => {
-    if (name === "dice") return counted(value, "die", "dice");
-    return value === true ? spaced(name) : `${spaced(name)} ${minus(value)}`;
-  };
-  return plain.map(inWords).join(" · ");
-}
-
 const FIGURES = ["total", "successes", "mib", "notation", "roll", "hits", "unsaved"];
 
 /** The number to show large, or null if the summary says it better. */
@@ -76,7 +65,7 @@ export function verdict(roll) {
   return succeeded ? { text, tone: "good", sign: "✓" } : { text, tone: "bad", sign: "✕" };
 }
 
-export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected" };
+export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected", restored: "Put back", reverted: "Changed back", undone: "Undone" };
 
 export function spoken(roll) {
   const change = roll.revision > 1 && (roll.status === "resolved" ? CHANGES[roll.change] : verdict(roll).text);

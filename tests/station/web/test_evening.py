@@ -121,7 +121,8 @@ def a_cocked_die_is_asked_about_and_a_six_is_thrown_again(site, screen, phone):
 
     site.land(("d6", 6, "red"), ("d6", 2, "red"), ("d6", 5, "red", "cocked"))
     everywhere([screen, phone], "#question", "cocked")
-    everywhere([screen], "#result", "One more d6")
+    everywhere([screen], ".prompt", "cocked")
+    everywhere([screen], "#awaiting", "One more d6")
     expect(phone.page.locator("#question .photo")).to_be_in_viewport()
     screen.audit()
     phone.audit()
@@ -228,6 +229,6 @@ def the_code_is_renewed(site, screen, phone):
     old = scan(screen)
     screen.audit()
     tap(screen, "Renew the code", "Renew")
-    expect(phone.page.get_by_text("You are watching")).to_be_visible()
+    expect(phone.page.get_by_text("code was renewed")).to_be_visible()
     phone.open(wait_until(lambda: (new := scan(screen)) != old and new))
     expect(phone.page.locator("html")).to_have_attribute("data-role", "player")

@@ -66,7 +66,7 @@ def test_a_phone_puts_its_player_first_and_is_careful_with_undo(site, visit):
         page = phone.open("/phone")
         for player, prompt in (("Cy", "Throw two d6"), ("Ann", "Throw one d20")):
             page.get_by_label("Who are you?").select_option(player)
-            expect(page.locator(".prompt")).to_have_text(prompt)
+            expect(page.locator(".prompt")).to_contain_text(prompt)
 
         site.send("answer", answer=[2, 2], player="Cy")
         for value in (3, 4):

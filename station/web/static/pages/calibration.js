@@ -2,7 +2,7 @@
 
 import { send } from "../api.js";
 import { face, tabs } from "../dice.js";
-import { button, byId, field, fill, form, h, svg, update } from "../dom.js";
+import { button, byId, field, fill, form, h, singleTap, svg, update } from "../dom.js";
 import { keepFresh } from "../liveview.js";
 import { follow, mayChange } from "../station.js";
 
@@ -41,7 +41,7 @@ function show({ calibration, notices }) {
   // "Next" stays in its place while the station is busy, so that no button moves under a finger.
   const moves = Object.keys(MOVES).filter((move) => actions.includes(move) || (move === "next" && step !== "test"));
   update(byId("moves"), [moves, actions], () =>
-    moves.map((move) => button(MOVES[move], () => act(move), ["next", "save"].includes(move) ? "primary" : "", { disabled: !actions.includes(move) })),
+    moves.map((move) => button(MOVES[move], singleTap(() => act(move)), ["next", "save"].includes(move) ? "primary" : "", { disabled: !actions.includes(move) })),
   );
   showMarking();
 }

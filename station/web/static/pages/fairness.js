@@ -2,7 +2,7 @@ import { complain, get } from "../api.js";
 import { dieShape, face } from "../dice.js";
 import { byId, h, update } from "../dom.js";
 import { reloader } from "../reloader.js";
-import { loadChoices, onSelection, selection } from "../selection.js";
+import { keptCurrent, onSelection, selection } from "../selection.js";
 import { follow } from "../station.js";
 import { capital, counted, percent } from "../words.js";
 
@@ -45,4 +45,4 @@ function report(die) {
 }
 
 onSelection(reload);
-follow({ open: () => Promise.all([loadChoices().catch(complain), reload()]), roll: reload });
+follow(keptCurrent(reload));

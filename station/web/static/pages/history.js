@@ -4,13 +4,14 @@ import { button, byId, h, update } from "../dom.js";
 import { photos } from "../photo.js";
 import { byline, changeTag, pieces, summaryLine } from "../result.js";
 import { reloader } from "../reloader.js";
-import { loadChoices, onSelection, selection } from "../selection.js";
+import { keptCurrent, onSelection, selection } from "../selection.js";
 import { follow, mayChange } from "../station.js";
 import { moment } from "../words.js";
 
 const PAGE = 20;
 
-let pagesAbove = []; // the `before` of each page turned so far
+// The `before` of each page turned so far. The last is in the address, to be shared; all of them outlast a reload.
+let pagesAbove = history.state?.pagesAbove ?? new URLSearchParams(location.search).getAll("before");
 let next = null;
 
 const reload = reloader(async () => {
@@ -45,11 +46,14 @@ function row(roll) {
 
 async function turnTo(pages) {
   pagesAbove = pages;
+  const query = selection();
+  if (pages.length) query.set("before", pages.at(-1));
+  history.replaceState({ pagesAbove }, "", `?${query}`);
   await reload();
   scrollTo(0, 0);
 }
 
-byId("older").onclick = () => turnTo([...pagesAbove, next]);
+byId("older").onclick = () => next !== pagesAbove.at(-1) && turnTo([...pagesAbove, next]);
 byId("newer").onclick = () => turnTo(pagesAbove.slice(0, -1));
 onSelection(() => turnTo([]));
-follow({ open: () => loadChoices().catch(complain), access: reload, roll: reload });
+follow({ ...keptCurrent(reload), access: reload });

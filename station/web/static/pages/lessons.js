@@ -1,6 +1,6 @@
 import { complain, get, send } from "../api.js";
 import { face } from "../dice.js";
-import { button, byId, h, update } from "../dom.js";
+import { button, byId, h, singleTap, update } from "../dom.js";
 import { reloader } from "../reloader.js";
 import { follow } from "../station.js";
 
@@ -21,7 +21,7 @@ function card(lesson) {
     h("img", { src: `/api/lessons/${encodeURIComponent(lesson.id)}.jpg`, alt: "", loading: "lazy" }),
     h("strong", name),
     h("span.muted.fine", SOURCES[lesson.source] ?? "from teaching"),
-    button("Forget", forget, "small.changes", { "aria-label": `Forget the ${name}` }),
+    button("Forget", singleTap(forget), "small.changes", { "aria-label": `Forget the ${name}` }),
   );
 }
 

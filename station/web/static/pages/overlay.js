@@ -1,31 +1,95 @@
-// For a browser source in OBS. It shows only rolls that arrive while it is open, so a reload replays nothing.
+// For a browser source in OBS. It shows only what happens while it is open, so a reload replays nothing.
 
+import { get } from "../api.js";
 import { diceRows } from "../dice.js";
 import { byId, fill, h } from "../dom.js";
+import { isOf, playerCalled, roster } from "../identity.js";
+import { reloader } from "../reloader.js";
 import { byline, changeTag, headline } from "../result.js";
-import { setSound, sound } from "../sound.js";
+import { setSound, sound, soundIsOn } from "../sound.js";
 import { listen } from "../stream.js";
+
+const ROLLS_REMEMBERED = 100;
+const RETRY_MS = 2000;
+const STALE_MS = 5 * 60_000; // after a longer cut, what was missed is no longer news
 
 const options = new URLSearchParams(location.search);
 const number = (name, fallback) => (options.get(name) && +options.get(name) >= 0 ? +options.get(name) : fallback);
-const [seconds, most, players] = [number("seconds", 12), number("rolls", 3), options.getAll("player")];
+const [seconds, most, names] = [number("seconds", 12), number("rolls", 3), options.getAll("player").filter(Boolean)];
 const cards = byId("cards");
+
+const known = new Map(); // for each roll's id, its revision and whether it belongs here
+let players = [];
+let heardAt = Date.now();
+let missedIsNews = false;
+let started = false;
 
 setSound(options.get("sound"));
 document.documentElement.style.fontSize = `${20 * (number("scale", 1) || 1)}px`;
 document.documentElement.dataset.corner = options.get("corner") ?? "bottom-left";
 
-function show(roll) {
-  if (players.length && !players.includes(roll.player)) return;
+const belongs = (roll) =>
+  roll.status === "resolved" && (!names.length || names.some((name) => isOf(playerCalled(players, name) ?? { name }, roll)));
+
+/** A roll gets a card when it comes to belong here: it is new, has changed hands, or has been put back. */
+function show(roll, news, live = false) {
+  const before = known.get(roll.id);
+  if (before?.revision > roll.revision) return;
+  known.set(roll.id, { revision: roll.revision, belongs: belongs(roll) });
+  if (known.size > ROLLS_REMEMBERED) known.delete(Math.min(...known.keys()));
+
   let card = [...cards.children].find((each) => each.dataset.roll === String(roll.id));
-  if (roll.status !== "resolved") return card?.remove();
-  if (!card && roll.revision > 1 && roll.change !== "completed") return;
+  if (!belongs(roll)) return card?.remove();
+  const changed = before?.revision !== roll.revision;
+  const arrives = (live && roll.revision === 1) || (before ? changed && !before.belongs : roll.id === Math.max(...known.keys()));
+  if (!card && !(news && arrives)) return;
   if (!card) cards.append((card = h("li.card.roll", { "data-roll": roll.id })));
-  if (roll.revision === 1) sound(roll);
   fill(card, byline(roll, changeTag(roll)), headline(roll), diceRows(roll));
-  clearTimeout(card.timer);
-  if (seconds) card.timer = setTimeout(() => card.remove(), 1000 * seconds);
+  if (seconds && (changed || !card.timer)) {
+    clearTimeout(card.timer);
+    card.timer = setTimeout(() => card.remove(), 1000 * seconds);
+  }
   while (cards.children.length > Math.max(1, most)) cards.firstChild.remove();
 }
 
-listen({ roll: show }, { evenHidden: true });
+// Live rolls wait for the catching up, so that cards stand in the order of their rolls.
+const arrived = [];
+let behind = true;
+
+const drain = reloader(
+  async () => {
+    if (behind) {
+      const { rolls } = await get(`/api/rolls?limit=${ROLLS_REMEMBERED / 2}`);
+      rolls.reverse().forEach((roll) => show(roll, missedIsNews));
+      [behind, started] = [false, true];
+    }
+    for (const roll of arrived.splice(0)) {
+      show(roll, true, true);
+      if (roll.revision === 1 && belongs(roll)) sound(roll);
+    }
+  },
+  () => setTimeout(drain, RETRY_MS),
+);
+
+function catchUp(news) {
+  [behind, missedIsNews] = [true, news];
+  drain();
+}
+
+const heard = () => (heardAt = Date.now());
+
+function state(now) {
+  const renamed = roster(players) !== roster(now.players);
+  players = now.players;
+  if (renamed && cards.children.length > 0 && !behind) catchUp(true);
+  heard();
+}
+
+function roll(each) {
+  arrived.push(each);
+  drain();
+}
+
+const open = () => catchUp(started && (!seconds || Date.now() - heardAt < STALE_MS));
+
+listen({ open, state, roll, ping: heard }, { evenHidden: soundIsOn });

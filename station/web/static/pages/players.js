@@ -1,7 +1,7 @@
 import { complain, games, send } from "../api.js";
 import { counterView, newCounter } from "../counters.js";
 import { dieShape } from "../dice.js";
-import { button, byId, confirmThen, dialog, field, form, h, update } from "../dom.js";
+import { button, byId, confirmThen, dialog, field, form, h, singleTap, update } from "../dom.js";
 import { controls } from "../forms.js";
 import { pickCheck, startPreset } from "../picker.js";
 import { HOME, follow, station } from "../station.js";
@@ -25,7 +25,7 @@ function show() {
 }
 
 function card({ name: player, colours, presets }) {
-  const act = (label, onclick, classes = "quiet") => button(label, onclick, `small.changes.${classes}`, { "aria-label": `${label}: ${player}` });
+  const act = (label, onclick, classes = "quiet") => button(label, singleTap(onclick), `small.changes.${classes}`, { "aria-label": `${label}: ${player}` });
   const remove = () =>
     confirmThen(`Remove ${player}?`, "Their dice colours, presets and counters go. Their rolls stay in the history.", "Remove", () =>
       send({ type: "remove-player", player }),
@@ -35,7 +35,7 @@ function card({ name: player, colours, presets }) {
       "div.row.tight",
       h("span.grow", preset.name),
       button("Start", async () => (await startPreset(player, preset)) && location.assign(HOME), "small.changes", { "aria-label": `Start ${preset.name}` }),
-      button("Delete", () => send({ type: "delete-preset", player, name: preset.name }), "small.quiet.changes", { "aria-label": `Delete ${preset.name}` }),
+      button("Delete", singleTap(() => send({ type: "delete-preset", player, name: preset.name })), "small.quiet.changes", { "aria-label": `Delete ${preset.name}` }),
     );
   return h(
     "section.card",

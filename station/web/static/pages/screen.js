@@ -1,5 +1,6 @@
 import { button, byId, dialog, h, update } from "../dom.js";
 import { qrCode, shortAddress } from "../joining.js";
+import { soundIsOn } from "../sound.js";
 import { showTable } from "../table.js";
 
 function access(rights) {
@@ -14,4 +15,4 @@ document.addEventListener("visibilitychange", stayAwake);
 stayAwake();
 
 // It may be behind another window and still be wanted for its voice.
-showTable(() => null, { access }, { evenHidden: true });
+showTable(() => null, { access }, { evenHidden: soundIsOn });

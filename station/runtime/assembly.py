@@ -84,7 +84,7 @@ def assemble(
         table = TableService(history, storage, odds, status, events, parts.clock)
         calibration = stack.enter_context(contextlib.closing(CalibrationService(profile, table, status)))
         teaching = stack.enter_context(contextlib.closing(TeachingService(profile, recordings, table, status)))
-        watcher, live_view = readers.watcher(), LiveView(calibration, teaching)
+        watcher, live_view = readers.watcher(), LiveView(calibration)
         pipeline = Pipeline(watcher, readers, profile, storage, table, status, calibration, teaching, live_view, events)
         capture = Capture(film or camera_source(settings, readers, demo), pipeline, status, watchdog)
         commands = CommandService(table, status, calibration, teaching, watcher, demo)

@@ -22,7 +22,7 @@ export function headlineOf({ prompt, awaiting: [first], question, mode, typing, 
   if (question) return [question, asked];
   if (mode) return [mode, "Dice can still be typed."];
   if (!typing || first?.needs.type === "choice") return [asked];
-  if (claiming) return ["No camera, so dice cannot be claimed"];
+  if (claiming) return [asked, "There is no camera to read them."];
   return [`${asked}, then type ${first?.needs.type === "bowl" ? "the contacts" : "the dice"} in`, !first && "There is no camera to read them."];
 }
 

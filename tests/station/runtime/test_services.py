@@ -91,6 +91,29 @@ def test_calibrating_saves_a_profile_by_which_a_moved_camera_is_noticed(tmp_path
         wait_until(lambda: warning(station, "drift") is None)
 
 
+def test_a_calibration_or_a_lesson_that_is_left_ends_though_its_page_is_open(tmp_path, monkeypatch):
+    def left_alone(service):
+        with monkeypatch.context() as patch:
+            patch.setattr(f"station.runtime.{service}_service.ABANDONED_AFTER_S", 1)
+            wait_until(lambda: [station.public.live_view()] and not station.state()[service])
+        assert "left half way" in wait_until(lambda: station.state()["notices"])[0]
+        assert station.state()["prompt"] == "Throw any dice"
+
+    bowl, teach = DrawnBowl(0, (960, 540)), {"type": "teach-sphere", "action": "start", "owner": "Ann"}
+    with running_station(tmp_path, parts=FaultyCamera().parts()) as station:
+        watching(station).submit(teach)
+        station.pipeline.handle(BowlRest(0, 0.0, bowl.draw(bowl.roll([PaintedSphere("yellow", seed=1)], 0))))
+        wait_until(lambda: station.state()["teaching"]["rolls"] == 1, 60)
+        assert station.state()["prompt"] == "Ann's sphere is being taught, so throws are not read"
+        left_alone("teaching")
+        station.submit({"type": "calibrate", "action": "start"})
+        assert station.state()["prompt"] == "The camera is being calibrated, so throws are not read"
+        station.submit({"type": "cancel"})  # which clears the last notice
+        left_alone("calibration")
+        station.submit(teach)
+        assert station.state()["teaching"]["rolls"] == 1
+
+
 def test_a_sphere_is_taught_live_listed_and_forgotten(tmp_path):
     bowl, sphere = DrawnBowl(0, (960, 540)), PaintedSphere("yellow", seed=1)
     with running_station(tmp_path, parts=FaultyCamera().parts()) as station:

@@ -229,6 +229,7 @@ def the_code_is_renewed(site, screen, phone):
     old = scan(screen)
     screen.audit()
     tap(screen, "Renew the code", "Renew")
+    everywhere([screen], "#toast", "The code is renewed")
     expect(phone.page.get_by_text("code was renewed")).to_be_visible()
     phone.open(wait_until(lambda: (new := scan(screen)) != old and new))
     expect(phone.page.locator("html")).to_have_attribute("data-role", "player")

@@ -36,7 +36,7 @@ def test_a_roll_of_every_check_is_shown_whole_with_its_working_and_odds(site, vi
             )
             assert roll["check"] == check.name
             assert [line for line in roll["working"] if line not in text] == [], check_id(check)
-            assert not re.search(r"undefined|null|NaN|\[object", text), text
+            assert not re.search(r"undefined|null|NaN|\[object|[a-z]_[a-z]|\b[a-z]+ [ab]\b(?! \w)", text), text
             assert "Odds" in text or odds["status"] != "ok" or not played.answers, text
             assert hidden_px <= 1, text
 

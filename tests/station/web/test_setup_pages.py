@@ -77,6 +77,7 @@ def test_the_wizard_calibrates_from_the_live_view(tmp_path, visit):
         marked = sorted((round(x), round(y)) for x, y in load_profile(site.station.settings.profile_folder).tray_px)
         assert marked == [pytest.approx(corner, abs=3) for corner in sorted(rig.tray_px)]
         assert site.rolls() == []
+        expect(screen.open("/setup").locator("#health")).to_contain_text("calibrated: the tray is marked")
 
 
 def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):

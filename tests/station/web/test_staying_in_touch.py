@@ -18,6 +18,15 @@ COUNT_FANFARES = """
   OscillatorNode.prototype.stop = () => {};
   speechSynthesis.speak = (speech) => window.said.push(speech.text);
 """
+# Headless Chromium calls every tab visible.
+HIDEABLE = """
+  window.sources = [];
+  window.EventSource = class extends EventSource { constructor(url) { super(url); sources.push(this); } };
+  window.hide = (value) => {
+    Object.defineProperty(document, "hidden", {value, configurable: true});
+    document.dispatchEvent(new Event("visibilitychange"));
+  };
+"""
 
 
 def listed(page):
@@ -69,6 +78,53 @@ def test_the_overlay_is_transparent_follows_corrections_and_replays_nothing_on_a
         expect(cards).to_have_text(["4"])
         site.send("undo")
         expect(cards).to_have_count(0)
+
+
+def test_a_players_overlay_follows_their_rolls_and_catches_up_after_a_cut_with_no_banner(tmp_path, visit):
+    port = free_port()
+    with visit(f"http://127.0.0.1:{port}/", SCREEN) as stream:
+        with serving(tmp_path, port=port) as site:
+            site.send("answer", answer=[1], player="Ann")
+            with stream.page.expect_response("**/api/rolls?*"):
+                page = stream.open("/overlay?player=aNN&seconds=0")
+            cards = page.locator("#cards .figure")
+            site.send("answer", answer=[2], player="Bo")
+            site.send("answer", answer=[3], player="Ann")
+            expect(cards).to_have_text(["3"])
+            site.send("apply", roll=2, player="Ann")
+            site.send("apply", roll=3, player="Bo")
+            expect(cards).to_have_text(["2"])
+        expect(page.locator("html")).to_have_attribute("data-link", "lost")
+        assert page.locator("body").inner_text().count("onnection") == 0
+
+        stream.context.set_offline(True)
+        with serving(tmp_path, port=port) as site:
+            site.send("correct", roll=2, answers=[[6]])
+            for player, value in (("Ann", 4), ("Bo", 1), ("Ann", 5)):
+                site.send("answer", answer=[value], player=player)
+            stream.context.set_offline(False)
+            expect(cards).to_have_text(["6", "4", "5"])
+            page.goto("about:blank")
+            stream.forgive("net::ERR_")
+
+
+def test_hidden_tabs_give_up_their_streams_and_catch_up_when_shown(site, visit):
+    def streams():
+        return sum(tab.evaluate("sources.filter((source) => source.readyState < 2).length") for tab in tabs)
+
+    with visit(site.url, PHONE) as browser:
+        browser.context.add_init_script(HIDEABLE)
+        tabs = []
+        for path in ("/", "/overlay", "/history", "/overlay?sound=chime", "/overlay?sound=speech", "/phone"):
+            tabs.append(tab := browser.context.new_page())
+            tab.goto(path)
+            expect(tab.locator("html")).to_have_attribute("data-link", "live")
+            tab.evaluate("hide(true)")
+        wait_until(lambda: streams() == 1)  # for the sound of one of them
+        site.send("answer", answer=[4])
+        for tab in tabs[:3]:
+            tab.evaluate("hide(false)")
+            expect(tab.locator("[data-roll='1']").first).to_be_visible()
 
 
 def test_the_screen_plays_on_without_its_broker_and_says_when_it_has_lost_the_station(tmp_path, broker, visit):

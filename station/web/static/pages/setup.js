@@ -1,4 +1,4 @@
-import { complain, post } from "../api.js";
+import { complain, post, tell } from "../api.js";
 import { downloadBackup } from "../backup.js";
 import { button, byId, confirmThen, h, update } from "../dom.js";
 import { qrCode, shortAddress } from "../joining.js";
@@ -8,7 +8,11 @@ const CAMERA = { watching: "watching", starting: "starting", stopped: "stopped",
 
 function renew() {
   const consequence = "Every phone can still watch, but must scan the new code before it can change anything.";
-  confirmThen("Renew the code?", consequence, "Renew", () => post("/api/access/renew").catch(complain));
+  confirmThen("Renew the code?", consequence, "Renew", async () => {
+    const reply = await post("/api/access/renew").catch(complain);
+    if (reply) tell("The code is renewed. Each phone must scan the new one.");
+    return reply;
+  });
 }
 
 function phones(access) {
@@ -24,10 +28,20 @@ function phones(access) {
   ];
 }
 
-function health({ station, camera, broker, demo }) {
+function calibration({ calibrated, demo, warnings }) {
+  if (demo) return "not needed for the simulated tray";
+  if (!calibrated) return "not calibrated; dice are looked for in the whole picture";
+  const parts = [calibrated.tray && "the tray is marked", calibrated.bowl && "the bowl is marked", calibrated.scale ? "the scale is measured" : "the marker sheet was skipped"];
+  const fits = !warnings.some(({ code }) => ["drift", "profile"].includes(code));
+  return `calibrated${fits ? "" : ", but see the warning above"}: ${parts.filter(Boolean).join(", ")}`;
+}
+
+function health(state) {
+  const { station, camera, broker, demo } = state;
   const facts = [
     ["Name", station],
     ["Camera", demo ? "simulated" : `${CAMERA[camera.status] ?? camera.status}${camera.source ? ` (${camera.source})` : ""}`],
+    ["Calibration", calibration(state)],
     ["MQTT broker", broker.connected ? "connected" : "not connected; rolls are kept for it"],
   ];
   return h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)]));
@@ -37,5 +51,5 @@ byId("backup").addEventListener("click", downloadBackup);
 
 follow({
   access: (access) => update(byId("phones"), access, phones),
-  state: ({ station, camera, broker, demo }) => update(byId("health"), { station, camera, broker, demo }, health),
+  state: ({ station, camera, broker, demo, calibrated, warnings }) => update(byId("health"), { station, camera, broker, demo, calibrated, warnings }, health),
 });

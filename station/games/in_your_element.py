@@ -1,6 +1,6 @@
 """In Your Element, Out of this World. Elementals duel with no dice: each of five elements is strong against two."""
 
-from station.games import Counter, Game, Modifier, Number, OneOf, Outcome
+from station.games import Counter, Game, Modifier, Number, OneOf, Outcome, offer_loss
 
 GAME = Game(
     "in-your-element",
@@ -8,7 +8,7 @@ GAME = Game(
     "Fang Langford",
     "Masters duel with their Elementals. Nothing is thrown: each element is strong against two others.",
     rulings=("Damage is strength less defence, at least 0, times the factor, rounded down.",),
-    counters={"standing": Counter("Standing", low=-1000)},
+    counters={"standing": Counter("Standing", low=-1000), "hit": Counter("HIT")},
 )
 
 STRONG_AGAINST = {
@@ -32,6 +32,7 @@ EVEN_MATCH = 10
         "defender": OneOf("The defender's element", ELEMENTS),
     },
     gives="factor damage",
+    target="Defender",
 )
 def strike(strength: int, defence: int, attacker: str, ability: str, defender: str) -> Outcome:
     """Damage doubles if the ability is strong against the defender, halves if weak, and doubles in its own element."""
@@ -49,7 +50,8 @@ def strike(strength: int, defence: int, attacker: str, ability: str, defender: s
     through = max(strength - defence, 0)
     damage = through * halves // 2
     working.append(f"Strength {strength} past defence {defence} leaves {through}, × {factor}")
-    return Outcome({"factor": factor, "damage": damage}, f"{damage or 'No'} damage", working)
+    offers = offer_loss("hit", damage, "damage", "b")
+    return Outcome({"factor": factor, "damage": damage}, f"{damage or 'No'} damage", working, change_offers=offers)
 
 
 @GAME.check(

@@ -13,13 +13,14 @@ GAME = Game(
     rulings=(
         "After a failed Insight roll, the number of 1s replaces the dice carried; it is not added to them.",
         "Insight stops at 6, the last point on the sheet.",
+        "Song and Insight are one score, so a player's Insight counter is their Song.",
     ),
     counters={"carried": Counter("Insight dice", start=0)},
     labels={"carried": "Dice carried to the next try", "state": "State of mind"},
 )
 
 TOP_SONG = 6
-SONG = Number("Song", 0, TOP_SONG)
+SONG = Number("Song", 0, TOP_SONG, counter="insight")
 TASK = {"skill": Pool("Skill", default=0), "bonus": Flag("The Overseer's bonus die")}
 STATES = {"calm": "Calm", "shaken": "Shaken: no skills", "panic": "Panic"}
 

@@ -36,7 +36,10 @@ def holders_of(state: TableState, roll: Roll) -> Holders:
 def remembered(
     check: Check, given: Mapping[str, Any], holders: Holders, sheet: Callable[[int], Sheet]
 ) -> dict[str, Any]:
-    """The parameters that the counters can fill in. One that nobody has yet is at its start."""
+    """The parameters that the counters can fill in. One that nobody has yet is at its start.
+
+    A given value is never displaced by a start, nor by a counter that the check only reads.
+    """
     if not check.from_counters:
         return {}
     table = sheet(TABLE_ID)
@@ -44,9 +47,10 @@ def remembered(
     for name in check.from_counters:
         counter, side = check.kept_in(name, given, b is not None)
         start, values = declared(check.game, counter).start, a if side == "a" else b
-        if values is not None and start not in (None, check.parameters[name].default):
+        if values is not None and name not in given and start not in (None, check.parameters[name].default):
             values.setdefault(counter, start)
-    return check.remembered(a or {}, given, b)
+    found = check.remembered(a or {}, given, b)
+    return {name: value for name, value in found.items() if check.parameters[name].carried or name not in given}
 
 
 def follows_counter(roll: Roll, name: str) -> bool:

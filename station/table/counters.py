@@ -167,7 +167,8 @@ class Derivation:
         if roll is None or result is None:
             return
         check, holders = result.check, effects.holders_of(tx.state, roll)
-        found = effects.remembered(check, result.params, holders, partial(sheet_at, tx, position))
+        typed = {name: value for name, value in roll.params.items() if name not in roll.inherited}
+        found = effects.remembered(check, typed, holders, partial(sheet_at, tx, position))
         changed = {
             name: value
             for name, value in found.items()

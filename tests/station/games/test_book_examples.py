@@ -298,6 +298,11 @@ EDGES = [
     ("in-your-element standing", "standing=1 power=20 loser_power=10", [], {"standing": 2}),
     ("in-your-element standing", "standing=0 power=21 loser_power=10", [], {"standing": 0}),
     ("in-your-element standing", "standing=1 power=10 loser_power=31", [], {"standing": 4}),
+    ("scattershot buy", "mib=-7 complications=9 epic_threshold=5", [], {"mib": -2, "result": "failure"}),
+    ("scattershot buy", "mib=6 benefits=2", [], {"mib": 4, "result": "success"}),
+    ("fivefold action", "dice=2 difficulty=1 bruiser=1", [[5, 5]], {"damage": 2}),
+    ("excelsior action", "dice=10", [TEN_DICE, "bank-act"], {"style": 4, "actions": 2, "edge_cost": 1}),
+    ("tooth-and-claw dinosaur", "size=large age=ancient", [], {"stamina": 2, "speed": 2, "skill": 7}),
     ("volcanoes-and-glaciers effect", "successes=0 scale=godly", [], {"feet": 0, "blow": "miss"}),
     ("vulcans-forge character", VULCAN | {"traits": {"mind": [10, 8], "soul": []}}, [], {"legal": True, "reasons": []}),
     (
@@ -339,6 +344,8 @@ REFUSALS = [
     ("precious-fluid conflict", "skill=1 against=1", [bowl("ab", (0, 1, "red", "green"))], "not 'green'"),
     ("precious-fluid self-control", "temptation=9", [percentile(35, 1)], "a d% cannot show 35"),
     ("vesuvius contest", {"entrants": RACE[:1] * 2}, [], "two entrants are named 'Andy'"),
+    ("vesuvius race", {"entrants": "Bob green 8, Cindy"}, [], "'Cindy' is not an entrant"),
+    ("vesuvius race", {"entrants": "Bob green 8 / red 2, Cy green 8"}, [], "'Cy' is tied, so add a Capacity"),
     ("vesuvius team", members(("purple", 1)), [], "members[0].level must be black"),
 ]
 

@@ -196,13 +196,43 @@ def test_vesuvius_the_books_race_is_one_line_and_its_ranks_stay_swapped(table):
     assert table.counters("Bob") == {"Sprint": "8", "Sailor": "5"}
 
 
-def test_the_other_books_keep_their_scores(table):
+def test_distant_spheres_a_song_goes_wrong(table):
+    table.play("distant-spheres initiative", "Ann", [12], physique=3, intellect=4)
     table.play("distant-spheres song", "Ann", [1], [3], level="expert")
     table.send("set-counter", player="Ann", counter="Sanity", value=6)
     table.take("1 Sanity lost")
     assert table.counters("Ann") == {"Sanity": "5"}
+
+
+def test_sign_in_stranger_an_insight_steadies_the_next_encounter(table):
     table.play("sign-in-stranger insight", "Ann", [1, 4], [1, 1, 6], insight=2, traits=2)
     assert table.counters("Ann") == {"Insight": "3/6", "Insight dice": "0"}
+    assert table.play("sign-in-stranger encounter", "Ann", [3], [1], [3]).outcome["solved"]
+
+
+def test_in_your_element_a_duel_is_won(table):
+    strike = {"strength": 9, "defence": 4, "attacker": "song", "ability": "song", "defender": "sphere"}
+    table.play("in-your-element strike", "Ann", opponent="Bo", **strike)
+    table.send("set-counter", player="Bo", counter="HIT", maximum=18)
+    table.take("20 damage")
     table.play("in-your-element standing", "Ann", standing=0, power=10, loser_power=31)
     table.play("in-your-element standing", "Ann", power=10, loser_power=10)
-    assert table.counters("Ann") == {"Standing": "4"}
+    assert (table.counters("Ann"), table.counters("Bo")) == ({"Standing": "4"}, {"HIT": "0/18"})
+
+
+def test_politiks_mud_sticks_from_one_debate_to_the_next(table):
+    assert not table.play("politiks exposure", "Ann", [2]).outcome["exposed"]
+    table.send("adjust", player="Ann", counter="VOLCANO", by=3)
+    assert table.answer([2])[0].outcome["exposed"]
+
+
+def test_precious_fluid_a_tie_is_raised_and_won(table):
+    def bowl(owners, *contacts):
+        keys = ("a", "b", "a_colour", "b_colour")
+        return {"spheres": list(owners), "contacts": [dict(zip(keys, each, strict=True)) for each in contacts]}
+
+    tie, won = bowl("ab", (0, 1, "red", "red")), bowl("aba", (0, 1, "red", "red"), (1, 2, "red", "black"))
+    assert (
+        table.play("precious-fluid conflict", "Ann", tie, "raise", "pass", won, skill=1, against=1).outcome["winner"]
+        == "a"
+    )

@@ -123,6 +123,13 @@ def test_a_roll_that_would_need_other_dice_stands_and_still_counts(table):
     assert table.counters("Ann") == {"Wounds": "1"}
 
 
+def test_a_typed_value_that_the_check_only_reads_holds_while_it_is_armed(table):
+    table.play("daemons conflict", "Ann", [1, 2, 3], ability=9, strife_boost=10)
+    rolls = [table.play("daemons rebirth", "Ann", [6, 5, 4, 1], strife=20), *table.answer([6, 5, 4, 1])]
+    assert [roll.params["strife"] for roll in rolls] == [20, 20]
+    assert table.play("daemons rebirth", "Ann", [6, 5, 4, 1]).params["strife"] == 11
+
+
 def test_an_offer_taken_follows_a_correction_and_an_undo(fight):
     roll = hit(fight)
     assert fight.counters("Bo") == {"Hit Points": "10/10"}

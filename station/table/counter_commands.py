@@ -4,10 +4,10 @@ from typing import Any
 
 from station.games import Number, RuleError, find_game
 from station.games.engine.parameters import slug
-from station.table import commands, counters, players
+from station.table import commands, counters, discards, players
 from station.table.counter_values import ANY_GAME, LIMIT, Operation, applied, declared, sheet_of
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
-from station.table.state import TABLE_ID, TableState
+from station.table.state import TABLE_ID, RemovedCounter, TableState
 from station.table.transaction import Transaction
 
 MAX_OWN_COUNTERS = 50
@@ -50,7 +50,18 @@ def set_counter(tx: Transaction, command: commands.SetCounter) -> None:
 
 
 def remove_counter(tx: Transaction, command: commands.RemoveCounter) -> None:
-    _edit(tx, _require(tx.state, command), [("remove", None)])
+    holder, game, name = _require(tx.state, command)
+    sheet, player = sheet_of(tx.state, holder), tx.state.player_by_id(holder)
+    value, maximum = sheet.values[game][name], sheet.maxima.get(game, {}).get(name)
+    removed = RemovedCounter(holder=holder, game=game, name=name, value=value, maximum=maximum)
+    discards.keep(tx.state, f"counter {declared(game, name).label}", player.name if player else None, counter=removed)
+    _edit(tx, (holder, game, name), [("remove", None)])
+
+
+def put_back(tx: Transaction, removed: RemovedCounter) -> None:
+    if removed.holder != TABLE_ID and tx.state.player_by_id(removed.holder) is None:
+        raise Refusal("that counter's player has left; put the player back first", UNTIMELY)
+    _edit(tx, (removed.holder, removed.game, removed.name), [("maximum", removed.maximum), ("set", removed.value)])
 
 
 def set_carried(tx: Transaction, command: commands.SetCarried) -> None:

@@ -57,8 +57,24 @@ def declared(game: str, name: str) -> Counter:
 
 
 def holder_of(state: TableState, holder_id: int) -> Player | TableState | None:
-    """None for a player who has left."""
-    return state if holder_id == TABLE_ID else state.player_by_id(holder_id)
+    """A player who has left still has counters, for as long as they can be brought back."""
+    if holder_id == TABLE_ID:
+        return state
+    left = (item.seat for item in state.discarded if item.seat and item.seat.id == holder_id)
+    return state.player_by_id(holder_id) or next(left, None)
+
+
+def store(state: TableState, holder_id: int, sheet: Sheet) -> None:
+    if holder := state if holder_id == TABLE_ID else state.player_by_id(holder_id):
+        holder.carried, holder.maxima = sheet.values, sheet.maxima
+        return
+    values = {"carried": sheet.values, "maxima": sheet.maxima}
+    state.discarded = tuple(
+        item.model_copy(update={"seat": item.seat.model_copy(update=values)})
+        if item.seat and item.seat.id == holder_id
+        else item
+        for item in state.discarded
+    )
 
 
 def sheet_of(state: TableState, holder_id: int) -> Sheet:

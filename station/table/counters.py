@@ -9,7 +9,7 @@ from station.table import counter_effects as effects
 from station.table import plays, rolls
 from station.table.counter_effects import Holders, Operations
 from station.table.counter_log import Entry, Position
-from station.table.counter_values import ANY_GAME, Operation, Sheet, applied, holder_of, sheet_of
+from station.table.counter_values import ANY_GAME, Operation, Sheet, applied, sheet_of, store
 from station.table.records import Roll
 from station.table.state import TABLE_ID, OpenOffer
 from station.table.transaction import Transaction
@@ -152,8 +152,7 @@ class Derivation:
         after = applied(entry.before, entry.operations)
         later = self._log.next_entry(holder, (position[0], position[1] + 1))
         if later is None:
-            if keeper := holder_of(self._tx.state, holder):
-                keeper.carried, keeper.maxima = after.values, after.maxima
+            store(self._tx.state, holder, after)
         elif later.before != after:
             self._log.write(later.model_copy(update={"before": after}))
             self._stale.setdefault(later.position, set()).add(holder)

@@ -1,6 +1,6 @@
 """Bringing back what was undone, cancelled, replaced or deleted, and resuming a reopened roll."""
 
-from station.table import cancelling, commands, discards, players, plays, rolls
+from station.table import cancelling, commands, counter_commands, discards, players, plays, rolls
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Discarded, PendingRoll
 from station.table.transaction import Transaction
@@ -51,6 +51,8 @@ def _restore_item(tx: Transaction, kept: Discarded) -> None:
     if item.colours and name:
         player = players.find(state, name)
         player.colours = [*(each for each in item.colours if each not in player.colours), *player.colours]
+    if item.counter:
+        counter_commands.put_back(tx, item.counter)
     if item.roll and item.revision:
         _reinstate(tx, item.roll, item.revision)
     players.seat_those_in(state, [*item.armed, *item.plays, *item.held])

@@ -159,6 +159,14 @@ class Held(BaseModel):
         return self.reason in ("owner", "claim")
 
 
+class RemovedCounter(Frozen):
+    holder: int
+    game: str
+    name: str
+    value: Any
+    maximum: int | None
+
+
 class Discarded(Frozen):
     """What one command or throw dropped."""
 
@@ -173,6 +181,7 @@ class Discarded(Frozen):
     preset: Preset | None = None
     colours: tuple[DiceSet, ...] = ()
     seat: Player | None = None
+    counter: RemovedCounter | None = None
 
 
 class Correction(Frozen):

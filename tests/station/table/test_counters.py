@@ -34,7 +34,9 @@ def test_a_counter_is_made_adjusted_capped_and_removed(table):
     table.send("set-counter", player="Ann", counter="Arrows", maximum=None, value=30)
     assert table.counters("Ann") == {"Arrows": "30"}
     table.send("remove-counter", player="Ann", counter="Arrows")
-    assert table.view.counters == []
+    assert (table.view.counters, table.view.recoverable[0].label) == ([], "Ann's counter Arrows")
+    table.send("restore")
+    assert table.counters("Ann") == {"Arrows": "30"}
 
 
 @pytest.mark.parametrize(
@@ -112,6 +114,35 @@ def test_a_wound_is_undone_after_a_rename_even_if_another_takes_the_name(table):
     assert table.counters("Anna") == {"Wounds": "3"}
     table.send("undo", roll=1)
     assert (table.counters("Anna"), table.counters("Ann")) == ({"Wounds": "0"}, {"Wounds": "3"})
+
+
+def test_a_player_who_comes_back_finds_their_counters_up_to_date(table):
+    table.play("foul-blood blood", "Ann", FAIL, FAIL)
+    table.send("remove-player", player="Ann")
+    seat = table.view.recoverable[0].id
+    table.send("undo", roll=1)
+    table.send("restore", item=seat)
+    assert table.counters("Ann") == {"Blood": "9/10"}
+
+
+def test_undo_takes_back_a_correction_and_restore_an_undo_with_its_offer(fight):
+    roll = hit(fight)
+    fight.take("3 damage")
+    fight.send("correct", roll=roll.id, answers=[[5, 1, 1], [1]])
+    left = [fight.counters("Bo")["Hit Points"]]
+    for command, fields in (("undo", {"scope": "table"}), ("undo", {}), ("restore", {"roll": roll.id})):
+        fight.send(command, **fields)
+        left.append(fight.counters("Bo")["Hit Points"])
+    assert left == ["9/10", "7/10", "10/10", "7/10"]
+
+
+def test_a_patient_is_healed_by_the_healers_dice_alone(table):
+    table.claim(Ann="red", Bo="blue")
+    table.send("set-carried", player="Bo", game="daemons", values={"wounds": 1})
+    table.start("daemons", "heal", "Ann", "Bo", ability=9)
+    assert table.throw(("d6", 2, "blue"))[0].plain
+    assert table.throw(("d6", 2, "red"))[0].summary == "Wounds fall to 0"
+    assert (table.counters("Ann"), table.counters("Bo")) == ({"Experience": "11"}, {"Wounds": "0"})
 
 
 def test_a_roll_that_would_need_other_dice_stands_and_still_counts(table):

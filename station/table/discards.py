@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from station.table.state import Discarded, Held, TableState
+from station.table.state import Discarded, Held, PendingRoll, TableState
 
 KEPT = 30
 
@@ -25,7 +25,14 @@ def forget(state: TableState, item: Discarded) -> None:
 
 
 def forget_roll(state: TableState, roll_id: int) -> None:
-    """The roll has changed again, so what was kept of it would overwrite that. Its revisions stay in the history."""
+    """The roll has changed again. Its revisions stay in the history, so only dice that are in none are still kept."""
     for item in state.discarded:
-        if item.roll == roll_id:
+        if item.roll == roll_id and not any(play.has_a_step for play in item.plays):
             forget(state, item)
+
+
+def keep_progress(state: TableState, reopened: Sequence[PendingRoll]) -> None:
+    """For a reopened roll that is being changed, and had been given more dice."""
+    for play in reopened:
+        if play.has_a_step:
+            keep(state, f"dice for reopened roll {play.roll}", play.player, roll=play.roll, plays=[play])

@@ -76,11 +76,12 @@ def _remove(state: TableState, player: Player) -> None:
     state.players.remove(player)
     state.armed = [each for each in state.armed if each not in armed]
     state.plays = [play for play in state.plays if play not in begun]
-    state.held = [held for held in state.held if (held.reason, held.player) != ("claim", player.name)]
+    held = [each for each in state.held if (each.reason, each.player) == ("claim", player.name)]
+    state.held = [each for each in state.held if each not in held]
     _replace_name([*state.armed, *state.plays, *state.held], player.name, None)
     state.claimants = [name for name in state.claimants if name != player.name]
-    begun = [play for play in begun if not play.roll]  # a reopened roll is resumed from the history
-    discards.keep(state, "seat, with their presets and counters", player.name, seat=player, armed=armed, plays=begun)
+    what = "seat, with their presets and counters"
+    discards.keep(state, what, player.name, seat=player, armed=armed, plays=begun, held=held)
 
 
 def rename(tx: Transaction, command: commands.RenamePlayer) -> None:

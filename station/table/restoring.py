@@ -23,9 +23,14 @@ def resume(tx: Transaction, command: commands.Resume) -> None:
     if roll.status != "waiting":
         raise Refusal(f"roll {roll.id} is finished; correct it to change it", UNTIMELY)
     live = next((play for play in tx.state.plays if play.roll == roll.id), None)
-    item = next((each for each in reversed(tx.state.discarded) if each.roll == roll.id and each.plays), None)
-    if live is None and item:  # which also has the dice that were thrown after it was reopened
-        _restore_item(tx, item)
+    left = [
+        each
+        for each in tx.state.discarded
+        for play in each.plays
+        if (play.roll, play.revision) == (roll.id, roll.revision)
+    ]
+    if live is None and left:  # which also has the dice that were thrown after it was reopened
+        _restore_item(tx, left[-1])
     else:
         rolls.settle(tx, live or plays.from_roll(roll))
 
@@ -36,7 +41,9 @@ def _restore_roll(tx: Transaction, roll_id: int) -> None:
         raise Refusal(f"there is no roll {roll_id}", UNKNOWN)
     if roll.status != "void" and roll.change != "reverted":
         raise Refusal(f"roll {roll_id} has not been undone", UNTIMELY)
-    item = next((each for each in tx.state.discarded if each.roll == roll_id and each.revision), None)
+    item = next(
+        (each for each in tx.state.discarded if (each.roll, each.revision) == (roll_id, roll.revision - 1)), None
+    )
     _restore_item(tx, item or Discarded(id=0, what="", roll=roll_id, revision=roll.revision - 1))
 
 
@@ -61,6 +68,8 @@ def _restore_item(tx: Transaction, kept: Discarded) -> None:
     cancelling.drop(tx, in_the_way, [play for play in state.plays if any(_same(play, each) for each in item.plays)], [])
     state.armed += item.armed
     for play in sorted(item.plays, key=lambda play: play.touched):
+        if play.roll and play.revision and not item.revision:
+            _reinstate(tx, play.roll, play.revision)
         rolls.settle(tx, play)
     state.held += [held.model_copy(update={"question": state.number()}) for held in item.held]
 
@@ -73,6 +82,8 @@ def _same(live: PendingRoll, kept: PendingRoll) -> bool:
 def _reinstate(tx: Transaction, roll_id: int, revision: int) -> None:
     earlier = tx.revision(roll_id, revision)
     roll = tx.newest(roll_id) or earlier
+    if roll.revision == revision:
+        return
     if roll.status != "void":
         rolls.note_correction(tx, roll, earlier.player)
     rolls.reinstate(tx, roll, earlier, "restored")

@@ -23,7 +23,9 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
     """Record a play that has resolved, and keep one that has not. A `change` revises its roll either way."""
     state = tx.state
     result = plays.fill(play)
-    state.plays = [other for other in state.plays if other is not play and not (play.roll and other.roll == play.roll)]
+    replaced = [other for other in state.plays if other is not play and play.roll and other.roll == play.roll]
+    state.plays = [other for other in state.plays if other is not play and other not in replaced]
+    discards.keep_progress(state, replaced)
     if result.outcome or (change and play.roll):
         _record(tx, play, result, change)
     if result.outcome:
@@ -36,6 +38,7 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
         if len(state.plays) >= MAX_PLAYS:
             raise Refusal(f"{MAX_PLAYS} rolls are waiting already; finish or cancel them first", UNTIMELY)
         play.touched = state.number()
+        play.revision = tx.roll(play.roll).revision if play.roll else None
         state.plays.append(play)
     follow_ups.update(tx)
 
@@ -71,7 +74,7 @@ def take_back(tx: Transaction, roll: Roll, before: Roll, reopened: PendingRoll |
 
 def reinstate(tx: Transaction, roll: Roll, earlier: Roll, change: str) -> None:
     """Give a roll the content of an earlier revision, as its next."""
-    _close(tx, roll)
+    discards.keep_progress(tx.state, _close(tx, roll))
     earlier = tx.state.names.on(earlier)
     again = _revise(tx, roll, {name: getattr(earlier, name) for name in CONTENT} | {"change": change})
     faces = {(die.photo, die.box): (die.kind, die.value) for die in roll.dice}

@@ -117,6 +117,7 @@ class PendingRoll(BaseModel):
     opponent: str | None = None
     armed: int | None = None  # the number of the armed check that it came from
     roll: int | None = None  # the roll that it reopens
+    revision: int | None = None  # the revision of that roll that it goes on from
     kept: int = 0  # how many answers that roll had when it was reopened
     plain: bool = False
     touched: int = 0
@@ -134,6 +135,12 @@ class PendingRoll(BaseModel):
     @property
     def begun(self) -> bool:
         return bool(self.answers or self.gathered or self.early or self.open_bowl or self.roll)
+
+    @property
+    def has_a_step(self) -> bool:
+        """Whether it has anything that no stored revision has."""
+        thrown = any(die.throw for die in [*self.gathered, *self.early])
+        return bool(self.open_bowl or len(self.answers) > self.kept or thrown)
 
     @property
     def key(self) -> str:

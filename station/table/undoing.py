@@ -73,7 +73,7 @@ def _newest_step(state: TableState) -> Held | PendingRoll | None:
 
 
 def _newest_among(held: Sequence[Held], begun: Sequence[PendingRoll]) -> Held | PendingRoll | None:
-    play = max(filter(_has_a_step, begun), key=lambda play: play.touched, default=None)
+    play = max((play for play in begun if play.has_a_step), key=lambda play: play.touched, default=None)
     return held[-1] if held and held[-1].question > (play.touched if play else 0) else play
 
 
@@ -101,10 +101,6 @@ def _sides_of(play: PendingRoll, name: str | None) -> str:
     if name == play.player:
         return "a" if play.opponent else "ab"
     return "b" if name and name == play.opponent else ""
-
-
-def _has_a_step(play: PendingRoll) -> bool:
-    return bool(play.open_bowl or len(play.answers) > play.kept or any(d.throw for d in [*play.gathered, *play.early]))
 
 
 def _step_back(tx: Transaction, play: PendingRoll, sides: str) -> None:

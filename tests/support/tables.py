@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from station.table import bowl, counters, table, throws, view
+from station.table import bowl, counters, stored, table, throws, view
 from station.table.commands import parse_command
 from station.table.records import Photo
 from station.table.state import TableState
@@ -107,10 +107,13 @@ class Table:
         return only
 
     def turn(self, act):
-        turn = Transaction(self.state.model_copy(update={"notices": []}), self, Stamp("table", self.now))
+        before = self.state
+        as_it_was = before.model_dump_json()
+        turn = Transaction(stored.working_copy(before), self, Stamp("table", self.now))
         act(turn)
         counters.follow_through(turn)
         self.entries |= {(entry.holder, entry.position): entry for entry in turn.counter_log.written}
+        assert before.model_dump_json() == as_it_was, "a snapshot that other threads read was changed"
         self.stored = turn.state.model_dump_json()
         self.revisions += turn.rolls
         self.lessons += turn.confirmed
@@ -156,6 +159,14 @@ class Table:
         for answer in answers:
             self.answer(answer)
         return self.rolls[-1]
+
+    def press(self, button):
+        return self.send(
+            button.command["type"], **{key: value for key, value in button.command.items() if key != "type"}
+        )
+
+    def turn_of(self, player):
+        return next(turn for turn in self.view.turns if turn.player == player)
 
     def claim(self, **colours):
         for player, colour in colours.items():

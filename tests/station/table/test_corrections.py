@@ -254,3 +254,50 @@ def test_experience_dice_apply_to_the_last_result_any_number_of_times(table):
     offer = table.view.offers[0].command
     table.send(offer["type"], **{name: value for name, value in offer.items() if name != "type"})
     assert [table.throw(value)[0].outcome["mib"] for value in (4, 3)] == [-2, 1]
+
+
+@pytest.mark.parametrize(
+    "correction", [("correct-die", {"die": 0, "value": 4}), ("correct", {"answers": [[4, 6], [6, 5], [1]]})]
+)
+def test_each_rethrow_stays_with_its_die_and_correcting_back_restores_them_all(table, correction):
+    table.roll("2d6!")
+    (original,) = table.throw(6, 6) + table.throw(6, 5) + table.throw(1)
+    (roll,) = table.send(correction[0], roll=1, **correction[1])
+    assert (roll.answers, roll.outcome["total"], roll.dice[2].box) == (([4, 6], [5]), 15, original.dice[3].box)
+    assert "no longer uses two dice" in table.view.notices[0]
+    (back,) = table.send("correct-die", roll=1, die=0, value=6)
+    assert (back.dice, back.photos, back.outcome) == (original.dice, original.photos, original.outcome)
+
+
+def test_only_the_new_rethrow_is_asked_for_and_it_goes_to_its_own_die(table):
+    table.roll("2d6!!kh1")
+    table.throw(5, 6)
+    table.throw(6)
+    table.throw(4)
+    table.send("correct-die", roll=1, die=0, value=6)
+    assert table.view.prompt == "One more d6"
+    (roll,) = table.throw(1)
+    assert (roll.answers, roll.outcome["total"]) == (([6, 6], [1, 6], [4]), 16)
+
+
+def test_rethrows_of_different_kinds_keep_their_dice(table):
+    table.roll("d8!+d6!")
+    table.answer([8, 6])
+    table.answer([{"value": 2, "kind": "d6"}, {"value": 5, "kind": "d8"}])
+    assert table.send("correct-die", roll=1, die=1, value=1)[0].outcome["total"] == 8 + 5 + 1
+
+
+def test_all_of_the_other_sides_throws_outlast_a_reopening(table):
+    table.start("fivefold", "opposed", dice=2, against=2)
+    for dice in ([5, 2], [6, 1], [5]):
+        table.answer(dice)
+    table.send("correct-die", roll=1, die=0, value=6)
+    assert table.answer([3])[0].answers == ([6, 2], [3], [6, 1], [5])
+
+
+def test_answers_left_out_of_a_correction_are_thrown_again(table):
+    table.roll("d6!")
+    table.throw(6)
+    table.throw(2)
+    assert table.send("correct", roll=1, answers=[[6]])[0].status == "waiting"
+    assert table.throw(3)[0].outcome["total"] == 9

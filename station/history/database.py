@@ -135,6 +135,7 @@ def check(database: sqlite3.Connection, path: Path, whole: bool = False) -> int:
 def make_durable(database: sqlite3.Connection) -> None:
     database.execute("PRAGMA journal_mode = WAL")
     database.execute("PRAGMA synchronous = FULL")  # a roll that was shown survives a pulled plug
+    database.execute("PRAGMA secure_delete = ON")  # or a rescue could find an old note on a freed page
 
 
 def create(database: sqlite3.Connection) -> None:

@@ -14,10 +14,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from station.history import counter_entries
 from station.history import database as db
 from station.history.ledger import Ledger
 from station.history.revisions import add_revision, newest_sequence, outbox_cursors, read_notes, set_note
 from station.history.salvage import Wreck
+from station.table.counter_log import Entry
 from station.table.records import Roll
 
 REVISIONS_AT_ONCE = 500
@@ -47,7 +49,7 @@ def begin(path: Path, database: sqlite3.Connection | None = None) -> None:
     number = next(n for n in count(1) if not any(Path(f"{path}.damaged-{n}{end}").exists() for end in db.SUFFIXES))
     try:
         if database and sys.platform == "win32":  # where an open file cannot be renamed
-            database.close()
+            _close_leaving_log(path, database)
         draft = Path(f"{path}.rescue-{number}")
         draft.touch()
         _move_aside(path, _kept_for(draft))
@@ -78,6 +80,7 @@ def finish(path: Path, ledger: Ledger, known: Notes, onlooker: Onlooker) -> bool
             notes = _sound_notes(wreck) | dict(known)
             with contextlib.closing(_open_draft(draft)) as database:
                 _copy_revisions(wreck, database, notes, onlooker)
+                _copy_counter_entries(wreck, database)
                 _seal(database, notes, ledger, kept)
         draft.replace(path)
     except (OSError, sqlite3.Error) as error:
@@ -95,6 +98,13 @@ def notes_left(path: Path, onlooker: Onlooker) -> Notes:
     draft = unfinished(path)
     with Wreck(_kept_for(draft) if draft else path, onlooker.pause) as wreck:
         return _sound_notes(wreck)
+
+
+def _close_leaving_log(path: Path, database: sqlite3.Connection) -> None:
+    """The last connection to close folds the log into the file and deletes it, unless it may only read."""
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(db.connect_to_read(path)):
+        database.close()
+    database.close()
 
 
 def _kept_for(draft: Path) -> Path:
@@ -150,6 +160,14 @@ def _copy_revisions(wreck: Wreck, database: sqlite3.Connection, notes: Notes, on
                         if not isinstance(sent, int) or sequence <= sent:
                             set_note(database, name, added)
             set_note(database, "rescue_next", start + REVISIONS_AT_ONCE)
+
+
+def _copy_counter_entries(wreck: Wreck, database: sqlite3.Connection) -> None:
+    database.executescript(counter_entries.SCHEMA)
+    with db.transaction(database):
+        for text in wreck.counter_entries:
+            with contextlib.suppress(ValueError, OverflowError):
+                counter_entries.write(database, [Entry.model_validate_json(text)])
 
 
 def _seal(database: sqlite3.Connection, notes: Notes, ledger: Ledger, kept: Path) -> None:

@@ -5,6 +5,7 @@ are only read, and every page that is whole gives up its rows. The layout is tha
 """
 
 import contextlib
+import re
 import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ LOG_HEADER, FRAME_HEADER = 32, 24
 TABLE_LEAF, INDEX_LEAF, INDEX_INTERIOR = 13, 10, 2
 INTEGER_BYTES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
 LONGEST_ROW_BYTES = 64 * 2**20
+NUMBERED_NOTE = re.compile(r"highest_id|published\w*")
 UNREADABLE = (IndexError, ValueError, struct.error)
 
 Value = int | str | None
@@ -26,6 +28,7 @@ class Wreck:
     def __init__(self, path: Path, pause: Callable[[], None] = lambda: None) -> None:
         """`pause` is called for each page, and may raise to end the search."""
         self.notes: dict[str, int | str] = {}
+        self.counter_entries: list[str] = []
         self.revisions: list[tuple[int, int, int]] = []  # in order: each one's sequence, page and place in the page
         with contextlib.ExitStack() as opened:
             self._places: dict[int, tuple[BinaryIO, int]] = {}
@@ -60,13 +63,15 @@ class Wreck:
         for at in struct.unpack_from(f">{cells}H", page, 12 if page[0] == INDEX_INTERIOR else 8):
             with contextlib.suppress(*UNREADABLE):
                 if page[0] != TABLE_LEAF:
-                    name, value = self._row(page, at)
-                    if isinstance(name, str) and value is not None:
-                        pairs[name] = value
+                    match self._row(page, at):
+                        case [str(name), int() | str() as value]:
+                            pairs[name] = value
+                        case [int(), *_, str(text)]:
+                            self.counter_entries.append(text)
                 elif b'{"' in page[at : at + 48]:
                     self.revisions.append((_varint(page, _varint(page, at)[1])[0], number, at))
-        # Indexes also pair a name with a number, but only the notes pair a name with text.
-        if any(isinstance(value, str) for value in pairs.values()):
+        # Indexes also pair a name with a number, but only the notes pair a name with text, or have these names.
+        if any(isinstance(value, str) for value in pairs.values()) or all(map(NUMBERED_NOTE.fullmatch, pairs)):
             self.notes |= pairs
 
     def _page(self, number: int) -> bytes:

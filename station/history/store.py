@@ -180,7 +180,7 @@ class History(Journal):
 
     def _read(self, read: Callable[[str], Result], query: str, *values: object) -> list[Result]:
         """Under the guard, since a revision that cannot be parsed is damage."""
-        return self._guarded(lambda: [read(text) for (text,) in self._database.execute(query, values)])
+        return self._guarded(lambda: [read(text) for (text,) in self._database.execute(query, values).fetchall()])
 
 
 def _where(tests: Tests) -> tuple[str, list[Any]]:

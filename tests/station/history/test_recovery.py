@@ -1,5 +1,6 @@
 """What is left of a history after kills, damage and full disks, and what the station says about it."""
 
+import json
 import random
 import shutil
 import signal
@@ -13,6 +14,7 @@ from station.history import rescue
 from station.history.database import FILE_NAME, DiskFullError
 from station.history.rescue import Onlooker, RescueStoppedError
 from station.history.store import History
+from station.table.counter_log import Entry
 from tests.support.mosquitto import wait_until
 from tests.support.processes import StationProcess
 from tests.support.tables import Table
@@ -146,6 +148,20 @@ def test_whichever_pages_are_lost_the_rest_come_back_unchanged_and_any_loss_is_c
             found = [roll for roll in rolls(1, 40) if history.find(roll.id) == roll]
             assert len(found) == len(history.rolls(100)) >= 25
         assert (f"{40 - len(found)} rolls or corrections are lost" in said[0]) == (len(found) < 40)
+
+
+def test_a_rescue_brings_back_a_crowded_table_the_counters_log_and_how_far_the_feed_had_got(tmp_path):
+    parts = {f"player {n}": json.dumps({"presets": [n] * 10 * n}) for n in range(60)}
+    entries = [Entry(holder=1, position=(n, 0), before={"values": {}, "maxima": {}}, roll=n) for n in range(1, 11)]
+    with closing(History(tmp_path)) as history:
+        history.commit(rolls(1, 10), TABLE, entries=entries, parts=dict.fromkeys((*parts, "left"), TABLE))
+        history.commit([], parts=parts)
+        history.mark_published(history.unpublished(7)[-1][0])
+    spoil(tmp_path / FILE_NAME, lambda data: b"X" + data[1:])
+    with closing(History(tmp_path, onlooker=Onlooker())) as history:
+        assert (history.table_json(), history.table_parts()) == (TABLE, parts)
+        assert [entry for n in range(1, 11) for entry in history.entries_of(n)] == entries
+        assert [sequence for sequence, _ in history.unpublished(100)] == [8, 9, 10]
 
 
 def test_a_rescue_that_is_stopped_goes_on_from_where_it_was(tmp_path, monkeypatch):

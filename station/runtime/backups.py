@@ -27,7 +27,7 @@ from station.settings import Settings
 VERSION = 1
 MANIFEST, SETTINGS = "backup.json", "settings.toml"
 PROFILE_PATTERNS = ("*.json", "*.npz", "dice/*.json", "spheres/*.npz")
-PROFILE_MEMBER = re.compile(r"profile/((?:(?:dice|spheres)/)?(?!access\.json)\w[^/\\:]*\.(?:json|npz))", re.IGNORECASE)
+PROFILE_MEMBER = re.compile(r"(?i)profile/((?:(?:dice|spheres)/)?(?!access\.|gm-key\.)\w[^/\\:]*\.(?:json|npz))")
 LARGEST_TEXT_BYTES = 2**20
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValidationError, UnicodeError, sqlite3.DatabaseError)
 

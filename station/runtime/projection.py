@@ -71,7 +71,7 @@ class Projection:
 
     def may_back_up(self) -> bool:
         """A backup is the history as it is stored, with nothing withheld."""
-        return True
+        return self.viewer is Viewer.GAME_MASTER
 
     # The table now
 

@@ -5,15 +5,18 @@ import threading
 from collections.abc import Iterator
 from typing import IO
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 
 from station.errors import describe
-from station.web.access import may_change
-from station.web.routes.context import NEEDS_TOKEN, SiteContext, View
+from station.web.routes.context import NEEDS_TOKEN, View
 from station.web.routes.joining import PRIVATE
 
 CHUNK_BYTES = 2**18
+NEEDS_KEY = (
+    "a backup holds secret rolls, so it needs the game master's key; download it on the station's own screen, or "
+    "run `dicestation backup`"
+)
 
 router = APIRouter(prefix="/api", tags=["History"])
 _one_at_a_time = threading.Lock()
@@ -22,12 +25,10 @@ _one_at_a_time = threading.Lock()
 @router.get(
     "/backup", summary="The history, profile and settings", response_class=StreamingResponse, dependencies=[NEEDS_TOKEN]
 )
-def backup(view: View, context: SiteContext, request: Request) -> StreamingResponse:
-    """A zip file for `dicestation restore`. It holds no password, token or key."""
-    if not may_change(request, context.token):
-        raise HTTPException(403, "only those who have joined this station may back it up; scan its QR code")
+def backup(view: View) -> StreamingResponse:
+    """A zip file for `dicestation restore`. It needs the game master's key, and holds no password, token or key."""
     if not view.may_back_up():
-        raise HTTPException(403, "a backup holds every roll, secret ones too, so it needs the game master's key")
+        raise HTTPException(403, NEEDS_KEY)
     if not _one_at_a_time.acquire(blocking=False):
         raise HTTPException(429, "a backup is being made already; try again in a moment")
     try:

@@ -1,14 +1,17 @@
 // The Setup page's backup. It is fetched rather than linked, so that a refusal is shown and not saved as the file.
 
-import { complain } from "./api.js";
+import { complain, get } from "./api.js";
 import { h } from "./dom.js";
 
 const KEPT_MS = 60000; // for the browser to save it
 
-export async function downloadBackup({ currentTarget: button }) {
+/** It holds secret rolls, so it takes the game master's key, which the station's own screen can ask for. */
+export async function downloadBackup({ currentTarget: button }, key) {
   button.disabled = true;
   try {
-    const response = await fetch("/api/backup").catch(() => null);
+    if (!key && (await get("/api/access")).own_screen) key = (await get("/api/access/gm")).gm_token;
+    const headers = key ? { Authorization: `Bearer ${key}` } : {};
+    const response = await fetch("/api/backup", { headers }).catch(() => null);
     if (!response) throw new Error("The station did not answer. Check the connection and try again.");
     if (!response.ok) throw new Error((await response.json()).error);
     const download = /filename="(.+)"/.exec(response.headers.get("Content-Disposition"))[1];

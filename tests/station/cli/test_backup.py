@@ -134,11 +134,16 @@ def test_only_a_profiles_files_are_unpacked_and_no_file_is_overwritten(tmp_path,
     assert ["already exists" in (error := capsys.readouterr().err), "no history in" in error] == [True, True]
 
 
-def test_a_backup_is_served_to_those_who_have_joined_and_to_no_visitor(tmp_path):
+def test_a_backup_is_served_to_the_game_master_alone(tmp_path):
     with serving(tmp_path) as site:
         site.send("answer", answer=[4])
-        assert site.http.get("/api/backup", headers=FROM_ELSEWHERE).status_code == 403
-        (tmp_path / "a.zip").write_bytes(site.http.get("/api/backup").content)
+        key, token = site.http.get("/api/access/gm").json()["gm_token"], site.http.get("/api/access").json()["token"]
+        for headers in ({}, FROM_ELSEWHERE, FROM_ELSEWHERE | {"Authorization": f"Bearer {token}"}):
+            assert site.http.get("/api/backup", headers=headers).status_code == 403
+        reply = site.http.get("/api/backup", headers=FROM_ELSEWHERE | {"Authorization": f"Bearer {key}"})
+    (tmp_path / "a.zip").write_bytes(reply.content)
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        assert key.encode() not in b"".join(map(archive.read, archive.namelist()))
     assert run("restore", tmp_path / "a.zip", "--data", tmp_path / "new/data") == 0
     with running_station(tmp_path / "new") as station:
         assert [roll["outcome"] for roll in station.history.rolls()] == [{"total": 4}]

@@ -105,9 +105,14 @@ def test_a_calibration_or_a_lesson_that_is_left_ends_though_its_page_is_open(tmp
         station.pipeline.handle(BowlRest(0, 0.0, bowl.draw(bowl.roll([PaintedSphere("yellow", seed=1)], 0))))
         wait_until(lambda: station.state()["teaching"]["rolls"] == 1, 60)
         assert station.state()["prompt"] == "Ann's sphere is being taught, so throws are not read"
+        for other in ({"type": "calibrate", "action": "start"}, teach | {"owner": "Bo"}):
+            with pytest.raises(Refusal, match="Ann's sphere is being taught"):
+                station.submit(other)
         left_alone("teaching")
         station.submit({"type": "calibrate", "action": "start"})
         assert station.state()["prompt"] == "The camera is being calibrated, so throws are not read"
+        with pytest.raises(Refusal, match="being calibrated"):
+            station.submit(teach)
         station.submit({"type": "cancel"})  # which clears the last notice
         left_alone("calibration")
         station.submit(teach)

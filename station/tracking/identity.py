@@ -30,6 +30,7 @@ TAKEN = 0.7  # of a die that a hand was over
 KNOCKED_OUT = 8.0  # a die that is struck hardly ever leaves the tray
 SHORTEST_RETHROW_S = 0.5
 LONGEST_KNOCK_S = 1.0
+SETTING_DOWN_S = 1.0
 WAVED_JOLTS = 4
 
 
@@ -88,7 +89,7 @@ class Identifier:
         # Five dice can also show the slant of a camera that has moved round them.
         for fitter, least in ((cv2.estimateAffinePartial2D, needed), (cv2.estimateAffine2D, max(5, needed))):
             fit, agreeing = fitter(starts, ends, ransacReprojThreshold=0.7 * max(seen[0].box[2:]))
-            if fit is not None and 0.4 < np.linalg.det(fit[:, :2]) < 2.5:
+            if fit is not None and np.isfinite(fit).all() and 0.4 < np.linalg.det(fit[:, :2]) < 2.5:
                 agreed = (len(np.unique(points[agreeing.ravel() > 0], axis=0)) for points in (starts, ends))
                 if min(agreed) >= least:
                     return True
@@ -189,11 +190,14 @@ class Identifier:
             return cost + (
                 0 if old.likeness(seen) >= SAME_LOOK else UNLIKELY * min(old.distance(seen), 1) / len(self._moved)
             )
-        gap_s = old.departure.time_s, seen.arrival.time_s
-        carried_off = seen.rolled or self._trail.hand_went_away(*gap_s)
-        return cost + (
-            2 * UNLIKELY / len(self._moved) if carried_off and gap_s[1] - gap_s[0] > SHORTEST_RETHROW_S / 2 else 0
-        )
+        left_s, came_s = old.departure.time_s, seen.arrival.time_s
+        if came_s - left_s < SHORTEST_RETHROW_S / 2:
+            return cost
+        if seen.rolled or self._trail.hand_went_away(left_s, came_s):
+            return cost + 2 * UNLIKELY / len(self._moved)
+        if came_s - left_s > SETTING_DOWN_S and not self._trail.seen_sliding(old.small, seen.small, left_s, came_s):
+            return cost + _any_face(seen) + 1.5  # long enough in the hand to have been shaken and dropped
+        return cost
 
     def _knocked(self, seen: SeenDie, old: EarlierDie, nearby: float) -> float:
         way, left_s = old.departure.way, old.departure.time_s
@@ -207,7 +211,12 @@ class Identifier:
         if came_s - left_s < (SHORTEST_RETHROW_S if way is Exit.HAND else LONGEST_KNOCK_S):
             return cost
         away = seen.rolled or self._trail.absent_s(old.small, seen.small, left_s, came_s) > 0.1
-        return cost + (UNLIKELY if away else 1 + 2.5 * old.distance(seen))
+        if away:
+            return cost + UNLIKELY
+        struck_unseen = (self._unmoved or len(self._missing) == 1) and any(each.rolled for each in self._seen)
+        if turned and struck_unseen and not self._trail.hand_went_away(left_s, came_s):
+            return cost + 1.5  # struck under the hand that threw; it could as well have been picked up and thrown
+        return cost + 1 + 2.5 * old.distance(seen)  # fingers push a die only a little way
 
     def _faces(self, explanation: Explanation) -> Counter[tuple[str, int, str]]:
         dice = (self._seen[index].die for index in explanation.thrown)

@@ -9,12 +9,11 @@ from station.tracking.events import Awaited
 from station.tracking.evidence import SAME_LOOK, EarlierDie, SeenDie, middle, same_face
 from station.tracking.identity import Identifier
 from station.tracking.known import Account, Entry, Fate, KnownDie, Role
-from station.tracking.snapshots import Snapshot
+from station.tracking.snapshots import FIRST_LOOK_S, SECOND_LOOK_S, Snapshot
 from vision.dice.values import DiceHints, DiceReading, Die, Doubt
 from vision.pixels import Array, Box, Image
-from vision.stillness import change
 from vision.stillness.difference import Difference
-from vision.stillness.hands import meet, scaled, share_within, within
+from vision.stillness.hands import scaled, share_within
 from vision.stillness.motion import Moment
 from vision.stillness.template_match import UNCHANGED_LOOK, likeness_between, overlap
 from vision.stillness.trail import Trail, left_bare
@@ -88,28 +87,29 @@ class Comparison:
         """In the full picture: what has come to lie clear of the hands, and is none of these dice."""
         boxes, die_px = self._sizes(dice)
         hands = self._difference.hands(boxes) if dice else self._hands
-        return [self.now.large(box) for box in self._difference.arrivals(hands, boxes, die_px) if self._is_fresh(box)]
+        found = self._difference.arrivals(hands, boxes, die_px)
+        return [self.now.large(box) for box in found if self._is_fresh(box) and self._could_have_landed(box)]
+
+    @property
+    def too_soon_to_tell(self) -> bool:
+        """Whether a hand may yet be in view that the colours do not show: blurred, a dark one passes for a shadow."""
+        reaching = self._difference.hides_floor(self.now.moment.hand, self._die_px)
+        return self.now.quiet_s < (SECOND_LOOK_S if reaching else FIRST_LOOK_S)
 
     def reading_if_nothing_came(self) -> DiceReading | None:
         """The known dice that still lie there, if plainly all that has happened is that others were taken."""
         if not self._baseline.read:
             return None
-        then, now = self._before.moment, self.now.moment
-        changed = change.moved_between(change.Glimpse(then.grey), change.Glimpse(now.grey), camera=self._step)
-        lying = []
+        lying, emptied = [], []
         for old in (old for old in self._baseline.dice if not old.hidden):
             box = self.now.carry(old.die.box, self._before)
             if old.look.likeness(self.now.image, middle(box), reach=0.05) >= UNCHANGED_LOOK:
                 lying.append(replace(old.die, box=box))
-            elif changed is not None and left_bare(then, now, self._before.small(old.die.box)):
-                within(changed, scaled(box, self.now.scale, grown=0.4))[:] = 0
+            elif left_bare(self._before.moment, self.now.moment, self._before.small(old.die.box)):
+                emptied.append(self.now.small(box))
             else:
                 return None
-        if changed is not None and self._hands is not None:
-            changed &= ~self._hands | self.now.region.inner
-        if changed is not None and meet(changed, self.now.region.whole) >= 3:
-            return None
-        return DiceReading(tuple(lying))
+        return None if self._difference.gained_edges(emptied, self._die_px) else DiceReading(tuple(lying))
 
     def hints(self, rig_hints: DiceHints, awaited: Awaited) -> DiceHints:
         arrivals, count = self.arrivals(), None
@@ -140,7 +140,7 @@ class Comparison:
 
         entries = tuple(map(entry, everything))
         found = {each.earlier for each in entries}
-        fates = {old: Fate.THERE if old in found else self._fate(old, reading, hands) for old in self._baseline.dice}
+        fates = {old: Fate.THERE if old in found else self._fate(old, reading) for old in self._baseline.dice}
         thrown = [free[index] for index in best.thrown]
         unexplained = self._unexplained(reading, hands)
         since_s = max([trail.loose_s, *(seen.arrival.time_s for seen in thrown)])
@@ -161,6 +161,13 @@ class Comparison:
     def _is_fresh(self, small_box: Box) -> bool:
         return self.trail.stirred(small_box) and share_within(self.now.restless, small_box) < 0.5
 
+    def _could_have_landed(self, small_box: Box) -> bool:
+        """Sleeves and their shadows come and go at the picture's edge, so a thing there must have been seen to roll."""
+        left, top, width, height = small_box
+        rows, columns = self.now.moment.grey.shape
+        at_border = min(left, top, columns - left - width, rows - top - height) <= 2
+        return max(width, height) < 4 * min(width, height) and (not at_border or self.trail.arrival(small_box).rolled)
+
     def _is_held(self, seen: SeenDie, hands: Array | None, earlier: Sequence[EarlierDie]) -> bool:
         """Fingers all but surround a die that they hold, and touch a fingernail that is taken for a die."""
         share = share_within(hands, scaled(seen.small, 1, grown=0.5))
@@ -177,13 +184,18 @@ class Comparison:
     def _looks_unchanged(self, old: KnownDie) -> bool:
         return old.look.likeness(self.now.image, middle(self.now.carry(old.die.box, self._before))) > SAME_LOOK
 
-    def _fate(self, old: KnownDie, reading: DiceReading, hands: Array | None) -> Fate:
+    def _fate(self, old: KnownDie, reading: DiceReading) -> Fate:
         """Of a die that was not found."""
         place = self.now.small(self.now.carry(old.die.box, self._before))
         if old.gone or any(overlap(place, self.now.small(die.box)) for die in reading.dice):
             return Fate.GONE
         unseen = self._difference.whole_view or self._difference.light.max() < 1 / DARK**2
-        if unseen or share_within(hands, place) > 0.3 or not self.trail.stirred(place) or self._looks_unchanged(old):
+        if (
+            unseen
+            or share_within(self.now.moment.hand, place) > 0.05
+            or not self.trail.stirred(place)
+            or self._looks_unchanged(old)
+        ):
             return Fate.HIDDEN
         return Fate.GONE
 

@@ -12,10 +12,10 @@ import cv2
 from station.tracking.cycle import TRANSITIONS, Action, Cue, Phase
 from station.tracking.events import Awaited, Event, Knock, Notice, Taken, TrayThrow
 from station.tracking.known import Fate, KnownDie, Role
-from station.tracking.pending import SETTLED_S, PendingRest
+from station.tracking.pending import PendingRest
 from station.tracking.rests import Baseline, Comparison, Rest
 from station.tracking.rests import ReadDice as ReadDice
-from station.tracking.snapshots import FIRST_LOOK_S, FURNITURE_S, LINGERING_S, PATIENCE_S, Observation, Snapshot
+from station.tracking.snapshots import FURNITURE_S, LINGERING_S, PATIENCE_S, SECOND_LOOK_S, Observation, Snapshot
 from vision.dice.values import DiceHints
 from vision.pixels import Box, Image
 from vision.stillness.motion import Moment
@@ -118,10 +118,10 @@ class TrayTracker:
             unchanged = None
         complete = rest.cover is None or 0 < self.awaited.count <= len(rest.thrown)
         reading = PendingRest(rest, complete and (rest.cover is None or rest.rolled), unchanged)
-        if rest.thrown or (rest.boxes and rest.cover is None and not snapshot.stirring):
+        if rest.thrown or (rest.boxes and rest.cover is None and not comparison.too_soon_to_tell):
             self._again = False
             yield from self._advance(Cue.LANDED if reading.complete else Cue.HALF_SEEN, reading)
-        elif (rest.cover is None and not snapshot.stirring) or snapshot.quiet_s >= FURNITURE_S or self._again:
+        elif (rest.cover is None and not comparison.too_soon_to_tell) or snapshot.quiet_s >= FURNITURE_S or self._again:
             yield from self._advance(Cue.NOTHING_NEW, reading)
 
     def _worth_reading(self, comparison: Comparison) -> bool:
@@ -132,7 +132,7 @@ class TrayTracker:
         if self._moved_s <= self._read_s:
             return False
         if comparison.arrivals():
-            return snapshot.moment.time_s - comparison.trail.loose_s >= SETTLED_S - FIRST_LOOK_S
+            return snapshot.moment.time_s - comparison.trail.loose_s >= SECOND_LOOK_S
         return not snapshot.stirring and cover is not None and cv2.countNonZero(cover) < LARGEST_HEAP * cover.size
 
     def _worth_reading_again(self, pending: PendingRest, comparison: Comparison) -> bool:

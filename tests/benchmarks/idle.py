@@ -41,15 +41,16 @@ class StillCamera:
     def show(self, image):
         clean, rng = small_grey(image) if self._small_stream else image, np.random.default_rng(0)
         grains = (rng.integers(-NOISE_LEVELS, NOISE_LEVELS + 1, clean.shape, np.int8) for _ in range(GRAINS))
-        self._pictures = image, deque(cv2.add(clean, grain, dtype=cv2.CV_8U) for grain in grains)
+        small = Frame.of(image, 0, 0.0).colour
+        self._pictures = image, small, deque(cv2.add(clean, grain, dtype=cv2.CV_8U) for grain in grains)
 
     def read(self, timeout_s=2.0):
         self._due_s = max((self._due_s or 0) + 1 / FPS, time.monotonic() - 1)
         time.sleep(max(0.0, self._due_s - time.monotonic()))
-        image, noisy = self._pictures
+        image, small, noisy = self._pictures
         noisy.rotate()
         self.frames_given += 1
-        fetchers = (image.copy, noisy[0].copy) if self._small_stream else (noisy[0].copy,)
+        fetchers = (image.copy, noisy[0].copy, small.copy) if self._small_stream else (noisy[0].copy,)
         return Frame(self.frames_given, self.frames_given / FPS, *fetchers)
 
     def close(self):

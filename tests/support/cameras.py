@@ -18,8 +18,9 @@ FPS = 30
 class FaultyCamera:
     """`fault` is None, "unplugged", "frozen" (the same picture for ever) or "hung" (a read that never returns)."""
 
-    def __init__(self, fault=None):
-        self.fault = fault
+    def __init__(self, fault=None, read_s=0.0, drops_every=0):
+        """A reading lasts `read_s` by the camera's clock, and one frame in `drops_every` is lost."""
+        self.fault, self._read_s, self._drops_every = fault, read_s, drops_every
         self.picture = None  # shown in place of the tray
         self.freeze_on = None  # a shot at which the picture freezes
         self._shots = deque()
@@ -46,9 +47,10 @@ class FaultyCamera:
         while self.fault == "hung":
             time.sleep(0.02)
         self._open()
-        if self._shots:
-            self._show(self._shots.popleft())
-        self._index += 1
+        for _ in range(2 if self._drops_every and self._index % self._drops_every == 0 else 1):
+            if self._shots:
+                self._show(self._shots.popleft())
+            self._index += 1
         image = (self._scene.image if self.picture is None else self.picture).copy()
         if self.fault != "frozen" and self._shot != self.freeze_on:
             image[:4, :] ^= np.random.default_rng(self._index).integers(0, 4, image[:4].shape, np.uint8)
@@ -68,4 +70,6 @@ class FaultyCamera:
             self._shot, self._scene = shot, draw_shot(TRAY, shot)
 
     def _read_dice(self, image, hints):
+        done = self._index + self._read_s * FPS
+        wait_until(lambda: self._index >= done)
         return true_reading(TRAY, *self._shown[id(image)])

@@ -56,6 +56,21 @@ def random_evening(tray, seed, steps=6, fps=30.0, tremor_px=0.0):
     return film, expected, story
 
 
+def bouncing_evening(tray, seed, throws=4):
+    """Dice bounce out of a hand that lingers, among old dice of which it has taken some. Gives the film and faces."""
+    film, expected = Film(tray, seed=seed).rest(0.2), []
+    rng = film.rng
+    for _ in range(throws):
+        taken = [die for die in film.dice if rng.random() < (0.3 if len(film.dice) < 5 else 0.9)]
+        film.pick_up(*taken)
+        sets = [("d6", str(rng.choice(COLOURS))) for _ in range(rng.integers(1, 4))]
+        film.reach(rng.uniform(-70, 70), rng.uniform(75, 110), spread=0.4).linger(rng.uniform(0.2, 0.5))
+        thrown = film.toss(*tray.scatter(rng, sets), vigour=rng.uniform(1, 1.4))
+        film.linger(rng.uniform(0, 0.8)).withdraw().rest(0.5)
+        expected.append(sorted(die.value for die in thrown))
+    return film, expected
+
+
 def _hand_held(shots, tremor_px, rng):
     drift, shaken = np.zeros(2), []
     for shot in shots:

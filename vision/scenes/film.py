@@ -9,6 +9,7 @@ import numpy as np
 
 from vision.dice.values import FACES
 from vision.pixels import Image, Point
+from vision.scenes.bouncing import bounce
 from vision.scenes.hands import Hand
 from vision.scenes.tray import DrawnDie, Scene, Tray
 
@@ -98,6 +99,24 @@ class Film:
             start_mm = -self.tray.size_mm[0] / 2 - 10, 0.6 * die.y_mm + self.rng.uniform(-15, 15)
             paths.append(tumble(die, start_mm, self.frames(seconds + place * apart_s), self.rng))
         return self.move(paths, dice)
+
+    def toss(self, *dice: DrawnDie, vigour: float = 1.0) -> list[DrawnDie]:
+        """Dice bounce in from under the palm, or with no hand over the left edge. Returns them as they then lie."""
+        width_mm, height_mm = self.tray.size_mm
+        start_mm = (self.hand.x_mm, self.hand.y_mm) if self.hand else (-width_mm / 2 - 25, 0.0)
+        walls_mm, old = (0.46 * width_mm, 0.44 * height_mm), len(self.dice)
+        for frame in bounce(self.dice, dice, start_mm, walls_mm, self.fps, self.rng, vigour):
+            self.dice = frame
+            self.add()
+        return self.dice[old:]
+
+    def linger(self, seconds: float) -> "Film":
+        """The hand stays where it is, as nearly as a hand does."""
+        start = self.hand
+        for step in range(self.frames(seconds)):
+            self.hand = start and replace(start, x_mm=start.x_mm + 1.5 * np.sin(6 * step / self.fps))
+            self.add()
+        return self
 
     def move(self, paths: Sequence[Sequence[DrawnDie]], ends: Sequence[DrawnDie]) -> "Film":
         """Each die takes its poses, and then lies at its end. With no ends, a later move takes the dice on."""

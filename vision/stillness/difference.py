@@ -100,6 +100,11 @@ class Difference:
             if blob.arrived(self._contrast_before, self._contrast_now, 2) and not self._is_shadow(blob, dice)
         ]
 
+    def gained_edges(self, emptied: Sequence[Box], die_px: float | None) -> bool:
+        """Whether there are new edges enough for a die, even one of the floor's own colour, but for in these boxes."""
+        edges: Array = _without(self._new_edges, emptied) & (~self._reaching | self._region.inner)
+        return self.whole_view or meet(edges, self._region.whole) >= (die_px or SMALLEST_DIE_PX)
+
     def anything_wider_than(self, width_px: float) -> bool:
         changed = cv2.bitwise_and(self._changed, self._region.whole)
         return self.whole_view or cv2.countNonZero(cv2.erode(changed, disc(width_px))) > 0

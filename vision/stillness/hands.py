@@ -84,6 +84,10 @@ def meet(one: Array, other: Array) -> int:
     return cv2.countNonZero(cv2.bitwise_and(one, other))
 
 
+def boxes_meet(one: Box, other: Box) -> bool:
+    return all(one[i] < other[i] + other[i + 2] and other[i] < one[i] + one[i + 2] for i in (0, 1))
+
+
 def share_within(mask: Array | None, box: Box) -> float:
     """How much of a box a mask covers."""
     if mask is None:

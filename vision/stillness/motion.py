@@ -15,7 +15,18 @@ from vision.pixels import Array, Box, Image, Point
 from vision.stillness import change
 from vision.stillness.camera_motion import Bearings
 from vision.stillness.change import DIE_TONES, NO_MOVE, Glimpse
-from vision.stillness.hands import WHOLE_VIEW, Region, blobs, disc, find_hands, meet, within
+from vision.stillness.hands import (
+    WHOLE_VIEW,
+    Blob,
+    Region,
+    blobs,
+    boxes_meet,
+    disc,
+    find_hands,
+    meet,
+    share_within,
+    within,
+)
 
 HAND_TONES = 13  # a hand differs from the tray by at least this much
 BLINDING_TONES = 45  # the light has more than halved or doubled
@@ -61,6 +72,7 @@ class Motion:
         self.camera = self._anchor_camera = NO_MOVE  # from the backdrop
         self._origin = self._travelled = NO_MOVE  # from the first picture, to the backdrop and to the anchor
         self._reaching: Array | None = None
+        self._loose: tuple[Box, ...] = ()
         self._trusted = False  # whether the backdrop is known to have no hand in it
         self._time_s = -math.inf
         self._slack = slack
@@ -110,6 +122,7 @@ class Motion:
             earlier = self._reaching
             self.hand, self._reaching = self._find_hands(moved, colour())
             boxes, loose, inner = self._sort_out(moved, earlier)
+        self._loose = loose
         if boxes or shift_px > 2:
             self._anchor, self._anchor_camera, self._travelled = self.now, self.camera, travelled
         if drifted and not boxes and self.hand is None:
@@ -192,12 +205,15 @@ class Motion:
         clear = cv2.subtract(crisp, reach)
         solid = clear | (moved & reach)
         found = list(blobs(cv2.dilate(moved, np.ones((5, 5), np.uint8))))
-        loose = tuple(
-            blob.box
-            for blob in found
-            if not blob.at_border
-            and cv2.countNonZero(within(clear, blob.box)) >= max(3, 0.3 * cv2.countNonZero(within(solid, blob.box)))
-        )
+
+        def is_loose(blob: Blob) -> bool:
+            if blob.at_border:  # fingertips come from outside; a die has rolled there
+                rolled_there = any(boxes_meet(blob.box, box) for box in self._loose)
+                return rolled_there and share_within(self.hand, blob.box) == 0 and meet(blob.mask, crisp) >= 3
+            own = cv2.countNonZero(within(clear, blob.box))
+            return own >= max(3, 0.3 * cv2.countNonZero(within(solid, blob.box)))
+
+        loose = tuple(blob.box for blob in found if is_loose(blob))
         return tuple(blob.box for blob in found), loose, meet(crisp, self.region.inner) >= 3
 
     def _without_restless(self, moved: Array | None, elapsed_s: float) -> Array | None:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Box, Image, Point
-from vision.stillness.hands import scaled, share_within
+from vision.stillness.hands import boxes_meet, scaled, share_within
 from vision.stillness.motion import Moment
 
 IN_PLACE = 0.85  # correlation at which a die is in its place, and turned as it lies
@@ -53,7 +53,7 @@ class Trail:
     def stirred(self, box: Box) -> bool:
         """Whether anything has moved in a box of the last picture."""
         places = zip(self.moments[1:], self._places(box, self.last)[1:], strict=True)
-        return any(_meet(place, other) for moment, place in places for other in moment.moved)
+        return any(boxes_meet(place, other) for moment, place in places for other in moment.moved)
 
     def arrival(self, box: Box) -> Arrival:
         """Of the die in a box of the last picture. A hand that passed over it since makes no difference."""
@@ -100,6 +100,21 @@ class Trail:
             and _bare(moment, new_place, self.last.grey, reached)
         )
 
+    def seen_sliding(self, left: Box, reached: Box, start_s: float, end_s: float) -> bool:
+        """Whether a die's face showed between two times, on its way from a box of the first picture to the last's."""
+        way = [moment for moment in self.moments if start_s <= moment.time_s < end_s]
+        samples = way[len(way) // 6 :: max(1, len(way) // 3)]
+        x, y, width, height = cv2.boundingRect(np.array([_middle(left), _middle(reached)], np.float32))
+        size = max(*left[2:], *reached[2:])
+        looks = [
+            _turned(moment.grey, box, angle_deg)
+            for moment, box in ((self.first, left), (self.last, reached))
+            for angle_deg in (0, -15, 15)
+        ]
+        windows = (_cut(moment.grey, (x, y, width, height), 2 * size) for moment in samples)
+        found = (any(_best_match(window, look) >= IN_PLACE for look in looks) for window in windows)
+        return sum(found) > len(samples) / 2
+
     def hand_went_away(self, start_s: float, end_s: float) -> bool:
         """Whether at some moment between two times no hand was in view."""
         return any(not _hand_in_view(moment) for moment in self.moments if start_s < moment.time_s < end_s)
@@ -135,7 +150,7 @@ class Trail:
 def stays(then: Moment, now: Moment, box: Box) -> bool:
     """Whether what was in a box is still there, as it was, though the camera shook or a shadow fell on it."""
     window = _cut(now.grey, carried(box, then, now), max(SLACK_PX, max(box[2:]) // 4))
-    return bool(cv2.matchTemplate(window, _cut(then.grey, box), cv2.TM_CCOEFF_NORMED).max() >= IN_PLACE)
+    return _best_match(window, _cut(then.grey, box)) >= IN_PLACE
 
 
 def left_bare(then: Moment, now: Moment, box: Box) -> bool:
@@ -161,12 +176,20 @@ def _hand_in_view(moment: Moment) -> bool:
 
 def _loose_near(moment: Moment, place: Box, sizes: float) -> bool:
     return any(
-        _meet(scaled(place, 1, grown=sizes), box) and min(box[2:]) > 0.6 * min(place[2:]) for box in moment.loose
+        boxes_meet(scaled(place, 1, grown=sizes), box) and min(box[2:]) > 0.6 * min(place[2:]) for box in moment.loose
     )
 
 
-def _meet(one: Box, other: Box) -> bool:
-    return all(one[i] < other[i] + other[i + 2] and other[i] < one[i] + one[i + 2] for i in (0, 1))
+def _best_match(window: Array, look: Array) -> float:
+    return float(cv2.matchTemplate(window, look, cv2.TM_CCOEFF_NORMED).max())
+
+
+def _turned(grey: Image, box: Box, angle_deg: float) -> Array:
+    """The middle of a die, turned. Its outline is left out, since a finger may be against it."""
+    side = max(3, round(0.8 * min(box[2:])))
+    matrix = cv2.getRotationMatrix2D(_middle(box), angle_deg, 1)
+    matrix[:, 2] += (side - 1) / 2 - np.array(_middle(box))
+    return cv2.warpAffine(grey, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
 
 
 def _middle(box: Box) -> Point:

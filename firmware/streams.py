@@ -61,6 +61,8 @@ class StreamCamera(ThreadedCamera):
 
     def __init__(self, stream: Stream, locked: Mapping[str, float], mains_hz: int):
         _require_answer(stream)
+        # OpenCV 4.11 would try UDP first, where a lost packet smears the picture.
+        os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp")
         limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, READ_TIMEOUT_MS]
         with opencv_log.silenced():
             capture = cv2.VideoCapture(stream.address, cv2.CAP_FFMPEG, [*limits, cv2.CAP_PROP_N_THREADS, 2])

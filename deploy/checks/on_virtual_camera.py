@@ -163,6 +163,7 @@ def test_control_names_and_numbers_are_libcameras():
         (picamera.AF_RANGE_FULL, controls.AfRangeEnum.Full),
         (picamera.AF_TRIGGER_START, controls.AfTriggerEnum.Start),
         (picamera.AF_STATE_SCANNING, controls.AfStateEnum.Scanning),
+        (picamera.AF_STATE_FAILED, controls.AfStateEnum.Failed),
         (picamera.FLICKER_MODE_MANUAL, controls.AeFlickerModeEnum.Manual),
     ):
         assert ours == theirs.value

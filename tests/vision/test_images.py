@@ -2,13 +2,13 @@
 
 import io
 import struct
+import subprocess
 import sys
 import zlib
 
 import cv2
 import numpy as np
 import PIL.Image
-import psutil
 import pytest
 
 from vision.images import ImageError, decode_image, load_image
@@ -112,15 +112,16 @@ def test_a_bad_file_gets_one_line_with_its_name_and_a_remedy(tmp_path, capfd, na
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space")
 def test_a_photo_too_large_for_the_memory_is_not_called_damaged():
-    import resource
-
-    data, limits = saved(np.zeros((6000, 6000), np.uint8), "JPEG", "RGB"), resource.getrlimit(resource.RLIMIT_AS)
-    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 50 * 10**6, limits[1]))
-    try:
-        with pytest.raises(ImageError, match="not enough memory to read the picture"):
-            decode_image(data)
-    finally:
-        resource.setrlimit(resource.RLIMIT_AS, limits)
+    program = """
+import resource, sys, psutil
+from vision.images import decode_image
+data = sys.stdin.buffer.read()
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 50 * 10**6,) * 2)
+decode_image(data)
+"""
+    photo = saved(np.zeros((6000, 6000), np.uint8), "JPEG", "RGB")
+    said = subprocess.run([sys.executable, "-c", program], input=photo, capture_output=True).stderr.decode()
+    assert "ImageError: there is not enough memory to read the picture" in said
 
 
 def test_a_missing_file_and_a_folder(tmp_path):

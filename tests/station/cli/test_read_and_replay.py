@@ -165,3 +165,8 @@ def test_a_damaged_or_newer_recording_says_so(command, tmp_path, notes, complain
     (tmp_path / "recording.json").write_text(notes)
     assert command("replay", tmp_path, status=1) == []
     assert complaint in command.error
+
+
+def test_replaying_a_missing_file_is_no_surprise(tmp_path, capsys):
+    assert main(["replay", str(tmp_path / "gone.mp4")]) == 1
+    assert capsys.readouterr().err.startswith(f"dicestation: {tmp_path / 'gone.mp4'} does not exist")

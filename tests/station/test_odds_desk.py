@@ -49,7 +49,7 @@ def test_a_lost_child_is_replaced(desk):
     (child,) = desk.processes()
     child.kill()
     child.wait(60)
-    assert desk.get("politiks", "exposure", {"volcano": 11})["summary"] == "50% exposed"
+    assert desk.get("politiks", "exposure", {"volcano": 11})["summary"] == "Exposed: 50%"
 
 
 def test_bad_questions_get_an_answer_too(desk):

@@ -57,9 +57,10 @@ export async function send(command, timeoutMs = TIMEOUT_MS) {
   const id = again ? unanswered.id : crypto.getRandomValues(new Uint32Array(3)).join("-");
   const attempt = () => post("/api/commands", { ...command, id }, timeoutMs);
   unanswered = null;
+  fill(byId("toast"));
   try {
     const reply = await attempt().catch((error) => (error.message === UNREACHABLE ? attempt() : Promise.reject(error)));
-    tell(again && reply.repeat ? "That had arrived the first time, so it counts once." : "");
+    if (again && reply.repeat) tell("That had arrived the first time, so it counts once.");
     return reply;
   } catch (error) {
     if (error.message === UNREACHABLE) unanswered = { key, id, dialog: topDialog(), at: Date.now() };

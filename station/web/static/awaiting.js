@@ -6,35 +6,40 @@ import { diceRows } from "./dice.js";
 import { button, h, singleTap } from "./dom.js";
 import { oddsLine } from "./odds.js";
 import { zoom } from "./photo.js";
+import { droppedLine, waysBack } from "./recovery.js";
 import { byline, pieces } from "./result.js";
 import { settings } from "./settings.js";
 import { asking, meaning, what, who } from "./words.js";
 
 const CHECKS_IN_FULL = 2;
+const DROPPED_SHOWN = 2;
 const SHORT_PROMPT = 30;
 
 export const optionButton = ({ label, command }, classes = "") => button(label, singleTap(() => send(command)), classes);
 const paintButton = ({ label, command }) => button([paintDot(command.reply), label], singleTap(() => send(command)), "paints");
 
-/** What the station is really waiting for, and under it the lesser prompt, if there is one. */
-export function headlineOf({ prompt, awaiting: [first], question, mode, typing, claiming }) {
-  const asked = asking(prompt, first);
-  if (question) return [question, asked];
-  if (mode) return [mode, "Dice can still be typed."];
-  if (!typing || first?.needs.type === "choice") return [asked];
-  if (claiming) return [asked, "There is no camera to read them."];
-  return [`${asked}, then type ${first?.needs.type === "bowl" ? "the contacts" : "the dice"} in`, !first && "There is no camera to read them."];
+const NO_CAMERA = "There is no camera to read them.";
+
+/** What the station is really waiting for, and beside it the lesser prompt, if there is one. */
+function headlineOf({ prompt, own, yours, question, paused, typing, claiming }) {
+  const asked = asking(prompt, own ?? {});
+  if (question) return [question, own?.begun && asked !== "Answer the question" && `Or: ${asked}`];
+  if (paused) return ["Throws are not read", "Dice can still be typed."];
+  if (!typing || !yours || own?.needs?.type === "choice") return [asked];
+  if (claiming) return [asked, NO_CAMERA];
+  return [`${asked}, then type ${own?.needs?.type === "bowl" ? "the contacts" : "the dice"} in`, !own && NO_CAMERA];
 }
 
+/** `own` is the roll that this device's dice go to, or null for a plain one; `others` are the rest. */
 export function awaitingView(now) {
-  const { awaiting, notices } = now;
-  const line = (waiting, index) => {
+  const { own, others, notices, dropped, question } = now;
+  const line = (waiting) => {
     const words = [
-      index > 0 && asking(waiting.prompt, waiting),
+      waiting !== own && asking(waiting.prompt, waiting),
       what(waiting),
       meaning(waiting.understood),
       settings(waiting),
-      index > 0 && oddsLine(waiting.odds, waiting),
+      waiting !== own && !waiting.begun && oddsLine(waiting.odds, waiting),
     ];
     const options = waiting.options.map((option) => optionButton(option, "primary"));
     return [
@@ -42,16 +47,17 @@ export function awaitingView(now) {
       options.length > 0 && h("div.options.changes", { role: "group", "aria-label": waiting.prompt }, options),
     ];
   };
-  const [first] = awaiting;
-  const inFull = awaiting.filter((each) => each === first || each.begun || each.options.length || awaiting.length <= CHECKS_IN_FULL);
-  const others = awaiting.filter((each) => !inFull.includes(each));
+  const inFull = others.filter((each) => each.begun || each.options.length || others.length < CHECKS_IN_FULL);
+  const brief = others.filter((each) => !inFull.includes(each));
   const [asked, lesser] = headlineOf(now);
-  const odds = lesser || (first && !first.begun && oddsLine(first.odds, first));
+  const beside = lesser || (own && !own.begun && !question && oddsLine(own.odds, own));
   return [
-    h("div.asked", h(`p.prompt.${asked.length > SHORT_PROMPT ? "long" : ""}`, asked), odds && h("p.chance", odds)),
+    h("div.asked", h(`p.prompt.${asked.length > SHORT_PROMPT ? "long" : ""}.${question ? "repeated" : ""}`, asked), beside && h("p.chance", beside)),
+    own && line(own),
     inFull.map(line),
-    others.length > 0 && h("p.armed.others", inBrief(others)),
+    brief.length > 0 && h("p.armed.others", inBrief(brief)),
     notices.map((notice) => h("p.notice", notice)),
+    dropped.slice(0, DROPPED_SHOWN).map(droppedLine),
   ];
 }
 
@@ -70,6 +76,7 @@ export function progressView(waiting, questioned) {
     byline(waiting, h("span.settings", settings(waiting))),
     h("div.headline", h("p.figure.sentence", held || asking(waiting.prompt, waiting))),
     pieces(waiting),
+    waiting.roll && h("div.row", waysBack({ id: waiting.roll, status: "waiting" })),
   );
 }
 

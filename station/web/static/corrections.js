@@ -4,12 +4,14 @@ import { complain, get, send } from "./api.js";
 import { PAINTS, contactPointer, otherEnd, paintDot, sphereName } from "./bowl.js";
 import { offerButtons } from "./counters.js";
 import { KINDS, describeDie, keypad, tabs } from "./dice.js";
-import { button, dialog, field, fill, form, h, select } from "./dom.js";
+import { button, dialog, field, fill, form, h, select, singleTap } from "./dom.js";
 import { photos, zoom } from "./photo.js";
 import { pickCheck } from "./picker.js";
+import { waysBack } from "./recovery.js";
 import { resultView } from "./result.js";
+import { undoRoll } from "./scopes.js";
 import { mayChange, playerNames, station } from "./station.js";
-import { CHANGES, capital, moment, named } from "./words.js";
+import { CHANGES, capital, moment } from "./words.js";
 
 const photoNamed = (roll, name) => roll.photos?.find((photo) => photo.name === name);
 
@@ -76,10 +78,10 @@ export function openRoll(id) {
       fill(
         content,
         h("p.muted.fine", moment(roll.time)),
-        resultView(roll, taps, offerButtons(await get("/api/state").catch(() => station.state), roll, load)),
+        resultView(roll, taps, offerButtons(await get("/api/state").catch(() => station.state), roll, load), waysBack(roll, load)),
         taps && changes(roll, load, close),
         photos([roll], taps?.die),
-        roll.revisions.length > 1 && revisionList(roll.revisions),
+        roll.revisions.length > 1 && revisionList(roll, taps && load),
       );
     }
     load();
@@ -101,15 +103,19 @@ function changes(roll, reload, close) {
     h(
       "div.row",
       button(roll.plain ? "Put a check on it" : "Change the check", recheck),
-      button("Undo this roll", async () => (await send({ type: "undo", roll: roll.id })) && reload()),
+      button("Undo this roll", singleTap(() => undoRoll(roll, reload))),
     ),
   ];
 }
 
-function revisionList(revisions) {
+/** With `reload`, an earlier result can be gone back to. */
+function revisionList({ id, revision: newest, revisions }, reload) {
+  const goBack = ({ revision }) =>
+    button("Go back to this", singleTap(async () => (await send({ type: "revert", roll: id, revision })) && reload()), "small.quiet", { "aria-label": `Go back to revision ${revision}` });
   const line = (roll) => {
     const dice = roll.dice.map(({ value }) => value).join(" ");
-    return h("li", h("strong", roll.revision === 1 ? "Original" : (CHANGES[roll.change] ?? capital(roll.change))), ` ${named(roll.summary, roll)}`, dice && ` (${dice})`);
+    const name = roll.revision === 1 ? "Original" : (CHANGES[roll.change] ?? capital(roll.change));
+    return h("li", h("strong", name), ` ${roll.summary}`, dice && ` (${dice}) `, reload && roll.status === "resolved" && roll.revision < newest && goBack(roll));
   };
   return [h("h3", "Revisions"), h("ol.revisions", revisions.map(line))];
 }

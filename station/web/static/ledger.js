@@ -14,7 +14,8 @@ export class Ledger {
 
   add(roll) {
     const known = this.#rolls.get(roll.id);
-    if (!known || roll.revision > known.revision || (roll.revision === known.revision && roll.odds)) this.#rolls.set(roll.id, roll);
+    if (!known || roll.revision > known.revision) this.#rolls.set(roll.id, roll);
+    else if (roll.revision === known.revision) this.#rolls.set(roll.id, { ...roll, odds: roll.odds ?? known.odds }); // its names may be newer
     for (const old of this.rolls.slice(this.size)) this.#rolls.delete(old.id);
   }
 

@@ -2,26 +2,27 @@
 
 import { complain, games, post, send } from "./api.js";
 import { counterValues } from "./counters.js";
-import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
+import { button, confirmThen, dialog, field, fill, form, h, remembered, select } from "./dom.js";
 import { controls } from "./forms.js";
 import { gameChooser, recentGames } from "./gamesearch.js";
+import { sameName } from "./identity.js";
 import { oddsChart } from "./odds.js";
+import { startCheck, startPreset } from "./scopes.js";
 import { labelled } from "./settings.js";
 import { playerNamed, playerNames, playerOptions } from "./station.js";
 import { capital, named } from "./words.js";
 
 const TYPING_PAUSE_MS = 200;
 
-export const startPreset = (player, { game, check, params }) => send({ type: "start", game, check, params, player });
-
-/** Start a check for `player`; or, given a `roll`, put the check on dice that have landed. */
-export async function pickCheck({ player = null, roll = null } = {}) {
+/** Start a check for `player`; or, given a `roll`, put the check on dice that have landed; or only save it `asPreset`. */
+export async function pickCheck({ player = null, roll = null, asPreset = false } = {}) {
   const [catalogue, recent] = await Promise.all([games().catch(complain), recentGames()]);
   if (!catalogue) return;
-  dialog(roll ? "Put a check on this throw" : "Pick a check", (close) => picker(catalogue, recent, roll?.player ?? player, roll, close));
+  const title = roll ? "Put a check on this throw" : asPreset ? `New preset for ${player}` : "Pick a check";
+  dialog(title, (close) => picker(catalogue, recent, { player: roll?.player ?? player, roll, asPreset }, close));
 }
 
-function picker(catalogue, recent, player, roll, close) {
+function picker(catalogue, recent, { player, roll, asPreset }, close) {
   const earlier = roll && !roll.plain ? roll : (remembered.get("check") ?? { game: "dice" });
   const { list: gameList, search } = gameChooser(catalogue, recent, earlier.game, showChecks);
   const checkList = select([], null, { onchange: showForm });
@@ -73,8 +74,8 @@ function picker(catalogue, recent, player, roll, close) {
 
   function showPresets() {
     const owner = playerNamed(playerList.value);
-    const use = async (preset) =>
-      (await (roll ? send({ type: "apply", roll: roll.id, game: preset.game, check: preset.check, params: preset.params }) : startPreset(owner.name, preset))) && close();
+    const apply = async ({ game, check, params }) => (await send({ type: "apply", roll: roll.id, game, check, params })) && close();
+    const use = (preset) => (roll ? apply(preset) : startPreset(owner.name, preset, close));
     fill(presets, owner?.presets.map((preset) => button(preset.name, () => use(preset), "small")));
     saving.hidden = !owner;
   }
@@ -97,35 +98,44 @@ function picker(catalogue, recent, player, roll, close) {
   async function submit() {
     // A counter's value that was left alone is not sent, so it follows the counter of whoever throws.
     const params = without(inputs.read(), untouched);
-    const order = roll ? { type: "apply", roll: roll.id, ...(playerList.value && { player: playerList.value }) } : { type: "start", ...sides() };
-    if (!(await send({ ...order, ...chosen(params) }))) return;
-    remembered.set("check", chosen(without(params, carries)));
-    close();
+    const done = () => {
+      remembered.set("check", chosen(without(params, carries)));
+      close();
+    };
+    if (!roll) return startCheck({ ...sides(), ...chosen(params) }, done);
+    if (await send({ type: "apply", roll: roll.id, ...(playerList.value && { player: playerList.value }), ...chosen(params) })) done();
   }
 
-  async function savePreset() {
+  function savePreset() {
     const preset = { player: playerList.value, name: presetName.value, ...chosen(without(inputs.read(), carries)) };
-    if (!(await send({ type: "save-preset", ...preset }))) return;
-    presetName.value = "";
-    saving.open = false;
-    fill(preview, h("p", `Saved as “${preset.name}”.`));
+    async function save(replace) {
+      if (!(await send({ type: "save-preset", ...preset, replace }))) return false;
+      presetName.value = "";
+      saving.open = false;
+      fill(preview, h("p", `Saved as “${preset.name}”.`));
+      if (asPreset) close();
+      return true;
+    }
+    const old = playerNamed(preset.player)?.presets.find(({ name }) => sameName(name, preset.name));
+    if (!old) return save(false);
+    confirmThen(`Replace “${old.name}”?`, `${preset.player} has a preset of that name already.`, "Replace it", () => save(true));
   }
 
   const presetName = h("input", { required: true, maxlength: 100, autocomplete: "off" });
-  fill(saving, h("summary", "Save as a preset"), form("row", savePreset, field("Preset name", presetName), h("button", "Save")));
+  const nameField = field("Preset name", presetName);
+  if (!asPreset) fill(saving, h("summary", "Save as a preset"), form("row", savePreset, nameField, h("button", "Save")));
   const main = form(
     "stack.picker",
-    submit,
+    asPreset ? savePreset : submit,
     h(
       "div.stack",
-      presets,
-      playerNames().length > 0 && h("div.fields", field("Player", playerList), opponentField),
+      asPreset ? nameField : [presets, playerNames().length > 0 && h("div.fields", field("Player", playerList), opponentField)],
       search,
       h("div.fields", field("Game", gameList), field("Check", checkList)),
       about,
       fields,
     ),
-    h("div.stack.outlook", preview, h("button.primary.submit", roll ? "Apply" : "Start")),
+    h("div.stack.outlook", preview, h("button.primary.submit", roll ? "Apply" : asPreset ? "Save" : "Start")),
   );
   fields.addEventListener("change", () => {
     const picksCounter = check().params.some(({ counter }) => counter?.includes("{"));
@@ -136,5 +146,5 @@ function picker(catalogue, recent, player, roll, close) {
     timer = setTimeout(askPreview, TYPING_PAUSE_MS);
   });
   showChecks();
-  return [main, saving];
+  return [main, !asPreset && saving];
 }

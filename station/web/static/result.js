@@ -5,7 +5,7 @@ import { diceRows } from "./dice.js";
 import { h } from "./dom.js";
 import { oddsHad } from "./odds.js";
 import { settings } from "./settings.js";
-import { CHANGES, figure, minus, named, verdict, what, who } from "./words.js";
+import { CHANGES, figure, minus, verdict, what, who } from "./words.js";
 
 export function verdictTag(roll) {
   const found = verdict(roll);
@@ -30,7 +30,7 @@ export function byline(roll, ...more) {
 
 export function headline(roll) {
   const number = roll.status === "resolved" && figure(roll);
-  const summary = named(roll.summary, roll);
+  const { summary } = roll;
   if (!number) return h("div.headline", summaryLine(roll, `figure.${summary.length > 12 ? "sentence" : "word"}`));
   const large = h(`span.figure.${number.length > 3 ? "long" : ""}`, number);
   const [, label, value] = summary.match(/^(\w+) (-?\d+)$/) ?? [];
@@ -42,12 +42,12 @@ export function headline(roll) {
 export function summaryLine(roll, classes) {
   const found = verdict(roll);
   const sign = found?.sign && h("span.sign", { role: "img", "aria-label": found.text }, found.sign);
-  return h(`p.said.${classes}.${found?.sign ? found.tone : ""}`, sign, h("span", named(roll.summary, roll)));
+  return h(`p.said.${classes}.${found?.sign ? found.tone : ""}`, sign, h("span", roll.summary));
 }
 
 export function workingLines(roll) {
   const lines = [
-    ...(roll.working ?? []).map((line) => h("li", named(line, roll))),
+    ...(roll.working ?? []).map((line) => h("li", line)),
     ...(roll.notes ?? []).map((line) => h("li.note", line)),
   ];
   return lines.length > 0 && h("ul.working", lines);
@@ -86,7 +86,7 @@ export function briefView(roll) {
       "span.brief-result",
       number && h("strong", number),
       naturalTag(roll, true),
-      number || found ? verdictTag(roll) : h("span.brief-summary", named(roll.summary, roll)),
+      number || found ? verdictTag(roll) : h("span.brief-summary", roll.summary),
     ),
   ];
 }

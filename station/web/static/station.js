@@ -2,6 +2,7 @@
 
 import { games, get } from "./api.js";
 import { byId, h, remembered, update } from "./dom.js";
+import { playerCalled } from "./identity.js";
 import { modeBanner, modeOf } from "./modes.js";
 import { listen } from "./stream.js";
 
@@ -58,6 +59,27 @@ export function whileShown(element, listener) {
 export const mayChange = () => station.access?.may_change !== false;
 export const playerNames = () => station.state?.players.map(({ name }) => name) ?? [];
 export const playerNamed = (name) => station.state?.players.find((player) => player.name === name);
+
+let mine = { name: remembered.get("player"), ...remembered.get("seat") };
+
+export function become(name, seat = {}) {
+  mine = { name, ...seat };
+  remembered.set("player", name);
+  remembered.set("seat", seat);
+}
+
+/** Today's name of this phone's player, or null. The table's screen has none. */
+export function me() {
+  if (location.pathname === "/" || (HOME === "/" && location.pathname !== "/phone")) return null;
+  const { players = [], boot } = station.state ?? {};
+  // An id from before a restart could be another's, in a new data folder. Old names still lead to their bearer.
+  const player = players.find(({ id }) => id === mine.id && boot === mine.boot) ?? playerCalled(players, mine.name);
+  if (player && (player.name !== mine.name || player.id !== mine.id || boot !== mine.boot)) become(player.name, { id: player.id, boot });
+  return player?.name ?? null;
+}
+
+/** Where the next dice of that player, or of nobody in particular, will go. The station alone decides it. */
+export const turnOf = (state, name) => state.turns.find(({ player }) => player === name) ?? state.turns.at(-1);
 
 /** The options of a list of players; its empty value is called `nobody`. */
 export const playerOptions = (nobody) => [["", nobody], ...playerNames().map((name) => [name, name])];

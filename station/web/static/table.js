@@ -1,20 +1,23 @@
 // The table's screen and a phone's view of it.
 
 import { get, send } from "./api.js";
-import { awaitingView, optionButton, progressView, questionView } from "./awaiting.js";
+import { awaitingView, progressView, questionView } from "./awaiting.js";
 import { corrections, openRoll } from "./corrections.js";
 import { counterStrip, fitStrip, offerButtons } from "./counters.js";
 import { dieShape } from "./dice.js";
-import { button, byId, confirmThen, fill, h, singleTap, update } from "./dom.js";
+import { button, byId, fill, h, singleTap, update } from "./dom.js";
+import { isOf, roster } from "./identity.js";
 import { Ledger } from "./ledger.js";
 import { modeOf } from "./modes.js";
 import { photos } from "./photo.js";
 import { pickCheck } from "./picker.js";
+import { showRecoverable, waysBack } from "./recovery.js";
 import { briefView, resultView } from "./result.js";
+import { cancel, cancellable, startCheck, undo } from "./scopes.js";
 import { sound, soundSwitch } from "./sound.js";
-import { follow, mayChange, station } from "./station.js";
+import { follow, mayChange, me, station, turnOf } from "./station.js";
 import { typeDice } from "./typing.js";
-import { named, spoken } from "./words.js";
+import { spoken } from "./words.js";
 
 const ROLLS_KEPT = 12;
 const SHOWN_TOGETHER = 6;
@@ -23,21 +26,23 @@ const FITS = [1, 0.9, 0.8, 0.7, 0.6];
 
 const ledger = new Ledger(ROLLS_KEPT);
 let boot = null;
+let names = null;
 let stage = { result: null, progress: null, showsProgress: false };
 let news = [];
 let announced = null;
 let drawing = false;
 
-/** `me()` names this browser's player, if it has one. `handlers` are passed on to `follow`. Returns how to redraw. */
-export function showTable(me, handlers, options) {
+/** `handlers` are passed on to `follow`. Returns how to redraw. */
+export function showTable(handlers, options) {
   soundSwitch(byId("sound"));
   addEventListener("resize", fitResult);
   document.fonts.addEventListener("loadingdone", fitResult);
   byId("pick").onclick = () => pickCheck({ player: me() });
   byId("type").onclick = () => typeDice(me());
-  byId("undo").onclick = singleTap(() => undo(me()));
+  byId("undo").onclick = singleTap(undo);
   byId("read-again").onclick = () => send({ type: "read-again" });
-  byId("cancel").onclick = () => send({ type: "cancel", ...(ownsCheck(me()) && { player: me() }) });
+  byId("cancel").onclick = singleTap(cancel);
+  byId("put-back").onclick = showRecoverable;
   byId("demo-throw").onclick = () => send({ type: "demo-throw" });
 
   // A roll and the state that follows it often come together; they are drawn once.
@@ -57,7 +62,8 @@ export function showTable(me, handlers, options) {
 
   function state(now) {
     if (boot !== null && boot !== now.boot) ledger.clear();
-    boot = now.boot;
+    if (names !== null && names !== roster(now.players)) open();
+    [boot, names] = [now.boot, roster(now.players)];
     if (now.last) ledger.add(now.last);
     handlers.state?.(now);
     drawSoon();
@@ -78,24 +84,17 @@ export function showTable(me, handlers, options) {
   return drawSoon;
 }
 
-const ownsCheck = (player) => player && station.state?.awaiting.some((waiting) => waiting.player === player);
+const mineFirst = (me, items) => [...items].sort((a, b) => isOf(me && { name: me }, b) - isOf(me && { name: me }, a));
 
-/** An undone roll cannot be brought back, so a phone asks before it undoes someone else's. */
-function undo(me) {
-  const { last, awaiting, questions } = station.state ?? {};
-  const finished = last && !questions.length && !awaiting.some((waiting) => waiting.begun);
-  if (!me || !finished || !last.player || isOf(me, last)) return send({ type: "undo" });
-  confirmThen(`Undo ${last.player}'s roll?`, named(last.summary, last), "Undo it", () => send({ type: "undo", roll: last.id }));
-}
-
-const isOf = (me, { player, opponent }) => Boolean(me) && (player === me || opponent === me);
-const mineFirst = (me, items) => [...items].sort((a, b) => isOf(me, b) - isOf(me, a));
-
-/** A phone puts its own player's check, question and result before the others'. */
+/** The roll that this player's dice go to comes first, asking what it asks of them; then whatever else is theirs. */
 function seenBy(me, state) {
-  const awaiting = mineFirst(me, state.awaiting);
-  const prompt = state.prompt === state.awaiting[0]?.prompt ? awaiting[0].prompt : state.prompt;
-  return { ...state, awaiting, prompt, questions: mineFirst(me, state.questions) };
+  const turn = turnOf(state, me);
+  const { prompt, options, needs } = turn;
+  const own = turn.awaiting === null ? null : { ...state.awaiting[turn.awaiting], prompt, options, needs };
+  const others = mineFirst(me, state.awaiting.filter((_, place) => place !== turn.awaiting));
+  const questions = mineFirst(me, state.questions);
+  const awaiting = own ? [own, ...others] : others;
+  return { ...state, own, others, awaiting, questions, yours: turn.yours, prompt: state.claiming ? state.prompt : prompt };
 }
 
 function draw(tableState, me) {
@@ -112,20 +111,23 @@ function draw(tableState, me) {
   byId("result").classList.toggle("several", staged.length > 1);
   byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
   const questioned = stage.showsProgress && questions.some(({ player }) => !player || player === progress.player || player === progress.opponent);
-  update(byId("result"), [staged, offers, state.change_offers, state.players.length, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
+  update(byId("result"), [staged, Boolean(progress), offers, state.change_offers, state.players.length, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
   update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
   update(byId("counters"), [state.counters, may, me], () => counterStrip(state, (player) => !me || player !== me));
   const pictured = staged.map(({ id, status, dice, photos, bowl }) => ({ id, status, dice, photos, bowl }));
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
   update(byId("question"), questions, () => questions.length > 0 && questionView(questions));
-  const { prompt, awaiting, notices, claiming } = state;
+  const { prompt, own, others, yours, notices, claiming } = state;
+  const question = questions.find(({ player }) => !me || !player || [me, own?.player, own?.opponent].includes(player))?.text;
+  const dropped = state.recoverable.filter(({ recent }) => recent);
   const typing = !["watching", "starting"].includes(state.camera.status);
-  update(byId("awaiting"), { prompt, awaiting, notices, claiming, typing, question: questions[0]?.text, mode: modeOf(state) && "Throws are not read" }, awaitingView);
+  update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused: Boolean(modeOf(state)) }, awaitingView);
   byId("type").classList.toggle("primary", typing);
   update(byId("recent"), rolls, () => rolls.map((roll) => h("li", { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`))));
-  byId("cancel").hidden = !(state.awaiting.length || questions.length || state.claiming);
-  byId("undo").disabled = !(latest.length || progress || questions.length);
+  byId("cancel").hidden = !(cancellable(state).length || questions.length);
+  byId("put-back").hidden = !state.recoverable.length;
+  byId("undo").disabled = !state.undoable;
   byId("demo-throw").hidden = !state.demo;
   byId("read-again").hidden = state.demo || state.camera.status !== "watching";
   fitResult();
@@ -167,15 +169,16 @@ function results(latest, offers, me) {
   }
   const actions = (roll) => [
     offerButtons(station.state, roll),
-    roll === latest.at(-1) && offers.map((offer) => optionButton(offer, "small.changes")),
+    roll === latest.at(-1) && offers.map(({ label, command }) => button(label, singleTap(() => startCheck(command)), "small.changes")),
+    waysBack(roll),
     button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
   ];
   return mineFirst(me, latest).map((roll) => resultView(roll, corrections(), actions(roll)));
 }
 
 /** Fanfare is for rolls that arrived live, never for those fetched to catch up. */
-function announce({ prompt, awaiting, questions, notices }) {
-  const standing = [...notices, questions[0]?.text ?? named(prompt, awaiting[0] ?? {})];
+function announce({ prompt, questions, notices }) {
+  const standing = [...notices, questions[0]?.text ?? prompt];
   const arrived = news.slice(-SHOWN_TOGETHER);
   news = [];
   if (arrived.length || (announced !== null && String(standing) !== announced)) {

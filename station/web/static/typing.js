@@ -4,41 +4,39 @@ import { send } from "./api.js";
 import { PAINTS } from "./bowl.js";
 import { KINDS, describeDie, dieShape, keypad, tabs } from "./dice.js";
 import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
-import { playerNames, playerOptions, station } from "./station.js";
-import { asking, capital, sideName } from "./words.js";
-
-/** The check that this player's dice would go to. */
-export function awaitedOf(player) {
-  const awaiting = station.state?.awaiting ?? [];
-  if (!player) return awaiting[0];
-  const open = (waiting) => !waiting.player || (!waiting.opponent && waiting.needs?.side === "b");
-  return awaiting.find((waiting) => [waiting.player, waiting.opponent].includes(player)) ?? awaiting.find(open);
-}
+import { playerNames, playerOptions, station, turnOf, whileShown } from "./station.js";
+import { asking, capital, sideName, what, who } from "./words.js";
 
 export function typeDice(player) {
   dialog("Type dice", (close) => {
     const content = h("div.stack");
-    const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: show });
-    function show() {
-      const name = playerList.value || null;
-      const waiting = awaitedOf(name);
-      const answer = async (fields) => (await send({ type: "answer", player: name ?? waiting?.player, ...fields })) && close();
-      const type = waiting?.needs.type;
-      fill(
-        content,
-        waiting && h("p", h("strong", asking(waiting.prompt, waiting))),
-        type === "bowl" ? bowlForm(waiting, answer) : type === "choice" ? h("p.muted", "Answer that first.") : dicePad(groupsOf(waiting, name), answer),
-      );
+    const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: () => show() });
+    const turnNow = () => turnOf(station.state, playerList.value || null);
+    let shown;
+
+    function show(plain = false) {
+      const turn = turnNow();
+      const waiting = plain ? null : station.state.awaiting[turn.awaiting];
+      const sent = async (command) => (await send(command)) && close();
+      // The dice go to the roll that this dialog shows, or are refused.
+      const answer = (fields) => sent({ type: "answer", player: turn.player, to: plain ? "plain" : turn.key, ...fields });
+      const entry = () => {
+        if (!waiting) return dicePad([], answer);
+        if (!turn.needs) return h("p.muted", "Your dice are in. It is the other side's turn.");
+        if (turn.needs.type === "bowl") return bowlForm(waiting, answer);
+        if (turn.needs.type === "choice") return h("div.options", turn.options.map(({ label, command }) => button(label, () => sent(command))));
+        return [!turn.yours && h("p.muted", "These are the other side's dice."), dicePad(turn.missing, answer)];
+      };
+      const heading = waiting && h("div", h("p", h("strong", asking(turn.prompt, waiting))), h("p.muted.fine", [who(waiting), what(waiting)].filter(Boolean).join(" · ")));
+      fill(content, heading && h("div.row.for", heading, button("Plain roll", () => show(true), "small.quiet")), entry());
+      shown = plain ? null : JSON.stringify(turn);
     }
+
+    // It follows the table until something has been typed.
+    whileShown(content, () => shown && shown !== JSON.stringify(turnNow()) && !content.querySelector(".typed .die, form") && show());
     show();
     return [!player && playerNames().length > 0 && field("Whose dice", playerList), content];
   });
-}
-
-/** The dice still to come from this player. An opponent may type theirs before their turn. */
-function groupsOf(waiting, player) {
-  const early = player && player === waiting?.opponent && waiting.needs.side === "a" && waiting.needs.then;
-  return early ? early.dice : (waiting?.missing ?? []);
 }
 
 function dicePad(groups, answer) {

@@ -17,15 +17,20 @@ export const moment = (time) =>
 export const day = (date) =>
   new Date(`${date}T12:00`).toLocaleDateString([], { weekday: "short", day: "numeric", month: "short", year: "numeric" });
 
-export const sideName = (roll, side) => (side === "a" ? roll.player : roll.opponent) ?? `Side ${side.toUpperCase()}`;
+export const sideName = (roll, side) =>
+  (side === "a" ? roll.player : roll.opponent) ?? (roll.player || roll.opponent ? "The other side" : `Side ${side.toUpperCase()}`);
 
-/** The rules speak of sides A and B; the table knows who they are. */
+/** Odds and previews speak of sides A and B, as the rules do. Rolls and prompts come with the names in them. */
 export const named = (text, roll) =>
-  String(text ?? "").replace(/\b[Ss]ide ([AB])\b/g, (all, side) => (side === "A" ? roll.player : roll.opponent) ?? all);
+  String(text ?? "").replace(/\b([Ss])ide ([AB])\b/g, (all, initial, side) => {
+    const name = side === "A" ? roll.player : roll.opponent;
+    return name ?? (roll.player || roll.opponent ? `${initial === "S" ? "T" : "t"}he other side` : all);
+  });
 
-export const who = (roll) => (roll.opponent ? `${sideName(roll, "a")} against ${roll.opponent}` : roll.player);
+export const who = (roll) => (roll.opponent ? `${roll.player ?? "Anyone"} against ${roll.opponent}` : roll.player);
 
 export function what(roll) {
+  if (roll.label) return roll.label;
   if (roll.game !== "dice") return roll.title || `${roll.game} ${roll.check}`;
   const notation = roll.params?.notation;
   return !notation || notation === "any" ? "Plain roll" : notation;
@@ -45,7 +50,7 @@ export function figure(roll) {
 }
 
 /** What a roll in progress asks for, less the reading of its notation, which is shown on a line of its own. */
-export const asking = (prompt, waiting = {}) => named(waiting.understood ? prompt.replace(` ${waiting.understood}`, "") : prompt, waiting);
+export const asking = (prompt, waiting = {}) => (waiting.understood ? prompt.replace(` ${waiting.understood}`, "") : prompt);
 export const meaning = (understood) => understood && understood.replace(/^for |^\((.*)\)$/, "$1");
 
 const RESULTS = { "telling-blow": true, success: true, critical: true, strong: true, failure: false, catastrophe: false, miss: false };
@@ -69,5 +74,5 @@ export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "
 
 export function spoken(roll) {
   const change = roll.revision > 1 && (roll.status === "resolved" ? CHANGES[roll.change] : verdict(roll).text);
-  return [change, who(roll), roll.status === "resolved" && roll.natural && `Natural ${roll.natural}`, named(roll.summary, roll)].filter(Boolean).join(": ");
+  return [change, who(roll), roll.status === "resolved" && roll.natural && `Natural ${roll.natural}`, roll.summary].filter(Boolean).join(": ");
 }

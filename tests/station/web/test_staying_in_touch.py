@@ -94,13 +94,15 @@ def test_a_players_overlay_follows_their_rolls_and_catches_up_after_a_cut_with_n
             site.send("apply", roll=2, player="Ann")
             site.send("apply", roll=3, player="Bo")
             expect(cards).to_have_text(["2"])
+            site.send("rename-player", player="Ann", name="Anna")
+            expect(page.locator("#cards .who")).to_have_text(["Anna"])
         expect(page.locator("html")).to_have_attribute("data-link", "lost")
         assert page.locator("body").inner_text().count("onnection") == 0
 
         stream.context.set_offline(True)
         with serving(tmp_path, port=port) as site:
             site.send("correct", roll=2, answers=[[6]])
-            for player, value in (("Ann", 4), ("Bo", 1), ("Ann", 5)):
+            for player, value in (("Anna", 4), ("Bo", 1), ("Anna", 5)):
                 site.send("answer", answer=[value], player=player)
             stream.context.set_offline(False)
             expect(cards).to_have_text(["6", "4", "5"])

@@ -3,7 +3,7 @@
 import { byId, fill, h, update } from "../dom.js";
 import { verdictTag } from "../result.js";
 import { listen } from "../stream.js";
-import { counted, figure, named, what, who } from "../words.js";
+import { counted, figure, what, who } from "../words.js";
 
 const list = byId("tables");
 const cards = new Map();
@@ -31,7 +31,7 @@ function lastRoll(roll) {
   const number = roll.status === "resolved" && figure(roll);
   return [
     h("p.brief-by", [who(roll), what(roll)].filter(Boolean).join(" · ")),
-    h("p.brief-result", number ? h("strong", number) : h("span.brief-summary", named(roll.summary, roll)), verdictTag(roll)),
+    h("p.brief-result", number ? h("strong", number) : h("span.brief-summary", roll.summary), verdictTag(roll)),
   ];
 }
 

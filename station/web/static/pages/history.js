@@ -3,6 +3,7 @@ import { corrections, openRoll } from "../corrections.js";
 import { button, byId, h, update } from "../dom.js";
 import { photos } from "../photo.js";
 import { byline, changeTag, pieces, summaryLine } from "../result.js";
+import { showRecoverable, waysBack } from "../recovery.js";
 import { reloader } from "../reloader.js";
 import { keptCurrent, onSelection, selection } from "../selection.js";
 import { follow, mayChange } from "../station.js";
@@ -38,6 +39,7 @@ function row(roll) {
       byline(roll, changeTag(roll)),
       summaryLine(roll, "outcome"),
       pieces(roll, corrections()),
+      roll.status !== "resolved" && h("div.row.tight", waysBack(roll)),
       button(`Roll ${roll.id} · ${moment(roll.time)} ›`, () => openRoll(roll.id), "small.quiet.foot", { title: "Details" }),
     ),
     thumbnail,
@@ -54,6 +56,7 @@ async function turnTo(pages) {
 }
 
 byId("older").onclick = () => next !== pagesAbove.at(-1) && turnTo([...pagesAbove, next]);
+byId("put-back").onclick = showRecoverable;
 byId("newer").onclick = () => turnTo(pagesAbove.slice(0, -1));
 onSelection(() => turnTo([]));
 follow({ ...keptCurrent(reload), access: reload });

@@ -1,17 +1,13 @@
 import { send } from "../api.js";
-import { button, byId, dialog, field, form, h, remembered, select, update } from "../dom.js";
-import { startPreset } from "../picker.js";
-import { playerNamed, playerOptions } from "../station.js";
+import { button, byId, dialog, field, form, h, select, singleTap, update } from "../dom.js";
+import { sameName } from "../identity.js";
+import { startPreset } from "../scopes.js";
+import { become, me, playerNamed, playerNames, playerOptions, station } from "../station.js";
 import { showTable } from "../table.js";
 
-let name = remembered.get("player");
-let state;
-
-const me = () => playerNamed(name)?.name ?? null;
-
-function become(player) {
-  remembered.set("player", (name = player));
-  showMe(state);
+function playAs(name) {
+  become(name);
+  showMe(station.state);
   redraw();
 }
 
@@ -19,25 +15,24 @@ function addPlayer() {
   dialog("New player", (close) => {
     const input = h("input", { required: true, maxlength: 100, autocomplete: "nickname", autofocus: true });
     const submit = async () => {
-      const player = input.value.normalize().trim().split(/\s+/).join(" ");
-      if (!playerNamed(player) && !(await send({ type: "add-player", player }))) return;
-      become(player);
+      const player = input.value;
+      if (!playerNames().some((name) => sameName(name, player)) && !(await send({ type: "add-player", player }))) return;
+      playAs(player);
       close();
     };
     return form("stack", submit, field("Your name", input), h("button.primary.submit", "Join"));
   });
 }
 
-function showMe(now) {
-  state = now;
-  const player = playerNamed(name);
-  update(byId("me"), [playerOptions(""), player, state.claiming], () => {
-    const list = select(playerOptions("Who are you?"), player?.name ?? "", { "aria-label": "Who are you?", onchange: () => become(list.value) });
-    const claim = player && !player.colours.length && state.claiming !== player.name;
+function showMe({ claiming, claims_waiting }) {
+  const player = playerNamed(me());
+  const claims = [claiming, ...claims_waiting].includes(player?.name);
+  update(byId("me"), [playerOptions(""), player, claims], () => {
+    const list = select(playerOptions("Who are you?"), player?.name ?? "", { "aria-label": "Who are you?", onchange: () => playAs(list.value) });
     return [
       list,
       !player && button("New player", addPlayer, "primary"),
-      claim && button("Claim my dice", () => send({ type: "claim", player: player.name })),
+      player && !player.colours.length && !claims && button("Claim my dice", singleTap(() => send({ type: "claim", player: player.name }))),
       player?.presets.map((preset) => button(preset.name, () => startPreset(player.name, preset), "", { "aria-label": `Start ${preset.name}` })),
     ];
   });
@@ -45,4 +40,4 @@ function showMe(now) {
 
 // What is awaited comes first on a phone, for the keyboard and a screen reader as for the eye.
 byId("question").after(document.querySelector(".next"));
-const redraw = showTable(me, { state: showMe });
+const redraw = showTable({ state: showMe });

@@ -1,9 +1,12 @@
 import { complain, games, send } from "../api.js";
+import { questionView } from "../awaiting.js";
 import { counterView, newCounter } from "../counters.js";
 import { dieShape } from "../dice.js";
 import { button, byId, confirmThen, dialog, field, form, h, singleTap, update } from "../dom.js";
 import { controls } from "../forms.js";
-import { pickCheck, startPreset } from "../picker.js";
+import { pickCheck } from "../picker.js";
+import { offerBack, showRecoverable } from "../recovery.js";
+import { cancelOwn, startPreset } from "../scopes.js";
 import { HOME, follow, station } from "../station.js";
 import { capital } from "../words.js";
 
@@ -12,9 +15,13 @@ let catalogue = [];
 const gameNamed = (name) => catalogue.find((game) => game.name === name);
 
 function show() {
-  const { players, counters, claiming, notices } = station.state;
-  update(byId("claim"), [claiming, notices], () => [
-    claiming && h("div.card.asking.row", h("p.prompt", `${claiming}, throw your dice`), button("Cancel", () => send({ type: "cancel", player: claiming }), "changes")),
+  const { players, counters, claiming, claims_waiting, questions, notices } = station.state;
+  const asked = questions.filter(({ type }) => type === "claim");
+  offerBack(station.state);
+  update(byId("claim"), [claiming, claims_waiting, asked, notices], () => [
+    claiming && h("div.card.asking.row", h("p.prompt", `${claiming}, throw your dice`), button("Cancel", singleTap(() => cancelOwn(claiming)), "changes")),
+    claims_waiting.length > 0 && h("p.muted", `Then ${claims_waiting.join(", ")}.`),
+    asked.length > 0 && h("div.question", questionView(asked)),
     notices.map((notice) => h("p.notice", notice)),
   ]);
   update(byId("players"), [players, counters, catalogue.length], () => [
@@ -34,7 +41,7 @@ function card({ name: player, colours, presets }) {
     h(
       "div.row.tight",
       h("span.grow", preset.name),
-      button("Start", async () => (await startPreset(player, preset)) && location.assign(HOME), "small.changes", { "aria-label": `Start ${preset.name}` }),
+      button("Start", () => startPreset(player, preset, () => location.assign(HOME)), "small.changes", { "aria-label": `Start ${preset.name}` }),
       button("Delete", singleTap(() => send({ type: "delete-preset", player, name: preset.name })), "small.quiet.changes", { "aria-label": `Delete ${preset.name}` }),
     );
   return h(
@@ -46,7 +53,7 @@ function card({ name: player, colours, presets }) {
       act("Claim dice", () => send({ type: "claim", player }), colours.length ? "" : "primary"),
       colours.length > 0 && act("Release", () => send({ type: "release", player })),
     ),
-    h("div.heading", h("h3", "Presets"), act("New preset", () => pickCheck({ player }))),
+    h("div.heading", h("h3", "Presets"), act("New preset", () => pickCheck({ player, asPreset: true }))),
     presets.length ? presets.map(presetLine) : h("p.muted.fine", "None saved."),
     counterLines(player),
   );
@@ -86,6 +93,8 @@ byId("add").addEventListener("submit", async (event) => {
   event.preventDefault();
   if (await send({ type: "add-player", player: event.target.elements.player.value })) event.target.reset();
 });
+
+byId("put-back").onclick = showRecoverable;
 
 async function open() {
   catalogue = (await games().catch(complain)) ?? [];

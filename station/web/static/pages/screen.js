@@ -15,4 +15,4 @@ document.addEventListener("visibilitychange", stayAwake);
 stayAwake();
 
 // It may be behind another window and still be wanted for its voice.
-showTable(() => null, { access }, { evenHidden: soundIsOn });
+showTable({ access }, { evenHidden: soundIsOn });

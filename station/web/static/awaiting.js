@@ -27,7 +27,8 @@ function headlineOf({ prompt, own, yours, question, paused, typing, claiming }) 
   if (paused) return ["Throws are not read", "Dice can still be typed."];
   if (!typing || !yours || own?.needs?.type === "choice") return [asked];
   if (claiming) return [asked, NO_CAMERA];
-  return [`${asked}, then type ${own?.needs?.type === "bowl" ? "the contacts" : "the dice"} in`, !own && NO_CAMERA];
+  const one = own?.missing.length === 1 && own.missing[0].count === 1;
+  return [`${asked}, then type ${own?.needs?.type === "bowl" ? "the contacts" : one ? "it" : "them"} in`, !own && NO_CAMERA];
 }
 
 /** `own` is the roll that this device's dice go to, or null for a plain one; `others` are the rest. */

@@ -31,6 +31,8 @@ export function byline(roll, ...more) {
 export function headline(roll) {
   const number = roll.status === "resolved" && figure(roll);
   const { summary } = roll;
+  // Its summary asks for dice, which the table may no longer await. While it does, the prompt says so.
+  if (roll.status === "waiting") return h("div.headline", h("p.figure.sentence", "Unfinished"));
   if (!number) return h("div.headline", summaryLine(roll, `figure.${summary.length > 12 ? "sentence" : "word"}`));
   const large = h(`span.figure.${number.length > 3 ? "long" : ""}`, number);
   const [, label, value] = summary.match(/^(\w+) (-?\d+)$/) ?? [];

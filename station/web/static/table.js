@@ -89,8 +89,8 @@ const mineFirst = (me, items) => [...items].sort((a, b) => isOf(me && { name: me
 /** The roll that this player's dice go to comes first, asking what it asks of them; then whatever else is theirs. */
 function seenBy(me, state) {
   const turn = turnOf(state, me);
-  const { prompt, options, needs } = turn;
-  const own = turn.awaiting === null ? null : { ...state.awaiting[turn.awaiting], prompt, options, needs };
+  const { prompt, options, needs, missing } = turn;
+  const own = turn.awaiting === null ? null : { ...state.awaiting[turn.awaiting], prompt, options, needs, missing };
   const others = mineFirst(me, state.awaiting.filter((_, place) => place !== turn.awaiting));
   const questions = mineFirst(me, state.questions);
   const awaiting = own ? [own, ...others] : others;

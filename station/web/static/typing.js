@@ -5,6 +5,7 @@ import { PAINTS } from "./bowl.js";
 import { KINDS, describeDie, dieShape, keypad, tabs } from "./dice.js";
 import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
 import { playerNames, playerOptions, station, turnOf, whileShown } from "./station.js";
+import { shieldLastTap } from "./taps.js";
 import { asking, capital, sideName, what, who } from "./words.js";
 
 export function typeDice(player) {
@@ -56,7 +57,9 @@ function dicePad(groups, answer) {
       if (!left(group)) group = unfilled();
     } else typed.push({ die: { value, kind } });
     show();
-    if (group < 0) pad.querySelector(".primary").focus();
+    if (group >= 0) return;
+    shieldLastTap(); // the keypad has gone from under the finger
+    pad.querySelector(".primary").focus();
   }
 
   function takeBack(index) {

@@ -31,7 +31,7 @@ def type_in(phone, *faces, send="Send"):
 
 
 def double_tap(phone, button, between):
-    """The second tap comes once the first has changed what lies under the finger, and in no time by the page's clock."""
+    """The second tap comes once the first has changed what lies under the finger. The page's clock stands still."""
     button.click(trial=True)
     box = button.bounding_box()
     spot = box["x"] + box["width"] - 12, box["y"] + box["height"] / 2

@@ -30,6 +30,8 @@ class Brief(Frozen):
     player: str | None
     game: str
     check: str
+    label: str | None = None
+    secret: bool = False
     summary: str = Field(max_length=LONGEST_STATE)
     total: int | None = Field(description="The outcome's total, if it has one.")
     outcome: Json | None
@@ -38,7 +40,7 @@ class Brief(Frozen):
 
 
 def brief(roll: Json) -> str:
-    resolved = "roll" if roll["revision"] == 1 else "correction"
+    resolved = "roll" if roll["revision"] == 1 or roll.get("change") == "revealed" else "correction"
     total = (roll["outcome"] or {}).get("total")
     return Brief.model_validate(
         {

@@ -70,7 +70,7 @@ def _count(database: sqlite3.Connection, roll: Roll, sign: int) -> None:
             die.value,
         )
         for die in roll.dice
-        if die.source == "read" and roll.status != "void"
+        if die.source == "read" and roll.status != "void" and not roll.secret
     )
     database.executemany(
         "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",

@@ -90,8 +90,8 @@ def assemble(
         commands = CommandService(table, status, calibration, teaching, watcher, demo)
         views = Views(table.snapshot, status.current, odds, events)
         services = Services(table, commands, odds, history, recordings, live_view, teaching, settings)
-        first_state = views.render()
-        projections = {viewer: Projection(viewer, services, first_state) for viewer in Viewer}
+        first = views.update()
+        projections = {viewer: Projection(viewer, services, first) for viewer in Viewer}
         public = projections[Viewer.PUBLIC]
 
         # Who hears what, in this order

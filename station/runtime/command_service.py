@@ -12,7 +12,7 @@ from station.runtime.demo import DemoCamera
 from station.runtime.status import StatusService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
-from station.table import commands
+from station.table import commands, secret_photos
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.table import obey
@@ -42,13 +42,16 @@ class CommandService:
         self._rig_lock = threading.Lock()
         self._rig_command_ids: deque[str] = deque(maxlen=RIG_COMMAND_IDS_KEPT)
 
-    def submit(self, sent: commands.Sent) -> Receipt:
+    def submit(self, sent: commands.Sent, public: bool = True) -> Receipt:
         """Raises Refusal, having changed nothing."""
         command = commands.parse_command(sent)
         command_id = None if command.id in (None, "") else json.dumps(command.id)
         if not isinstance(command, commands.RigCommand):
-            change = self._table.transact(partial(obey, command=command), command_id)
+            change = self._table.transact(partial(obey, command=command), command_id, public)
             return Receipt(repeat=change is None, rolls=change.rolls if change else ())
+        starts_reading = isinstance(command, commands.Calibrate | commands.TeachSphere) and command.action == "start"
+        if starts_reading and self.secret_dice_in_view():
+            raise Refusal("secret dice lie in view, and this would show them; take them out first", UNTIMELY)
         with self._rig_lock:
             if command_id in self._rig_command_ids:
                 return Receipt(repeat=True)
@@ -61,6 +64,9 @@ class CommandService:
             if command_id is not None:
                 self._rig_command_ids.append(command_id)
             return Receipt(repeat=False)
+
+    def secret_dice_in_view(self) -> bool:
+        return secret_photos.lie_in_view(self._table.snapshot.state, self._watcher.ids_in_tray)
 
     def press(self, command_type: str) -> None:
         """A button has nobody to reply to, so a refusal goes on the screen."""

@@ -48,6 +48,7 @@ class Update:
 
     state: State
     rolls: tuple[Roll, ...] = ()
+    public_state: State | None = None  # if it differs; a projection passes on only its viewer's
 
     @cached_property
     def state_json(self) -> dict[str, Any]:

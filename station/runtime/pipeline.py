@@ -16,12 +16,12 @@ from station.runtime.status import StatusService
 from station.runtime.storage import Storage
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
-from station.table import bowl, plays, throws
+from station.table import bowl, plays, secret_photos
 from station.table.awaiting import awaited
 from station.table.inputs import Awaited, Place
 from station.table.refusal import NOT_STORED, Refusal
 from station.table.transaction import Transaction
-from station.tracking.events import BowlRest, Event, Notice, TrayThrow
+from station.tracking.events import BowlRest, Event, Notice, Taken, TrayThrow
 from station.tracking.watcher import Task, Watcher
 from vision.dice.values import Die, Doubt
 from vision.spheres.marks import mark_bowl
@@ -86,6 +86,9 @@ class Pipeline:
             self.status.warn(event.code, event.text)
         elif isinstance(event, TrayThrow):
             self._land(self._second_opinion(event))
+        elif isinstance(event, Taken):
+            if any(each.lying for each in self.table.snapshot.state.secret_throws):
+                self._transact(partial(secret_photos.take_out, gone=event.gone, known_ids=self.watcher.ids_in_tray))
         elif isinstance(event, BowlRest) and self.teaching.sphere:
             self.teaching.add_roll(event.image)
         elif isinstance(event, BowlRest):
@@ -93,7 +96,8 @@ class Pipeline:
 
     def _land(self, throw: TrayThrow) -> None:
         photo = self.storage.record(throw)
-        self._transact(partial(throws.land, throw=throw, photo=photo))
+        in_tray = self.watcher.ids_in_tray
+        self._transact(partial(secret_photos.land, throw=throw, photo=photo, gone=throw.gone, known_ids=in_tray))
         picture = partial(marked, throw.image, throw.dice, throw.unexplained, throw.lying)
         self.events.publish(PhotoTaken(photo.name if photo else None, lambda: jpeg(picture())))
 
@@ -122,7 +126,7 @@ class Pipeline:
         reading = self.readers.read_bowl(rest.image, count)
         playable = reading.playable and bool(reading.spheres)
         photo = self.storage.record(rest, reading.to_json()) if playable else None
-        self._transact(partial(bowl.rest, reading=reading, photo=photo, again=rest.again))
+        self._transact(partial(secret_photos.rest, reading=reading, photo=photo, again=rest.again))
         if playable:
             self.events.publish(PhotoTaken(photo.name if photo else None, lambda: jpeg(mark_bowl(rest.image, reading))))
 

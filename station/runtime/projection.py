@@ -19,8 +19,8 @@ from station.runtime.odds_service import OddsService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.settings import Settings
-from station.table import plays
-from station.table.commands import Sent
+from station.table import plays, public_view
+from station.table.commands import Ask, Sent, parse_command
 from station.table.records import Roll
 
 Json = dict[str, Any]
@@ -48,26 +48,31 @@ class Services:
 class Projection:
     """Any thread may call it."""
 
-    def __init__(self, viewer: Viewer, services: Services, state: State) -> None:
+    def __init__(self, viewer: Viewer, services: Services, first: Update) -> None:
         self.viewer, self._services = viewer, services
         self._outgoing = EventBus()
-        self._latest = Update(self._visible_state(state))
+        self._latest = Update(self._visible_state(first))
 
-    # What this viewer may see. No roll is secret, so every viewer sees everything.
+    # What this viewer may see. `table.public_view` says what is left of a secret roll.
+
+    @property
+    def is_public(self) -> bool:
+        return self.viewer is Viewer.PUBLIC
 
     def _visible_roll(self, roll: Roll) -> Roll:
-        return roll
+        return public_view.roll(self._services.table.snapshot, roll) if self.is_public else roll
 
-    def _visible_state(self, state: State) -> State:
-        """It runs in an event's handler, so it must not use the history."""
-        return state.model_copy(update={"last": state.last and self._visible_roll(state.last)})
-
-    def _visible_counts(self, face_counts: list[Json]) -> list[Json]:
-        return face_counts
+    def _visible_state(self, update: Update) -> State:
+        return update.public_state if self.is_public and update.public_state else update.state
 
     def _may_see_picture(self, photo: str | None) -> bool:
-        """`photo` names a recording. It is None for any other picture of the tray or bowl, such as the live view."""
-        return True
+        """`photo` names a recording. It is None for what the camera sees now, where secret dice may soon land."""
+        table = self._services.table.snapshot
+        if not self.is_public:
+            return True
+        if photo is None:
+            return not (table.state.awaits_a_secret or self._services.commands.secret_dice_in_view())
+        return not table.hides_photo(photo)
 
     def may_back_up(self) -> bool:
         """A backup is the history as it is stored, with nothing withheld."""
@@ -80,8 +85,12 @@ class Projection:
 
     def submit(self, sent: Sent) -> Json:
         """Obey a command. Once this returns, what it did is on disk. Raises Refusal, having changed nothing."""
-        receipt = self._services.commands.submit(sent)
-        return {"ok": True, "repeat": receipt.repeat, "rolls": [self._json(roll) for roll in receipt.rolls]}
+        command = parse_command(sent)
+        receipt = self._services.commands.submit(command, self.is_public)
+        reply: Json = {"ok": True, "repeat": receipt.repeat, "rolls": [self._json(roll) for roll in receipt.rolls]}
+        if isinstance(command, Ask) and (not receipt.repeat or "request" in command.model_fields_set):
+            reply["request"] = command.request
+        return reply | ({"ignored": command.ignored} if command.ignored else {})
 
     def odds(self, game: str, check: str, params: Mapping[str, Any] | None = None, player: str | None = None) -> Json:
         """The odds that a player would have. It may take a second. Raises RuleError."""
@@ -111,7 +120,7 @@ class Projection:
 
     def updated(self, update: Update) -> None:
         with self._outgoing.lock:
-            self._latest = Update(self._visible_state(update.state), tuple(map(self._shown, update.rolls)))
+            self._latest = Update(self._visible_state(update), tuple(map(self._shown, update.rolls)))
             self._outgoing.publish(self._latest)
 
     def photo_taken(self, event: PhotoTaken) -> None:
@@ -148,7 +157,8 @@ class Projection:
         }
 
     def face_counts(self, **labels: str | None) -> list[Json]:
-        return self._visible_counts(self._services.history.face_counts(**self._selection(labels)))
+        """A secret roll is counted once it is revealed."""
+        return self._services.history.face_counts(**self._selection(labels))
 
     def back_up(self, file: IO[bytes]) -> str:
         """Returns a name for the file."""
@@ -183,7 +193,8 @@ class Projection:
         return self._services.teaching.sphere_map if self._may_see_picture(None) else None
 
     def lesson_picture(self, lesson: str) -> bytes | None:
-        return self._services.teaching.lesson_picture(lesson) if self._may_see_picture(None) else None
+        """No lesson is taken from a photo with secret dice in it."""
+        return self._services.teaching.lesson_picture(lesson)
 
     def lessons(self) -> list[Json]:
         return self._services.teaching.lessons()

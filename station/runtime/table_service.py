@@ -14,7 +14,7 @@ from station.runtime.events import EventBus, TableChanged
 from station.runtime.odds_service import OddsService
 from station.runtime.status import StatusService
 from station.runtime.storage import Storage
-from station.table import counters, stored, table
+from station.table import stored, table
 from station.table.refusal import NOT_STORED, Refusal
 from station.table.state import TableSnapshot
 from station.table.transaction import Stamp, Transaction
@@ -47,15 +47,21 @@ class TableService:
         state.counter = max(state.counter, history.highest_player_id())
         self.snapshot = TableSnapshot(state, history.latest())
 
-    def transact(self, act: Callable[[Transaction], None], command_id: str | None = None) -> TableChanged | None:
-        """Returns None for a command that has been obeyed before. Raises Refusal, having changed nothing."""
+    def transact(
+        self, act: Callable[[Transaction], None], command_id: str | None = None, public: bool = False
+    ) -> TableChanged | None:
+        """Returns None for a command that has been obeyed before. Raises Refusal, having changed nothing.
+
+        It is `public` if it acts for someone without the game master's key.
+        """
         with self._lock:
             try:
                 if command_id is not None and self._history.has_seen(command_id):
                     return None
                 tx = self._begin()
+                tx.public = public
                 act(tx)
-                counters.follow_through(tx)
+                table.finish(tx)
                 note, parts = self._writer.notes(tx.state)
                 changes = (tx.rolls, note, command_id, tx.counter_log.written, parts)
                 self._storage.with_room(partial(self._history.commit, *changes))
@@ -72,7 +78,7 @@ class TableService:
     def say(self, notice: str) -> None:
         """Show a notice until the next thing happens. It is not stored."""
         with self._lock:
-            state = self.snapshot.state.model_copy(update={"notices": [sentence(notice)]})
+            state = self.snapshot.state.model_copy(update={"notices": [sentence(notice)], "notices_are_secret": False})
             self.snapshot = replace(self.snapshot, state=state)
             self._events.publish(TableChanged(self.snapshot))
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
-from station.table import commands, discards, players, plays, rolls
+from station.table import commands, discards, players, plays, request_commands, rolls
 from station.table.state import Armed, Held, PendingRoll
 from station.table.transaction import Transaction
 
 
 def cancel(tx: Transaction, command: commands.Cancel) -> None:
+    if command.request is not None:
+        request_commands.close(tx, command.request)
+        return
     name = command.player and players.find(tx.state, command.player).name
     drop(tx, *_in_scope(tx, name, command.scope))
     _end_claims(tx, name, command.scope)
@@ -16,6 +19,7 @@ def cancel(tx: Transaction, command: commands.Cancel) -> None:
 def make_way(tx: Transaction, name: str | None, scope: str | None) -> None:
     """For a check that this player starts."""
     armed, begun, held = _in_scope(tx, name, scope)
+    begun = [play for play in begun if play.request is None]
     if scope == "own":  # a roll goes on without its check, and another player's dice are not this one's to drop
         begun = [play for play in begun if not _has_the_opponents_dice(play)]
     else:
@@ -62,8 +66,8 @@ def _in_scope(
         and goes(front.player if each.reason == "sides" and scope else each.player)
     ]
     return (
-        [each for each in state.armed if goes(each.player)],
-        [each for each in state.plays if goes(each.player)],
+        [each for each in state.armed if goes(each.player) and each.request is None],
+        [each for each in state.plays if goes(each.player) and not (tx.public and each.secret and each.roll)],
         held,
     )
 
@@ -96,6 +100,6 @@ def _what(armed: Sequence[Armed], begun: Sequence[PendingRoll]) -> str:
     if begun:
         return "dice in progress" if begun[0].plain else f"{rolls.title(begun[0], plays.run(begun[0]))}, in progress"
     if armed:
-        play = PendingRoll(game=armed[0].game, check=armed[0].check, params=armed[0].params)
+        play = PendingRoll(game=armed[0].game, check=armed[0].check, params=armed[0].params, label=armed[0].label)
         return f"check {rolls.title(play, plays.run(play))}"
     return "unanswered throw"

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+import uuid
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, get_args
 
@@ -11,11 +12,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     StrictInt,
     TypeAdapter,
     ValidationError,
+    model_validator,
 )
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import CoreSchema, PydanticSerializationError, to_json
 
 from station.table.refusal import TOO_LARGE, Refusal
 
@@ -41,6 +44,11 @@ Number = Annotated[int, Field(ge=0, lt=2**53)]
 RollId = Annotated[Number, BeforeValidator(_not_a_flag)]
 Amount = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
 Params = Annotated[dict[str, Any], Field(description="By name, as `GET /api/games` declares them.")]
+RequestId = Annotated[str, Field(min_length=1, max_length=200)] | StrictInt
+Label = Annotated[Name | None, BeforeValidator(lambda text: text or None), Field(description="What to call the roll.")]
+Secret = Annotated[
+    bool, BeforeValidator(lambda flag: flag or False), Field(description="It needs the game master's key.")
+]
 OwnScope = Annotated[
     Literal["own"] | None, Field(description="Touch only what is the player's, or with none nobody's.")
 ]
@@ -49,11 +57,15 @@ OwnScope = Annotated[
 class BaseCommand(BaseModel):
     """Fields that a later release adds are ignored, so that newer tools can talk to an older station."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="allow")
 
     id: Annotated[str, Field(max_length=200)] | StrictInt | None = Field(
         default=None, description="Its repeat does nothing."
     )
+
+    @property
+    def ignored(self) -> list[str]:
+        return list(self.model_extra or ())
 
 
 class Start(BaseCommand):
@@ -66,6 +78,66 @@ class Start(BaseCommand):
     player: Name | None = None
     opponent: Name | None = None
     scope: OwnScope = None
+    label: Label = None
+    secret: Secret = False
+
+
+class AskedPlayer(BaseModel):
+    name: Name
+    params: Params | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_name(cls, entry: Any) -> Any:
+        return {"name": entry} if isinstance(entry, str) else entry
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {"anyOf": [{"type": "string"}, handler(schema)]}
+
+
+class AskedCreature(AskedPlayer):
+    count: Annotated[StrictInt, Field(ge=1, le=100)] = Field(default=1, description="Several are numbered.")
+
+
+class Ask(BaseCommand):
+    """Ask each of some players and creatures for one roll, or with none anyone for one. It replaces nothing."""
+
+    type: Literal["request"]
+    request: RequestId = Field(default_factory=lambda: uuid.uuid4().hex[:12], description="Its rolls carry this id.")
+    game: Name
+    check: Name
+    params: Params | None = None
+    label: Label = None
+    secret: Secret = False
+    players: Annotated[list[AskedPlayer], Field(max_length=100)] | Literal["everyone"] | None = None
+    creatures: Annotated[list[AskedCreature], Field(max_length=100)] = []
+    thrower: Name | None = Field(default=None, description="The player whose claimed dice the creatures use.")
+    difficulty: Amount | None = Field(default=None, description="On the board, a score of at least this passes.")
+    presets: bool = Field(default=True, description="A player's preset with the label's name gives their own values.")
+    keep: bool = Field(default=True, description="If false, it closes once it is answered.")
+
+
+class NextTurn(BaseCommand):
+    """Move the marker down a request's board, into the next round after the last row."""
+
+    type: Literal["next-turn"]
+    request: RequestId
+    by: Literal[1, -1] = 1
+
+
+class Reveal(BaseCommand):
+    """Make a secret roll public, or all of a request's. It needs the game master's key."""
+
+    type: Literal["reveal"]
+    roll: RollId | None = None
+    request: RequestId | None = None
+
+
+class TrayIsClear(BaseCommand):
+    """Say that no secret dice lie in view, where the camera cannot tell. It needs the game master's key."""
+
+    type: Literal["tray-is-clear"]
 
 
 class Answer(BaseCommand):
@@ -81,6 +153,7 @@ class Answer(BaseCommand):
     part: bool = Field(
         default=False, description="More dice of this throw will follow. Without it, too few are refused."
     )
+    secret: Secret = False
 
 
 class Correct(BaseCommand):
@@ -121,6 +194,7 @@ class Apply(BaseCommand):
     params: Params | None = None
     modifier: Annotated[StrictInt, Field(ge=-10_000, le=10_000)] | None = None
     player: Name | None = None
+    label: Label = None
 
 
 class Undo(BaseCommand):
@@ -159,9 +233,10 @@ class Resume(BaseCommand):
 
 
 class Cancel(BaseCommand):
-    """Stop waiting: drop the running checks and the open questions, or only one player's."""
+    """Stop waiting: drop the running checks and the open questions, or only one player's. Requests stay."""
 
     type: Literal["cancel"]
+    request: RequestId | None = Field(default=None, description="Close this request, and drop nothing else.")
     player: Name | None = None
     scope: OwnScope = None
 
@@ -286,14 +361,21 @@ class TeachSphere(BaseCommand):
 class Calibrate(BaseCommand):
     """Start the guided calibration, or take one of its steps. No rolls are read meanwhile."""
 
-    model_config = ConfigDict(extra="allow")
-
     type: Literal["calibrate"]
     action: Name
+
+    @property
+    def ignored(self) -> list[str]:
+        """Its other fields are the step's to read."""
+        return []
 
 
 TableCommand = (
     Start
+    | Ask
+    | NextTurn
+    | Reveal
+    | TrayIsClear
     | Answer
     | Correct
     | CorrectDie
@@ -326,6 +408,8 @@ TYPES: tuple[str, ...] = tuple(
 
 
 def parse_command(sent: Sent) -> TableCommand | RigCommand:
+    if isinstance(sent, TableCommand | RigCommand):
+        return sent
     fields = _decode(sent) if isinstance(sent, bytes | str) else dict(sent)
     if not isinstance(fields, dict):
         raise Refusal('a command is a JSON object, such as {"type": "undo"}')

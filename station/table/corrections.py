@@ -10,7 +10,7 @@ from station.games import Die, RuleError, words
 from station.games.dice import Notation
 from station.games.dice.notation import with_modifier
 from station.games.engine.lineage import Lineage
-from station.table import bowl, commands, counters, owners, players, plays, rolls, sides, spares
+from station.table import bowl, commands, counters, owners, players, plays, requests, rolls, sides, spares
 from station.table.records import Roll, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Landed, PendingRoll
@@ -137,12 +137,18 @@ def apply(tx: Transaction, command: commands.Apply) -> None:
     check = games.find_check(command.game or roll.game, command.check or roll.check)
     same_check = (check.game, check.name) == (roll.game, roll.check)
     typed = {name: value for name, value in roll.params.items() if same_check and name not in roll.inherited}
+    if same_check and player != roll.player and (theirs := requests.params_of(tx.state, roll, player)) is not None:
+        typed = theirs
     given = typed | (command.params or {})
     if command.modifier:
         given = _modified(check, given, command.modifier, roll)
     opponent = None if roll.opponent == player else roll.opponent
-    sheets = counters.sheets_before(tx, roll)
-    play = plays.new_play(tx.state, check.game, check.name, given, player, opponent=opponent, sheets=sheets)
+    sheets, creature = counters.sheets_before(tx, roll), None if player else roll.creature
+    play = plays.new_play(
+        tx.state, check.game, check.name, given, player, opponent=opponent, sheets=sheets, creature=creature
+    )
+    play.label = command.label or (roll.label if same_check or roll.request is not None else None)
+    play.secret, play.request, play.creature = roll.secret, roll.request, creature
     play.plain = roll.plain and same_check and play.params == roll.params
     play.roll = roll.id
     old = _as_it_stands(tx, roll)

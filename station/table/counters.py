@@ -40,7 +40,7 @@ def sheets_before(tx: Transaction, roll: Roll) -> Callable[[int], Sheet]:
 
 def counts(roll: Roll) -> bool:
     """A secret roll waits until it is revealed, since everyone can see the counters."""
-    return roll.status == "resolved" and not getattr(roll, "secret", False)
+    return roll.status == "resolved" and not roll.secret
 
 
 def result_of(roll: Roll) -> Resolution | None:
@@ -163,7 +163,7 @@ class Derivation:
         tx = self._tx
         roll = tx.newest(position[0])
         result = result_of(roll) if roll else None
-        if roll is None or result is None:
+        if roll is None or result is None or roll.creature:
             return
         check, holders = result.check, effects.holders_of(tx.state, roll)
         typed = {name: value for name, value in roll.params.items() if name not in roll.inherited}
@@ -222,7 +222,7 @@ def _receiver(offer: ChangeOffer, holders: Holders, chosen: int | None) -> int |
 def _own_operations(tx: Transaction, roll: Roll) -> Operations:
     """What a roll does with no tap."""
     result, holders = result_of(roll), effects.holders_of(tx.state, roll)
-    if result is None or result.outcome is None:
+    if result is None or result.outcome is None or roll.creature:
         return {}
     carried = effects.carried_operations(roll, result, holders)
     return effects.add_changes(carried, tx.state, roll.game, result.outcome.changes, holders)

@@ -29,12 +29,13 @@ def update(tx: Transaction) -> None:
         _disarm(tx.state, roll.id)
         if before and (made := _made_after(tx, roll)):
             tx.say(f"Roll {made.id} followed from roll {roll.id}, and stands. Undo it if it is now wrong.")
-        else:
+        elif roll.change != "revealed" or roll.id == tx.next_id() - 1:
             _arm(tx.state, roll)
 
 
 def _due(roll: Roll | None) -> Offer | None:
-    if roll is None or roll.status != "resolved":
+    """A secret roll calls for nothing, since everyone would see from that how it fell."""
+    if roll is None or roll.status != "resolved" or roll.secret or roll.creature:
         return None
     try:
         outcome = plays.resolved(roll.game, roll.check, roll.params, roll.answers).outcome
@@ -49,6 +50,7 @@ def _arm(state: TableState, roll: Roll) -> None:
         name = player.name if player else None
         armed = Armed(number=state.number(), game=roll.game, check=due.check, params=dict(due.params), player=name)
         armed.follows, armed.opponent = roll.id, roll.opponent
+        armed.label = roll.label and f"{roll.label}: {due.label}"
         state.armed.append(armed)
 
 

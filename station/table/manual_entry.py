@@ -17,12 +17,13 @@ def start(tx: Transaction, command: commands.Start) -> None:
     if player and player == opponent:
         raise Refusal(f"{player} cannot be both sides; leave the opponent out")
     play = plays.new_play(state, command.game, command.check, command.params or {}, player, opponent=opponent)
+    play.label, play.secret = command.label, command.secret
     needs = plays.run(play).needs
     cancelling.make_way(tx, player, command.scope)
     if needs is None:
         rolls.settle(tx, play)
         return
-    same = ("game", "check", "params", "inherited", "player", "opponent")
+    same = ("game", "check", "params", "inherited", "player", "opponent", "label", "secret")
     state.armed.append(Armed(number=state.number(), **{name: getattr(play, name) for name in same}))
 
 
@@ -42,6 +43,9 @@ def answer(tx: Transaction, command: commands.Answer) -> None:
             need.accept(command.answer)
             play.bowl, play.open_bowl = bowl.typed(need, command.answer, len(play.answers)), None
         play.answers.append(command.answer if isinstance(need, Bowl) else need.accept(command.answer))
+    if command.secret and play.roll and not play.secret:
+        raise Refusal(f"roll {play.roll} is public already, so it cannot be finished in secret", UNTIMELY)
+    play.secret |= command.secret
     discards.drop_held(state, answered)
     rolls.settle(tx, play)
 

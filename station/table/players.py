@@ -8,7 +8,7 @@ from station.table.transaction import Transaction
 MAX_PLAYERS = 40
 MAX_PRESETS = 100
 MAX_FORMER_NAMES = 20
-ROLES = ("player", "opponent", "last_opponent")
+ROLES = ("player", "opponent", "last_opponent", "thrower")
 
 
 def seat(state: TableState, name: str) -> Player:
@@ -80,6 +80,7 @@ def _remove(state: TableState, player: Player) -> None:
     state.held = [each for each in state.held if each not in held]
     _replace_name([*state.armed, *state.plays, *state.held], player.name, None)
     state.claimants = [name for name in state.claimants if name != player.name]
+    armed = [each for each in armed if each.request is None]  # a request is armed afresh
     what = "seat, with their presets and counters"
     discards.keep(state, what, player.name, seat=player, armed=armed, plays=begun, held=held)
 

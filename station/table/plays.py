@@ -16,6 +16,7 @@ from station.table.records import Photo, Roll, RolledDie
 from station.table.state import Armed, Landed, PendingRoll, TableState
 
 ANY = {"notation": ANY_DICE}
+PURPOSE = ("label", "secret", "request", "creature")  # that a Roll keeps
 RESOLVED_DICE_KEPT = 5000  # a few hundred ordinary rolls
 
 
@@ -32,12 +33,17 @@ def new_play(
     carried_wins: bool = False,
     opponent: str | None = None,
     sheets: Callable[[int], Sheet] | None = None,
+    creature: str | None = None,
 ) -> PendingRoll:
-    """Parameters that are not given take the counters' values: those of now, unless `sheets` gives earlier ones."""
+    """Parameters that are not given take the counters' values: those of now, unless `sheets` gives earlier ones.
+
+    A creature has no counters.
+    """
     check = find_check(game, name)
     given = {"_".join(key.lower().replace("-", " ").split()): value for key, value in given.items()}
     holders = counter_effects.holders_named(state, player, opponent)
     remembered = counter_effects.remembered(check, given, holders, sheets or partial(sheet_of, state))
+    remembered = {} if creature else remembered
     for usable in (remembered, {}):
         params = given | usable if carried_wins else usable | given
         try:
@@ -58,17 +64,18 @@ def from_armed(state: TableState, armed: Armed, player: str | None = None) -> Pe
     own = {name: value for name, value in armed.params.items() if name not in armed.inherited}
     opponent = None if armed.opponent == player else armed.opponent
     try:
-        play = new_play(state, armed.game, armed.check, own, player, not armed.fresh, opponent)
+        play = new_play(state, armed.game, armed.check, own, player, not armed.fresh, opponent, creature=armed.creature)
         run(play)
     except RuleError:  # this player's carried values do not suit it, so it runs as it was started
         play = PendingRoll(game=armed.game, check=armed.check, params=armed.params, player=player, opponent=opponent)
-    play.armed = play.touched = armed.number
-    return play
+    return play.model_copy(update=armed.purpose() | {"armed": armed.number, "touched": armed.number})
 
 
 def from_roll(roll: Roll) -> PendingRoll:
     same = ("game", "check", "params", "inherited", "player", "opponent", "plain", "bowl", "answers", "photos", "notes")
-    play = PendingRoll(**{name: getattr(roll, name) for name in same}, roll=roll.id, kept=len(roll.answers))
+    play = PendingRoll(
+        **{name: getattr(roll, name) for name in (*same, *PURPOSE)}, roll=roll.id, kept=len(roll.answers)
+    )
     for die in roll.dice:
         if die.answer < play.kept:
             play.dice.append(die)
@@ -113,7 +120,20 @@ def waiting(state: TableState) -> list[PendingRoll]:
     busy = {play.armed for play in state.plays}
     ready = [from_armed(state, armed) for armed in state.armed if armed.number not in busy]
     plays = [*state.plays, *(play for play in ready if run(play).needs)]
-    return sorted(plays, key=lambda play: (state.insists(play), play.touched), reverse=True)
+    plays.sort(key=lambda play: (state.insists(play), play.touched), reverse=True)
+    if any(armed.request is not None or armed.secret for armed in state.armed):
+        plays.sort(key=partial(_precedence, state))
+    return plays
+
+
+def _precedence(state: TableState, play: PendingRoll) -> tuple[int, ...]:
+    """The game master's secret roll, lest another take its dice; then what is begun; then requests, in order."""
+    armed = state.armed_for(play)
+    if play.secret and play.player is None and (play.begun or (armed and armed.fresh)):
+        return (0, not play.begun)
+    if play.begun and not play.plain:
+        return (1,)
+    return (2, armed.asked_at, *armed.places) if armed and armed.request is not None else (3,)
 
 
 def foremost(state: TableState) -> PendingRoll:

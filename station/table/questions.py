@@ -51,15 +51,16 @@ class OpenQuestion:
     dice: Sequence[Landed] = ()
     point: tuple[float, float] | None = None
     sphere: dict[str, Any] | None = None
+    secret: bool = False
 
 
 def open_questions(state: TableState) -> list[OpenQuestion]:
     """Oldest first. Each option acts on this same state."""
-    found = [_about_held(state, held) for held in state.held]
+    found = [replace(_about_held(state, held), secret=held.secret) for held in state.held]
     for play in state.plays:
-        found += [_about_die(play, die) for die in [*play.gathered, *play.early] if die.question is not None]
-        if play.open_bowl:
-            found += _about_bowl(state, play)
+        asked = [_about_die(play, die) for die in [*play.gathered, *play.early] if die.question is not None]
+        asked += _about_bowl(state, play) if play.open_bowl else []
+        found += [replace(question, secret=play.secret) for question in asked]
     return sorted(found, key=lambda question: question.id)
 
 
@@ -67,6 +68,8 @@ def reply(tx: Transaction, command: commands.Reply) -> None:
     question = next((each for each in open_questions(tx.state) if each.id == command.question), None)
     if question is None:
         raise Refusal(f"question {command.question} is no longer open", UNTIMELY)
+    tx.guard(question.secret, "answer a question about a secret roll")
+    tx.secret_dice = question.secret
     options = [*question.options, *question.more]
     by_reply = [option for option in options if option.reply == command.reply]
     chosen = by_reply or [option for option in options if option.label.casefold() == str(command.reply).casefold()]

@@ -65,9 +65,9 @@ class Roll(Frozen):
     id: int = Field(description="Grows, and is never reused.")
     revision: int = Field(description="Starts at 1. A message with an id and a revision seen before is a repeat.")
     status: Literal["resolved", "waiting", "void"]
-    change: Literal["rolled", "corrected", "applied", "completed", "followed", "undone", "restored", "reverted"] = (
-        "rolled"
-    )
+    change: Literal[
+        "rolled", "corrected", "applied", "completed", "followed", "undone", "restored", "reverted", "revealed"
+    ] = "rolled"
     time: str = Field(description="When it first resolved, in ISO 8601. Order rolls by id, not by this.")
     clock_synced: bool | None = Field(
         default=None, description="Whether the clock had been set by then; null if unknown."
@@ -80,7 +80,11 @@ class Roll(Frozen):
     opponent_id: int | None = None
     game: str
     check: str
-    title: str = ""
+    title: str = Field(default="", description="Its label if it has one, and otherwise its check's title.")
+    label: str | None = Field(default=None, description="A preset's name, or the label of its `start` or request.")
+    request: str | int | None = Field(default=None, description="The id of the request that it answers.")
+    creature: str | None = Field(default=None, description="Whom the game master made it for.")
+    secret: bool = Field(default=False, description="If so, only the game master gets its check, dice and outcome.")
     plain: bool = Field(default=False, description="No check was started for it.")
     params: dict[str, Any]
     answers: tuple[Any, ...]
@@ -107,4 +111,4 @@ class Roll(Frozen):
     @property
     def lacks_odds(self) -> bool:
         """It resolved before its odds were known, so the state shows them once they are."""
-        return self.odds is None and self.status == "resolved"
+        return self.odds is None and self.outcome is not None and self.status == "resolved"

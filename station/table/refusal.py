@@ -2,7 +2,7 @@
 
 from station.errors import StationError
 
-BAD, UNKNOWN, UNTIMELY, TOO_LARGE, NOT_STORED = 400, 404, 409, 413, 507
+BAD, FORBIDDEN, UNKNOWN, UNTIMELY, TOO_LARGE, NOT_STORED = 400, 403, 404, 409, 413, 507
 
 
 class Refusal(StationError):

@@ -39,6 +39,7 @@ def _restore_roll(tx: Transaction, roll_id: int) -> None:
     roll = tx.newest(roll_id)
     if roll is None:
         raise Refusal(f"there is no roll {roll_id}", UNKNOWN)
+    tx.guard(roll.secret)
     if roll.status != "void" and roll.change != "reverted":
         raise Refusal(f"roll {roll_id} has not been undone", UNTIMELY)
     item = next(
@@ -48,6 +49,7 @@ def _restore_roll(tx: Transaction, roll_id: int) -> None:
 
 
 def _restore_item(tx: Transaction, kept: Discarded) -> None:
+    tx.guard(kept.secret)
     state, item = tx.state, kept.model_copy(deep=True)  # earlier snapshots share what was kept
     discards.forget(state, kept)
     if item.seat:

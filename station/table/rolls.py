@@ -3,7 +3,7 @@
 from typing import Any
 
 from station.games import Resolution, RuleError, find_game
-from station.table import discards, follow_ups, plays
+from station.table import creatures, discards, follow_ups, plays, requests
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import Correction, PendingRoll
@@ -15,7 +15,7 @@ CORRECTIONS_KEPT = 200  # for undo to find; `revert` takes back any other
 CONTENT = (
     *("player", "opponent", "player_id", "opponent_id", "game", "check", "title", "plain", "params", "inherited"),
     *("status", "answers", "dice", "outcome", "natural", "summary", "working", "notes", "odds", "photos", "bowl"),
-    *("carried", "carried_before"),
+    *("carried", "carried_before", "label", "creature"),
 )
 
 
@@ -26,6 +26,12 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
     replaced = [other for other in state.plays if other is not play and play.roll and other.roll == play.roll]
     state.plays = [other for other in state.plays if other is not play and other not in replaced]
     discards.keep_progress(state, replaced)
+    if result.outcome and (armed := state.armed_for(play)) and len(armed.places) > 1:
+        dealt = creatures.deal(state, play, armed)
+        state.plays += dealt
+        for share in dealt:
+            settle(tx, share)
+        return
     if result.outcome or (change and play.roll):
         _record(tx, play, result, change)
     if result.outcome:
@@ -40,6 +46,15 @@ def settle(tx: Transaction, play: PendingRoll, change: str | None = None) -> Non
         play.touched = state.number()
         play.revision = tx.roll(play.roll).revision if play.roll else None
         state.plays.append(play)
+    follow_ups.update(tx)
+    requests.update(tx)
+
+
+def make_public(tx: Transaction, roll: Roll) -> None:
+    revealed = _revise(tx, roll, {"secret": False, "change": "revealed"})
+    for play in tx.state.plays:
+        if play.roll == roll.id:
+            play.secret, play.revision = False, revealed.revision
     follow_ups.update(tx)
 
 
@@ -116,7 +131,7 @@ def _record(tx: Transaction, play: PendingRoll, result: Resolution, change: str 
         tx.rolls.append(roll)
         return
     odds = old.odds if same and old.params == play.params else None
-    _revise(tx, old, fields | {"change": change or "completed", "odds": odds or tx.odds(play)})
+    _revise(tx, old, fields | {"secret": old.secret, "change": change or "completed", "odds": odds or tx.odds(play)})
 
 
 def run_again(tx: Transaction, roll: Roll, values: dict[str, Any]) -> Roll | None:
@@ -152,6 +167,7 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
     shown = {die.photo for die in dice} | {play.bowl.photo if play.bowl else None}
     return {
         **{name: getattr(play, name) for name in ("player", "opponent", "game", "check", "params", "plain", "bowl")},
+        **{name: getattr(play, name) for name in plays.PURPOSE},
         "status": result.status,
         "title": title(play, result),
         "answers": tuple(play.answers),
@@ -169,12 +185,18 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
 
 
 def title(play: PendingRoll, result: Resolution) -> str:
+    named = play.label or _check_title(play, result)
+    return f"{play.creature}: {named}" if play.creature else named
+
+
+def _check_title(play: PendingRoll, result: Resolution) -> str:
     if play.game == "dice":
         return "Dice" if play.plain else str(play.params.get("notation", result.check.title))
     return f"{find_game(play.game).title}: {result.check.title}"
 
 
 def _revise(tx: Transaction, roll: Roll, changes: dict[str, Any]) -> Roll:
+    tx.guard(roll.secret)
     if changes["change"] != "followed":
         discards.forget_roll(tx.state, roll.id)
     tx.rolls.append(roll.model_copy(update=changes | {"revision": roll.revision + 1}))

@@ -1,6 +1,7 @@
 """Dice have landed: give them to the rolls that they belong to, or hold them for a question."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, Literal
 
 from station.games import RuleError, Throw
@@ -32,7 +33,8 @@ def route(tx: Transaction, dice: Sequence[Landed], photos: Sequence[Photo]) -> N
 
     # One who is awaited and has claimed no colour is taken to be throwing the dice that nobody has claimed.
     awaited = front.player if state.insists(front) and not front.plain else None
-    unclaimed_is_theirs = awaited is not None and not owners.has_colours(state, awaited)
+    taker = _asked_without_colours(state, turns)
+    unclaimed_is_theirs = taker is not None or (awaited is not None and not owners.has_colours(state, awaited))
     shares: dict[str | None, list[Landed]] = {}
     for owner, group in groups.items():
         if owner.known or (unclaimed_is_theirs and not owners.claimed_by(state, group)):
@@ -40,7 +42,19 @@ def route(tx: Transaction, dice: Sequence[Landed], photos: Sequence[Photo]) -> N
         else:
             hold(tx, "owner", group, photos)
     for player in sorted(shares, key=lambda player: player is not None):
-        give_to(tx, player, shares[player], photos)
+        if player is None and taker is not None and taker.key != front.key:
+            give(tx, taker, shares[None], photos)
+        else:
+            give_to(tx, player, shares[player], photos)
+
+
+def _asked_without_colours(state: TableState, turns: Turns) -> PendingRoll | None:
+    """Of the requests and secret rolls that are foremost, the first whose thrower has no colours to be known by."""
+    for play in takewhile(lambda play: play.request is not None or play.secret, turns.waiting):
+        has_a_thrower = play.player or play.creature or play.secret
+        if has_a_thrower and not owners.has_colours(state, play.player or play.thrower):
+            return play
+    return None
 
 
 def _is_borrowed_pool(front: PendingRoll, need: Throw, groups: sides.Groups) -> bool:
@@ -171,6 +185,7 @@ def give(tx: Transaction, play: PendingRoll, dice: Sequence[Landed], photos: Seq
         problem = "the roll is waiting for something other than dice"
         hold(tx, "misfit", dice, photos, player=play.player, problem=problem)
         return
+    play.secret |= tx.secret_dice and play.plain and play.player is None
     armed = tx.state.armed_for(play)
     if armed and need.by_colour:
         dice = [die.but(colour=armed.stand_ins.get(die.colour or "", die.colour)) for die in dice]
@@ -203,7 +218,7 @@ def roll_plainly(
     tx: Transaction, player: str | None, dice: Sequence[Landed], photos: Sequence[Photo], *notes: str
 ) -> None:
     play = plays.plain_play(player)
-    play.notes = list(notes)
+    play.notes, play.secret = list(notes), tx.secret_dice
     give(tx, play, dice, photos)
 
 
@@ -217,6 +232,15 @@ def hold(
     state = tx.state
     shown = [photo for photo in photos if photo.name in {die.photo for die in dice}]
     state.held.append(Held(question=state.number(), reason=reason, dice=list(dice), photos=shown, **details))
+    state.held[-1].secret = tx.secret_dice or _may_be_secret(state, state.held[-1])
     if len(state.held) > MAX_HELD:
         discards.drop_held(state, state.held[:1])
         tx.say("The oldest unanswered question was dropped, with its dice.")
+
+
+def _may_be_secret(state: TableState, held: Held) -> bool:
+    if held.reason == "moved" and any(each.lying for each in state.secret_throws):
+        return True
+    if held.reason == "misfit" and held.player and state.awaits_a_secret:
+        return Turns(state).first(held.player).play.secret
+    return any(play.secret for play in plays.waiting(state)) if state.awaits_a_secret else False

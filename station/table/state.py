@@ -1,6 +1,7 @@
 """All that the table remembers between one throw or command and the next. `stored` says how it is kept."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import BaseModel, model_validator
@@ -14,6 +15,7 @@ TABLE_ID = 0  # holds the counters that are no player's
 
 Carried = dict[str, dict[str, Any]]  # by game, then by name
 Maxima = dict[str, dict[str, int]]  # likewise
+RequestId = str | int
 
 
 class Landed(RolledDie):
@@ -76,7 +78,75 @@ class OpenOffer(Frozen):
     taken: tuple[int | None, ...]  # each time, with the holder who was picked for it
 
 
-class Armed(BaseModel):
+class Result(Frozen):
+    """What a board shows of a roll."""
+
+    player: str | None = None
+    summary: str
+    score: int | None = None
+    passed: bool | None = None
+    order: tuple[float, ...] = ()  # the highest goes first
+    secret: bool = False
+
+
+class AskedRoll(Frozen):
+    """One of a request's rolls: a player's, a creature's, or with neither anyone's."""
+
+    player: int | None = None
+    creature: str | None = None
+    game: str
+    check: str
+    params: dict[str, Any]
+    roll: int | None = None
+    result: Result | None = None  # None while that roll is reopened
+
+    def filled(self, roll: int | None, result: Result | None) -> "AskedRoll":
+        return self.model_copy(update={"roll": roll, "result": result})
+
+
+class Request(Frozen):
+    id: RequestId
+    number: int
+    first_roll: int  # earlier rolls with its id answered an earlier request
+    label: str | None = None
+    secret: bool = False
+    asked: tuple[AskedRoll, ...]
+    thrower: int | None = None  # the player whose dice the creatures use
+    difficulty: int | None = None
+    keep: bool = True
+    turn: int | None = None  # a place in `asked`
+    round: int = 0
+
+
+class SecretThrow(Frozen):
+    """A throw that has secret dice in it, and the pictures that show them."""
+
+    photo: str | None
+    also_in: tuple[str, ...] = ()
+    rolls: tuple[int, ...] = ()  # those that have yet to be revealed
+    lying: tuple[int, ...] = ()  # the watcher's ids of its dice
+    taken: tuple[int, ...] = ()  # reported as taken out, which the next throw will confirm
+    in_bowl: bool = False
+
+    @property
+    def photos(self) -> tuple[str, ...]:
+        return (self.photo, *self.also_in) if self.photo else self.also_in
+
+
+class Purpose(BaseModel):
+    """What a roll is for. It passes from the armed check to the roll in progress, and on to the Roll."""
+
+    label: str | None = None
+    secret: bool = False
+    request: RequestId | None = None
+    creature: str | None = None
+    thrower: str | None = None  # the player whose dice that creature uses
+
+    def purpose(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Purpose.model_fields}
+
+
+class Armed(Purpose):
     """A check that was started. It stays, and gives a new roll for each throw, until it is replaced or cancelled."""
 
     number: int
@@ -91,11 +161,13 @@ class Armed(BaseModel):
     sides: dict[str, Side] = {}  # which owner or colour played which side last time
     stand_ins: dict[str, str] = {}  # colours that play the part of those that the rules name
     last_opponent: str | None = None  # who took side b last time, if it is against anyone
+    asked_at: int = 0  # its request's number; it then gives only one roll
+    places: tuple[int, ...] = ()  # in that request's `asked`; several for creatures that throw together
 
     @property
     def is_own_check(self) -> bool:
         """A player has one at most."""
-        return self.follows is None
+        return self.follows is None and self.request is None
 
 
 class OpenBowl(BaseModel):
@@ -106,7 +178,7 @@ class OpenBowl(BaseModel):
     reading: BowlReading
 
 
-class PendingRoll(BaseModel):
+class PendingRoll(Purpose):
     """A roll in progress."""
 
     game: str
@@ -159,6 +231,7 @@ class Held(BaseModel):
     rival: list[Landed] = []  # the other account of which dice were thrown
     player: str | None = None
     problem: str = ""
+    secret: bool = False  # they may be a secret roll's, so only the game master is asked
 
     @property
     def lasts(self) -> bool:
@@ -189,6 +262,14 @@ class Discarded(Frozen):
     colours: tuple[DiceSet, ...] = ()
     seat: Player | None = None
     counter: RemovedCounter | None = None
+
+    @property
+    def holders(self) -> tuple[PendingRoll | Held, ...]:
+        return (*self.plays, *self.held)
+
+    @property
+    def secret(self) -> bool:
+        return any(each.secret for each in self.armed) or any(each.secret for each in self.holders)
 
 
 class Correction(Frozen):
@@ -231,6 +312,11 @@ class TableState(BaseModel):
     discarded: tuple[Discarded, ...] = ()  # oldest first
     corrections: tuple[Correction, ...] = ()  # oldest first
     changed_from: int = 0  # the counter before the last throw or command
+    requests: tuple[Request, ...] = ()  # oldest first
+    notices_are_secret: bool = False
+    secret_throws: tuple[SecretThrow, ...] = ()
+    newest_photo: int = 0  # that the table has been told of
+    photos_hidden_through: int = 0
 
     @model_validator(mode="after")
     def _give_players_ids(self) -> "TableState":
@@ -271,7 +357,11 @@ class TableState(BaseModel):
     def insists(self, play: PendingRoll) -> bool:
         """Whether someone is waiting for this roll, rather than its check merely being left armed."""
         armed = self.armed_for(play)
-        return play.begun or (armed is not None and armed.fresh)
+        return play.begun or (armed is not None and (armed.fresh or armed.secret))
+
+    @property
+    def awaits_a_secret(self) -> bool:
+        return any(each.secret for holders in (self.armed, self.plays, self.held) for each in holders)
 
 
 @dataclass(frozen=True)
@@ -280,3 +370,14 @@ class TableSnapshot:
 
     state: TableState
     last: Roll | None  # the newest roll that has not been undone
+
+    def hides_photo(self, name: str) -> bool:
+        """From the public. A photo is on disk a moment before the table knows whether it shows secret dice."""
+        state = self.state
+        if name.isdecimal() and int(name) > state.newest_photo:
+            return state.awaits_a_secret or any(each.lying or each.in_bowl for each in state.secret_throws)
+        return name in self._hidden_photos or (name.isdecimal() and int(name) <= state.photos_hidden_through)
+
+    @cached_property
+    def _hidden_photos(self) -> frozenset[str]:
+        return frozenset(name for each in self.state.secret_throws for name in each.photos)

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from station.errors import StationError
 from station.table.state import FORMAT, TableState
 
-APART = ("names", "discarded", "corrections")
+APART = ("names", "discarded", "corrections", "requests", "secret_throws")
 IN_PARTS = {"players", *APART}
 
 

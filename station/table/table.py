@@ -10,11 +10,16 @@ from station.table import (
     commands,
     corrections,
     counter_commands,
+    counters,
     manual_entry,
     players,
     plays,
     questions,
+    request_commands,
+    requests,
     restoring,
+    secret_photos,
+    secret_rolls,
     stored,
     undoing,
 )
@@ -24,7 +29,11 @@ from station.table.transaction import Transaction
 
 HANDLERS: dict[type, Callable[[Transaction, Any], None]] = {
     commands.Start: manual_entry.start,
-    commands.Answer: manual_entry.answer,
+    commands.Ask: request_commands.request,
+    commands.NextTurn: request_commands.next_turn,
+    commands.Reveal: secret_rolls.reveal,
+    commands.TrayIsClear: secret_photos.declare_clear,
+    commands.Answer: secret_rolls.answer,
     commands.Cancel: cancelling.cancel,
     commands.Correct: corrections.correct,
     commands.CorrectDie: corrections.correct_die,
@@ -49,10 +58,21 @@ HANDLERS: dict[type, Callable[[Transaction, Any], None]] = {
 
 def obey(tx: Transaction, command: commands.TableCommand) -> None:
     """Raises Refusal, after which the transaction must be thrown away."""
+    tx.guard(isinstance(command, commands.Start | commands.Ask | commands.Answer) and command.secret, "roll in secret")
     try:
         HANDLERS[type(command)](tx, command)
     except RuleError as error:
         raise Refusal(str(error)) from error
+
+
+def finish(tx: Transaction) -> None:
+    """Call it once, after the throw or command, to bring up to date whatever follows from the rolls."""
+    counters.follow_through(tx)
+    requests.update(tx)
+    secret_photos.update(tx)
+    state = tx.state
+    secret = tx.secret_dice or any(each.secret for holders in (tx.rolls, state.plays, state.held) for each in holders)
+    state.notices_are_secret = secret and not tx.public
 
 
 def reopen(note: str | None, parts: Mapping[str, str] | None = None) -> TableState:
@@ -67,6 +87,7 @@ def reopen(note: str | None, parts: Mapping[str, str] | None = None) -> TableSta
         return TableState(notices=["The players and the roll in progress could not be restored."])
     state.last_throw, state.bowl_photo = None, None  # what happened meanwhile was not seen
     state.changed_from = state.counter
+    secret_photos.after_restart(state)
     state.armed = [
         armed
         for armed in state.armed

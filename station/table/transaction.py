@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from station.table.counter_log import CounterLog, EntryLookup
 from station.table.names import Names
 from station.table.records import Box, Roll, RolledDie
-from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
+from station.table.refusal import FORBIDDEN, UNKNOWN, UNTIMELY, Refusal
 from station.table.state import PendingRoll, TableState
 
 EVENING_ENDS = timedelta(hours=6)
@@ -59,10 +59,16 @@ class Transaction:
     odds: Callable[[PendingRoll], dict[str, Any] | None] = lambda play: None
     rolls: list[Roll] = field(default_factory=list)  # the revisions that it has made
     confirmed: list[ConfirmedFace] = field(default_factory=list)
+    public: bool = False  # it is a command from someone without the game master's key
+    secret_dice: bool = False  # it releases dice that were held in secret
 
     def __post_init__(self) -> None:
         self.counter_log = CounterLog(self.history)
         self.state.changed_from = self.state.counter
+
+    def guard(self, secret: bool, action: str = "change a secret roll") -> None:
+        if secret and self.public:
+            raise Refusal(f"only the game master may {action}; that needs the key from the Setup page", FORBIDDEN)
 
     def next_id(self) -> int:
         return max([self.history.next_id(), *(roll.id + 1 for roll in self.rolls)])
@@ -73,10 +79,12 @@ class Transaction:
             last = self.history.latest()
             if last is None:
                 raise Refusal("there is no roll yet", UNTIMELY)
+            self.guard(last.secret)
             return self.state.names.on(last)
         found = self.newest(roll_id)
         if found is None:
             raise Refusal(f"there is no roll {roll_id}", UNKNOWN)
+        self.guard(found.secret, f"change roll {roll_id}, which is secret")
         if found.status == "void":
             raise Refusal(f"roll {roll_id} was undone; restore it first", UNTIMELY)
         return found

@@ -11,7 +11,7 @@ from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import Armed, Landed, PendingRoll, TableState
 
 # A player's claims on rolls, strongest first. Among equals, the newest goes first.
-THEIRS, JOINED, ANYONES, LEFT_ARMED = range(4)
+OWED, ASKED_OF_ANYONE, THEIRS, JOINED, ANYONES, LEFT_ARMED = range(6)
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,17 @@ class Turns:
 
     def _claims(self, player: str) -> Iterator[tuple[int, int, Turn | Armed]]:
         """Each with its rank and its age. Anyone's check is given as it was armed, to be opened only if it is used."""
-        answered = set()
+        answered = {play.armed for play in self.waiting if play.request is not None and play.begun}
+        asking = any(play.request is not None for play in self.waiting)
         for at, (play, insists, open_to_b) in enumerate(zip(self.waiting, self._insists, self._open_to_b, strict=True)):
             # The order of those that someone waits for is `plays.waiting`'s.
             own = (THEIRS, -at) if insists else (LEFT_ARMED, play.touched)
-            if player == play.player:
+            if asking and (play.request is not None or (play.begun and not play.plain)):
+                own = (OWED, -at)
+            if play.creature:
+                if player == play.thrower:
+                    yield *own, Turn(play, _side(_need(play)))
+            elif player == play.player:
                 yield *own, Turn(play, _side(_need(play)))
             elif player == play.opponent and open_to_b:
                 yield *own, Turn(play, _side(_need(play)) if isinstance(_need(play), Bowl) else "b", firm=insists)
@@ -103,8 +109,9 @@ class Turns:
             elif play.player is None and play.begun and not play.plain:
                 yield JOINED, -at, Turn(play, _side(_need(play)))
         for armed in self._state.armed:
-            if armed.player is None and armed.number not in answered:
-                yield ANYONES if armed.fresh else LEFT_ARMED, armed.number, armed
+            if armed.player is None and armed.creature is None and armed.number not in answered:
+                rank = ASKED_OF_ANYONE if armed.request is not None else ANYONES if armed.fresh else LEFT_ARMED
+                yield rank, armed.number, armed
 
     def _may_oppose(self, play: PendingRoll, insists: bool, player: str) -> bool:
         """Against anyone. Between two rounds, that is whoever it was last time, until side a has thrown."""

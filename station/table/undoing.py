@@ -26,6 +26,7 @@ def undo(tx: Transaction, command: commands.Undo) -> None:
         target = _newest_step(state) or _just_reopened(tx) or tx.history.latest()
     if target is None:
         raise Refusal(f"{name} has nothing to undo" if name else "there is nothing to undo", UNTIMELY)
+    tx.guard(not isinstance(target, Correction) and target.secret, "undo a secret roll")
     if command.only not in (None, key_of(target)):
         raise Refusal("the table has changed since, so nothing was undone; look again", UNTIMELY)
     if isinstance(target, Held):

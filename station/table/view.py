@@ -1,14 +1,16 @@
 """The table as screens and other tools see it: what it awaits, what it asks, and who sits at it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from station import games
 from station.games import RuleError
-from station.table import counter_view, plays, questions, rolls, undoing
+from station.table import boards, counter_view, plays, questions, rolls, undoing
 from station.table.awaiting import missing_dice
+from station.table.boards import Board, RequestView
 from station.table.counter_view import ChangeOfferView, CounterView
 from station.table.names import named
 from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
@@ -30,6 +32,10 @@ class Waiting(Frozen):
     game: str
     check: str
     title: str
+    label: str | None = None
+    request: str | int | None = None
+    creature: str | None = None
+    secret: bool = False
     params: Json
     understood: str | None = Field(description="A dice notation, said back in words.")
     needs: Json = Field(description="The whole throw, choice or bowl, as `/api/resolve` gives it.")
@@ -85,6 +91,7 @@ class QuestionView(Frozen, title="Question"):
     dice: list[RolledDie] = Field(description="Dice that are held until it is answered.")
     options: list[Button] = Field(description="The likeliest replies.")
     more: list[Button]
+    secret: bool = Field(default=False, description="Only the game master is shown it.")
 
 
 class TableView(Frozen):
@@ -105,11 +112,13 @@ class TableView(Frozen):
     carried: Carried = Field(description="The carried values of rolls that are nobody's.")
     counters: list[CounterView] = Field(default=[], description="Every player's, and then the table's.")
     change_offers: list[ChangeOfferView] = Field(default=[], description="What recent rolls offer to do to them.")
+    requests: list[RequestView] = Field(default=[], description="The open ones, oldest first.")
+    boards: list[Board] = Field(default=[], description="Of the newest requests for more than one roll.")
 
 
 def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Json | None]) -> TableView:
     turns = Turns(state)
-    awaiting = [_waiting(play, odds(play)) for play in turns.waiting]
+    awaiting = [_waiting(play, None if _is_pool(state, play) else odds(play)) for play in turns.waiting]
     asked = [_question(question) for question in questions.open_questions(state)]
     if state.claiming and not any(held.reason == "claim" for held in state.held):
         prompt = f"{state.claiming}, throw your dice to claim their colour"
@@ -137,7 +146,14 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         carried=state.carried,
         counters=counter_view.counters(state),
         change_offers=counter_view.change_offers(state),
+        requests=boards.listed(state),
+        boards=boards.boards(state),
     )
+
+
+def _is_pool(state: TableState, play: PendingRoll) -> bool:
+    armed = state.armed_for(play) if play.creature else None
+    return armed is not None and len(armed.places) > 1
 
 
 def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
@@ -151,6 +167,7 @@ def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
         game=play.game,
         check=play.check,
         title=rolls.title(play, result),
+        **{name: getattr(play, name) for name in plays.PURPOSE},
         params=result.params,
         understood=_understood(play),
         needs=_needs(play, need),
@@ -195,12 +212,20 @@ def _place(turns: Turns, turn: Turn) -> int | None:
 def _prompt(play: PendingRoll, need: games.Need, pile: Sequence[Landed], second_side: str | None = None) -> str:
     """`second_side` is who would be side b, if the roll does not say yet."""
     prompt = need.prompt()
+    if play.label and play.game == "dice" and not play.answers and isinstance(need, games.Throw):
+        prompt = replace(need, purpose="").prompt()  # the label says what it is for, and `understood` has the sums
     if pile:
         more = " and ".join(group.describe(more=bool(plays.sure(pile))) for group in missing_dice(pile, need))
         prompt = more[:1].upper() + more[1:] if more else "Answer the question"
-    if not isinstance(need, games.Bowl) and (need.side == "b" or (isinstance(need, games.Throw) and need.then)):
-        prompt = f"Side {need.side.upper()}: {prompt}"
-    return _named(prompt, play, second_side if need.side == "b" else None)
+    second_side = second_side if need.side == "b" else None
+    sided = not isinstance(need, games.Bowl) and (need.side == "b" or (isinstance(need, games.Throw) and need.then))
+    who = (play.creature or play.player) if play.label or play.request is not None else None
+    if sided:
+        who = _named(f"Side {need.side.upper()}", play, second_side)
+    label = play.label and (play.label if play.label[-1] in ".!?" else f"{play.label}.")
+    if play.secret and label and play.params == plays.ANY and not pile:  # what to throw is part of the secret
+        prompt = ""
+    return " ".join(filter(None, [who and f"{who}:", label, _named(prompt, play, second_side)]))
 
 
 def _named(text: str, play: PendingRoll, second_side: str | None = None) -> str:
@@ -275,8 +300,9 @@ def _offers(roll: Roll) -> list[Button]:
         outcome = plays.resolved(roll.game, roll.check, roll.params, roll.answers).outcome
     except RuleError:  # its game is no longer installed
         return []
-    start = {"type": "start", "game": roll.game, "player": roll.player}
+    start = {"type": "start", "game": roll.game, "player": roll.player} | ({"secret": True} if roll.secret else {})
+    unarmed = [outcome.then] if outcome and outcome.then and (roll.secret or roll.creature) else []
     return [
         Button(label=offer.label, command=start | {"check": offer.check, "params": dict(offer.params)})
-        for offer in (outcome.offers if outcome else ())
+        for offer in (*unarmed, *(outcome.offers if outcome else ()))
     ]

@@ -47,6 +47,11 @@ class TrayTracker:
         self._phase = Phase.WATCHING
         self._pending: PendingRest | None = None
 
+    @property
+    def ids(self) -> frozenset[int]:
+        """Of the dice that lie in the tray, seen or hidden. Any thread may ask."""
+        return frozenset(each.id for each in self._known if not each.gone)
+
     def start(self, first: Snapshot) -> Iterable[Event]:
         """Whatever lies still in this picture was there before."""
         size_px = self._rig_hints(first.image).die_size_px

@@ -52,6 +52,10 @@ class Watcher:
         self._place = Place.TRAY
         self._busy_s = math.inf  # when something last moved; infinite once the memory has been given back
 
+    @property
+    def ids_in_tray(self) -> frozenset[int]:
+        return self._tracker.ids
+
     def see(self, frame: Frame) -> list[Event]:
         """Both halves, for a source that can wait."""
         return [event for task in self.follow(frame) for event in task.run()]

@@ -13,6 +13,7 @@ ROLLS_A_CHUNK = 200
 COLUMNS = (
     *("id", "revision", "status", "time", "evening", "station", "player", "opponent", "game", "check"),
     *("summary", "total", "dice", "typed_dice", "params", "answers", "outcome"),
+    *("label", "request", "creature", "secret"),
 )
 # Where the list separator is a semicolon, a spreadsheet starts a new cell there too.
 FORMULA_START = re.compile(r"(^|;)(?=\s*[=+\-@＝＋－＠]|[\t\r\n])")

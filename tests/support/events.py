@@ -20,10 +20,10 @@ def parse_events(text: bytes):
 class EventStream:
     """Use in a `with`. It keeps what a site's stream sends, as (name, data, time of arrival)."""
 
-    def __init__(self, url):
+    def __init__(self, url, headers=None):
         self.events = []
         connection = http.client.HTTPConnection(urlsplit(url).netloc)
-        connection.request("GET", "/api/events")
+        connection.request("GET", "/api/events", headers=headers or {})
         self._socket = connection.sock
         self._response = connection.getresponse()
         self._thread = threading.Thread(target=self._read, daemon=True)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from station.table import bowl, counters, stored, table, throws, view
+from station.table import bowl, stored, table, throws, view
 from station.table.commands import parse_command
 from station.table.records import Photo
 from station.table.state import TableState
@@ -111,7 +111,7 @@ class Table:
         as_it_was = before.model_dump_json()
         turn = Transaction(stored.working_copy(before), self, Stamp("table", self.now))
         act(turn)
-        counters.follow_through(turn)
+        table.finish(turn)
         self.entries |= {(entry.holder, entry.position): entry for entry in turn.counter_log.written}
         assert before.model_dump_json() == as_it_was, "a snapshot that other threads read was changed"
         self.stored = turn.state.model_dump_json()

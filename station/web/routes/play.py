@@ -29,6 +29,8 @@ class Obeyed(BaseModel):
     ok: Literal[True]
     repeat: bool = Field(description="A command with this id had been obeyed before.")
     rolls: list[Roll] = Field(description="The revisions that it made.")
+    request: str | int | None = Field(default=None, description="The id of the request that it made.")
+    ignored: list[str] = Field(default=[], description="Its fields that were not understood, if there were any.")
 
 
 @router.get("/state", summary="How the table stands", response_model=State)

@@ -36,13 +36,13 @@ def test_rendering_shows_known_odds_and_asks_for_none(monkeypatch):
     table.roll("2d6")
     snapshot, odds = TableSnapshot(table.state, None), OddsService(Readers(), events)
     views = Views(snapshot, StatusService("table", False, events).current, odds, events)
-    assert (views.render().awaiting[0].odds, asked) == (None, [])
+    assert (views.update().state.awaiting[0].odds, asked) == (None, [])
 
     odds.prepare(snapshot)
     odds.prepare(snapshot)
     (ready,) = asked
     ready(known)
-    assert (views.render().awaiting[0].odds, len(asked)) == (known, 1)
+    assert (views.update().state.awaiting[0].odds, len(asked)) == (known, 1)
 
 
 def test_a_state_never_goes_ahead_of_its_roll_and_each_change_makes_one(tmp_path):

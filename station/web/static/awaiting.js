@@ -51,7 +51,8 @@ export function awaitingView(now) {
   const inFull = others.filter((each) => each.begun || each.options.length || others.length < CHECKS_IN_FULL);
   const brief = others.filter((each) => !inFull.includes(each));
   const [asked, lesser] = headlineOf(now);
-  const beside = lesser || (own && !own.begun && !question && oddsLine(own.odds, own));
+  const odds = own && !own.begun && !question && oddsLine(own.odds, own);
+  const beside = lesser || (odds && [h("span.muted", "Odds · "), odds]);
   return [
     h("div.asked", h(`p.prompt.${asked.length > SHORT_PROMPT ? "long" : ""}.${question ? "repeated" : ""}`, asked), beside && h("p.chance", beside)),
     own && line(own),

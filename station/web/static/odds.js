@@ -27,18 +27,20 @@ export function oddsHad(roll) {
 
 function oddsOfRow(odds, value, roll) {
   const row = odds.chances.find((each) => each.value === value);
-  return row ? `Odds of ${event(odds, row, roll)}: ${percent(row.chance)}` : `Odds were ${oddsLine(odds, roll)}`;
+  if (!row) return `Odds before the throw · ${oddsLine(odds, roll)}`;
+  return `Odds ${event(odds, row, roll)}: ${percent(row.chance)}`;
 }
 
 /** What a number is of, unless it is the total, which stands large above it. */
 const subject = ({ of, name }, roll) => (of === "total" || !name ? "" : ` (${named(name, roll)})`);
 
 function event(odds, { value, label }, roll) {
-  const { of } = odds;
-  if (of === "success") return value ? "success" : "failure";
-  if (of === "hit") return value ? "a hit" : "a miss";
-  if (of === "winner") return value ? named(`a win for side ${String(value).toUpperCase()}`, roll) : "a tie";
-  return typeof value === "number" ? minus(value) + subject(odds, roll) : `“${label}”`;
+  const { of, name } = odds;
+  if (of === "success") return value ? "of success" : "of failure";
+  if (of === "hit") return value ? "of a hit" : "of a miss";
+  if (of === "winner") return value ? named(`of a win for side ${String(value).toUpperCase()}`, roll) : "of a tie";
+  if (typeof value === "boolean" && name) return `${value ? "of" : "against"} “${named(name, roll)}”`;
+  return typeof value === "number" ? `of ${minus(value)}${subject(odds, roll)}` : `of “${label}”`;
 }
 
 export function oddsChart(odds, roll) {

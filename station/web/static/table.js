@@ -94,14 +94,16 @@ function seenBy(me, state) {
   const others = mineFirst(me, state.awaiting.filter((_, place) => place !== turn.awaiting));
   const questions = mineFirst(me, state.questions);
   const awaiting = own ? [own, ...others] : others;
-  return { ...state, own, others, awaiting, questions, yours: turn.yours, prompt: state.claiming ? state.prompt : prompt };
+  const claiming = !questions.some(({ type }) => type === "claim") && state.claiming;
+  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, prompt: claiming ? state.prompt : prompt };
 }
 
 function draw(tableState, me) {
   const state = seenBy(me, tableState);
   const { questions } = state;
   const rolls = ledger.rolls;
-  const latest = latestThrow(rolls);
+  // After many undos, the newest roll that stands is older than any in the ledger.
+  const latest = latestThrow(state.last && !rolls.some(({ id }) => id === state.last.id) ? [...rolls, state.last] : rolls);
   const progress = state.awaiting.find((waiting) => waiting.begun);
   chooseStage(latest, progress);
 

@@ -84,3 +84,12 @@ def test_a_phone_puts_its_player_first_and_is_careful_with_undo(site, visit):
         assert [roll["status"] for roll in site.rolls()] == ["void", "void", "resolved"]
         tap(phone, "Undo it")
         wait_until(lambda: site.station.state()["last"] is None)
+
+        for _ in range(14):
+            site.send("answer", answer=[1], player="Ann")
+        for _ in range(13):
+            site.send("undo")
+        expect(page.locator("#recent .void")).to_have_count(12)
+        expect(page.locator("#result .roll")).to_have_attribute("data-roll", "4")
+        tap(phone, "Undo")
+        wait_until(lambda: site.station.state()["last"] is None)

@@ -91,3 +91,15 @@ def tap(visitor, *buttons):
     """Press buttons by their names, in the open dialog if there is one that has them."""
     for name in buttons:
         visitor.page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def double_tap(phone, button, between):
+    """The second tap comes once the first has changed what lies under the finger. The page's clock stands still."""
+    button.click(trial=True)
+    box = button.bounding_box()
+    spot = box["x"] + box["width"] - 12, box["y"] + box["height"] / 2
+    phone.page.clock.pause_at(phone.page.evaluate("Date.now()") / 1000 + 1)
+    phone.page.touchscreen.tap(*spot)
+    between()
+    phone.page.mouse.click(*spot)
+    phone.page.clock.resume()

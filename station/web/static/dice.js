@@ -73,13 +73,15 @@ export function dieChip(die, onclick) {
 export function diceRows(roll, onDie) {
   const dice = (roll.dice ?? []).map((die, index) => ({ die, index, side: die.side ?? "a" }));
   const sides = [...new Set(dice.map(({ side }) => side))].sort();
+  // Both lines' dice begin at the same place, unless a name is very long.
+  const style = { "--name-width": `${Math.min(14, 1 + Math.max(0, ...sides.map((side) => sideName(roll, side).length)))}ch` };
   return sides.map((side) => {
     const own = dice.filter((each) => each.side === side);
     const chips = own.map(({ die, index }, place) => [
       place > 0 && die.answer !== own[place - 1].die.answer && h("span.then", { role: "img", "aria-label": "then" }),
       dieChip(die, onDie && (() => onDie(index))),
     ]);
-    const label = sides.includes("b") && h("span.side", sideName(roll, side));
+    const label = sides.includes("b") && h("span.side", { style }, sideName(roll, side));
     return h(`div.dice.${dice.length > 10 || sides.length > 1 ? "many" : ""}`, label, chips);
   });
 }

@@ -10,7 +10,7 @@ from calibration.bowl_teaching import SphereTeaching
 from calibration.profile import load_profile
 from station.runtime.assembly import Parts
 from station.tracking.events import BowlRest
-from tests.support.browser import PHONE, SCREEN, tap
+from tests.support.browser import PHONE, SCREEN, double_tap, tap
 from tests.support.drawn_rig import Rig
 from tests.support.mosquitto import wait_until
 from tests.support.sites import Easel, serving
@@ -114,13 +114,17 @@ def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
 
 
 def test_a_correction_is_listed_as_a_lesson_and_forgotten(site, visit):
-    site.land(("d20", 6, "red"))
-    site.send("correct-die", roll=1, die=0, value=9)
-    wait_until(site.station.public.lessons)
-    with visit(site.url, PHONE) as phone:
+    site.land(("d20", 6, "red"), ("d20", 5, "red"))
+    for die in (0, 1):
+        site.send("correct-die", roll=1, die=die, value=9)
+    wait_until(lambda: len(site.station.public.lessons()) == 2)
+    with visit(site.url, PHONE, has_touch=True) as phone:
         page = phone.open("/setup/dice")
+        forgets = page.get_by_role("button", name="Forget")
+        double_tap(phone, forgets.first, lambda: expect(forgets).to_have_count(1))
         expect(page.locator("#lessons img")).not_to_have_js_property("naturalWidth", 0)
         phone.audit()
+        assert len(site.station.public.lessons()) == 1
         tap(phone, "Forget the d20 showing 9")
         expect(page.get_by_text("Nothing has been taught yet")).to_be_visible()
         assert site.station.public.lessons() == []

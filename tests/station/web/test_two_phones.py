@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.station.web.test_forms import pick
-from tests.support.browser import PHONE, tap
+from tests.support.browser import PHONE, double_tap, tap
 from tests.support.mosquitto import wait_until
 
 
@@ -28,18 +28,6 @@ def asks(phone, text):
 def type_in(phone, *faces, send="Send"):
     tap(phone, "Type dice", *map(str, faces), send)
     closed(phone)
-
-
-def double_tap(phone, button, between):
-    """The second tap comes once the first has changed what lies under the finger. The page's clock stands still."""
-    button.click(trial=True)
-    box = button.bounding_box()
-    spot = box["x"] + box["width"] - 12, box["y"] + box["height"] / 2
-    phone.page.clock.pause_at(phone.page.evaluate("Date.now()") / 1000 + 1)
-    phone.page.touchscreen.tap(*spot)
-    between()
-    phone.page.mouse.click(*spot)
-    phone.page.clock.resume()
 
 
 def summaries(site):

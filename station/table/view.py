@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import Field
 
 from station import games
-from station.games import RuleError
-from station.table import boards, counter_view, plays, questions, rolls, undoing
+from station.table import boards, counter_view, offers, plays, questions, rolls, undoing
 from station.table.awaiting import missing_dice
 from station.table.boards import Board, RequestView
 from station.table.counter_view import ChangeOfferView, CounterView
 from station.table.names import named
+from station.table.offers import OfferButton
 from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
 from station.table.state import Carried, Correction, Discarded, Held, Landed, PendingRoll, Player, TableState
 from station.table.turns import Turn, Turns
@@ -107,7 +107,7 @@ class TableView(Frozen):
     notices: list[str] = Field(description="About the last thing that happened.")
     last: Roll | None = Field(description="The newest roll that has not been undone.")
     last_id: int | None
-    offers: list[Button] = Field(description="What the last roll's game offers on that result.")
+    offers: list[OfferButton] = Field(description="What the last roll's game offers on that result.")
     players: list[Player]
     carried: Carried = Field(description="The carried values of rolls that are nobody's.")
     counters: list[CounterView] = Field(default=[], description="Every player's, and then the table's.")
@@ -141,7 +141,7 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         notices=state.notices,
         last=last and state.names.shown(last),
         last_id=last.id if last else None,
-        offers=_offers(state.names.on(last)) if last else [],
+        offers=offers.buttons(state.names.on(last), bool(state.players)) if last else [],
         players=state.players,
         carried=state.carried,
         counters=counter_view.counters(state),
@@ -293,16 +293,3 @@ def _question(question: questions.OpenQuestion) -> QuestionView:
 
     shown = {"options": buttons(question.options), "more": buttons(question.more), "dice": _plainly(question.dice)}
     return QuestionView.model_validate(vars(question) | shown)
-
-
-def _offers(roll: Roll) -> list[Button]:
-    try:
-        outcome = plays.resolved(roll.game, roll.check, roll.params, roll.answers).outcome
-    except RuleError:  # its game is no longer installed
-        return []
-    start = {"type": "start", "game": roll.game, "player": roll.player} | ({"secret": True} if roll.secret else {})
-    unarmed = [outcome.then] if outcome and outcome.then and (roll.secret or roll.creature) else []
-    return [
-        Button(label=offer.label, command=start | {"check": offer.check, "params": dict(offer.params)})
-        for offer in (*unarmed, *(outcome.offers if outcome else ()))
-    ]

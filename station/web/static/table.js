@@ -9,11 +9,12 @@ import { button, byId, fill, h, singleTap, update } from "./dom.js";
 import { isOf, roster } from "./identity.js";
 import { Ledger } from "./ledger.js";
 import { modeOf } from "./modes.js";
+import { checkOfferButton } from "./offers.js";
 import { photos } from "./photo.js";
 import { pickCheck } from "./picker.js";
 import { showRecoverable, waysBack } from "./recovery.js";
 import { briefView, resultView } from "./result.js";
-import { cancel, cancellable, startCheck, undo } from "./scopes.js";
+import { cancel, cancellable, undo } from "./scopes.js";
 import { sound, soundSwitch } from "./sound.js";
 import { follow, mayChange, me, station, turnOf } from "./station.js";
 import { typeDice } from "./typing.js";
@@ -171,7 +172,7 @@ function results(latest, offers, me) {
   }
   const actions = (roll) => [
     offerButtons(station.state, roll),
-    roll === latest.at(-1) && offers.map(({ label, command }) => button(label, singleTap(() => startCheck(command)), "small.changes")),
+    roll === latest.at(-1) && offers.map((offer) => checkOfferButton(offer, roll)),
     waysBack(roll),
     button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
   ];

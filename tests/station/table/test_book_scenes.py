@@ -135,12 +135,18 @@ def test_foul_blood_the_volcano_builds_to_an_eruption(table):
     table.send("add-player", player="Bo")
     table.play("foul-blood psyche", "Ann", RED_WINS, RED_WINS)
     assert table.play("foul-blood volcano", "Ann").outcome == {"volcano": 3, "event": "outburst"}
-    table.play("foul-blood outburst", "Bo", "blood", WHITE_WINS)
+    follow(table, "Aim the outburst", players=["Bo"])
+    for answer in ("blood", WHITE_WINS):
+        table.answer(answer, player="Bo")
     table.play("foul-blood volcano", "Ann")
     assert table.play("foul-blood volcano", "Ann", direction="down").outcome == {"volcano": 3, "event": None}
     assert table.play("foul-blood psyche", "Ann", *[RED_WINS] * 4).outcome["event"] == "eruption"
-    for patient in ("Ann", "Bo"):
-        table.play("foul-blood eruption", patient, RED_WINS, WHITE_WINS)
+    follow(table, "Everyone rolls for the eruption")
+    assert [request.waiting for request in table.view.requests] == [["Bo", "Ann"]]
+    for answer in (RED_WINS, WHITE_WINS):
+        for patient in ("Ann", "Bo"):
+            table.answer(answer, player=patient)
+    assert table.view.requests == []
     assert table.counters("Ann") == {"Psyche": "3/10", "Volcano": "0/6", "Blood": "9/10"}
     assert table.counters("Bo") == {"Blood": "8/10", "Psyche": "9/10"}
 
@@ -159,11 +165,13 @@ def test_fivefold_a_bruiser_fells_a_wizzer(table):
 
 def test_supercity_a_blow_costs_body_and_the_rounds_attack(table):
     throws = {"Privateer": [6, 5, 1], "Air Raid": [2, 2, 2], "Phoenix Song": [6, 6], "Red Volcano": [6]}
-    order = {
-        name: table.play("supercity countdown", name, faces, action=len(faces)).outcome["order"]
-        for name, faces in throws.items()
-    }
-    assert sorted(order, key=order.get, reverse=True) == list(throws)
+    for name in throws:
+        table.send("add-player", player=name)
+    asked = [{"name": name, "params": {"action": len(faces)}} for name, faces in reversed(throws.items())]
+    table.send("request", request="round", game="supercity", check="countdown", players=asked)
+    for name, faces in throws.items():
+        table.answer(faces, player=name)
+    assert [row.name for row in table.view.boards[0].rows] == list(throws)
     table.send("set-counter", player="Red Volcano", counter="Body", maximum=3)
     table.play("supercity opposed", "Phoenix Song", [4, 3, 3, 3], [4, 4, 4], opponent="Red Volcano", dice=4, against=3)
     table.take("lose 1 Body")

@@ -205,6 +205,26 @@ def test_one_offer_of_a_group_replaces_another(table):
     assert table.counters("Ann") == {"Spirit lost": "1"}
 
 
+def test_a_secret_roll_changes_and_offers_nothing_until_it_is_revealed(fight):
+    def secretly(check, params, *answers):
+        game, check = check.split()
+        fight.send("start", game=game, check=check, params=params, player="Ann", opponent="Bo", secret=True)
+        return [fight.answer(answer) for answer in answers][-1][0].id
+
+    before = fight.view.counters
+    blow = secretly("fivefold opposed", {"dice": 1, "against": 1}, [5], [1])
+    dose = secretly("foul-blood blood", {}, FAIL)
+    assert (fight.view.counters, fight.view.change_offers) == (before, [])
+    with pytest.raises(Refusal, match="no offer"):
+        fight.send("take-offer", roll=blow, offer="hit_points-b")
+    assert fight.play("foul-blood blood", "Ann", FAIL).outcome["blood"] == 9
+
+    for roll in (dose, blow):
+        fight.send("reveal", roll=roll)
+    assert (fight.rolls[-1].outcome["blood"], fight.counters("Ann")) == (8, {"Blood": "8/10"})
+    assert [offer.label for offer in fight.view.change_offers] == ["1 damage"]
+
+
 def test_only_the_game_being_played_shows_its_counters(table):
     table.play("foul-blood blood", "Ann", FAIL)
     table.play("elfworld hostless", "Ann", [4])

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.station.web.test_forms import pick
 from tests.support.browser import PHONE, SCREEN, tap
+from tests.support.mosquitto import wait_until
 
 
 def shows(visitor, reading):
@@ -84,3 +85,18 @@ def test_a_fight_is_kept_by_taps_on_the_screen_and_a_phone(site, visit):
         screen.page.locator(f"#recent [data-roll='{hit['id']}'] button").click()
         screen.page.get_by_role("dialog").get_by_role("button", name="Bo: 2 damage").click()
         shows(phone, "Bo's Hit Points: 5 of 10")
+
+
+def test_offers_of_other_checks_go_to_the_players_they_are_for(site, visit):
+    site.send("add-player", player="Bo")
+    with visit(site.url, SCREEN) as screen:
+        page = screen.open("/")
+        site.start("scattershot", "action", "Ann", rating=10)
+        site.send("answer", answer=[9, 8], player="Ann")
+        tap(screen, "Add an experience die", "Bo")
+        expect(page.locator("#awaiting")).to_contain_text("Experience dice")
+        assert site.send("answer", answer=[4], player="Bo")[0]["outcome"]["mib"] == -3
+
+        site.start("foul-blood", "volcano", "Ann", volcano=6)
+        tap(screen, "Everyone rolls for the eruption")
+        assert wait_until(lambda: site.station.state()["requests"])[0]["waiting"] == ["Bo", "Ann"]

@@ -191,7 +191,11 @@ def title(play: PendingRoll, result: Resolution) -> str:
 
 def _check_title(play: PendingRoll, result: Resolution) -> str:
     if play.game == "dice":
-        return "Dice" if play.plain else str(play.params.get("notation", result.check.title))
+        return (
+            "Dice"
+            if play.plain or (play.creature and play.params == plays.ANY)
+            else str(play.params.get("notation", result.check.title))
+        )
     return f"{find_game(play.game).title}: {result.check.title}"
 
 

@@ -38,3 +38,7 @@ def reveal(tx: Transaction, command: commands.Reveal) -> None:
         raise Refusal(f"roll {command.roll} is not secret", UNTIMELY)
     for roll in sorted(hidden, key=lambda roll: roll.id):
         rolls.make_public(tx, roll)
+    if (
+        command.request is None and (roll := tx.state.names.shown(hidden[0])).id < tx.next_id() - 1
+    ):  # no screen shows it
+        tx.say(f"Revealed, roll {roll.id}: {', '.join(filter(None, [roll.player, roll.title]))}: {roll.summary}")

@@ -360,6 +360,10 @@ class TableState(BaseModel):
         return play.begun or (armed is not None and (armed.fresh or armed.secret))
 
     @property
+    def has_secret_dice_lying(self) -> bool:
+        return any(each.lying or each.in_bowl for each in self.secret_throws)
+
+    @property
     def awaits_a_secret(self) -> bool:
         return any(each.secret for holders in (self.armed, self.plays, self.held) for each in holders)
 
@@ -375,7 +379,7 @@ class TableSnapshot:
         """From the public. A photo is on disk a moment before the table knows whether it shows secret dice."""
         state = self.state
         if name.isdecimal() and int(name) > state.newest_photo:
-            return state.awaits_a_secret or any(each.lying or each.in_bowl for each in state.secret_throws)
+            return state.awaits_a_secret or state.has_secret_dice_lying
         return name in self._hidden_photos or (name.isdecimal() and int(name) <= state.photos_hidden_through)
 
     @cached_property

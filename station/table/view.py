@@ -13,6 +13,7 @@ from station.table.boards import Board, RequestView
 from station.table.counter_view import ChangeOfferView, CounterView
 from station.table.names import named
 from station.table.offers import OfferButton
+from station.table.public_view import SECRET_ROLL
 from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
 from station.table.state import Carried, Correction, Discarded, Held, Landed, PendingRoll, Player, TableState
 from station.table.turns import Turn, Turns
@@ -114,6 +115,7 @@ class TableView(Frozen):
     change_offers: list[ChangeOfferView] = Field(default=[], description="What recent rolls offer to do to them.")
     requests: list[RequestView] = Field(default=[], description="The open ones, oldest first.")
     boards: list[Board] = Field(default=[], description="Of the newest requests for more than one roll.")
+    secret_dice_in_view: bool = Field(default=False, description="While they are, only the game master gets pictures.")
 
 
 def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Json | None]) -> TableView:
@@ -148,6 +150,7 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         change_offers=counter_view.change_offers(state),
         requests=boards.listed(state),
         boards=boards.boards(state),
+        secret_dice_in_view=state.has_secret_dice_lying,
     )
 
 
@@ -223,8 +226,8 @@ def _prompt(play: PendingRoll, need: games.Need, pile: Sequence[Landed], second_
     if sided:
         who = _named(f"Side {need.side.upper()}", play, second_side)
     label = play.label and (play.label if play.label[-1] in ".!?" else f"{play.label}.")
-    if play.secret and label and play.params == plays.ANY and not pile:  # what to throw is part of the secret
-        prompt = ""
+    if play.label == SECRET_ROLL and play.params == plays.ANY and not pile:  # what to throw is part of the secret
+        return f"{who}: {label} Throw what you were told to" if play.player else "The game master is rolling in secret"
     return " ".join(filter(None, [who and f"{who}:", label, _named(prompt, play, second_side)]))
 
 

@@ -24,7 +24,7 @@ CLIENTS_REMEMBERED = 1024
 
 # Pages call nobody else and run no handler written in markup. Styles stay open, because OBS injects its own.
 CONTENT_POLICY = (
-    "connect-src 'self'; img-src 'self'; font-src 'self'; form-action 'self'; "
+    "connect-src 'self'; img-src 'self' blob:; font-src 'self'; form-action 'self'; "
     "script-src-attr 'none'; object-src 'none'; base-uri 'none'"
 )
 SAFETY_HEADERS = [

@@ -55,7 +55,10 @@ class Visitor:
         self.page = self.context.new_page()
         self.page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
         self.page.on("pageerror", lambda error: self.faults.append(f"uncaught: {error}"))
-        self.page.on("request", lambda sent: sent.url.startswith(site) or self.faults.append(f"outside: {sent.url}"))
+        self.page.on(
+            "request",
+            lambda sent: sent.url.removeprefix("blob:").startswith(site) or self.faults.append(f"outside: {sent.url}"),
+        )
 
     def __enter__(self):
         return self

@@ -10,6 +10,7 @@ router = APIRouter(include_in_schema=False)
 PAGES = {
     "/": "screen",
     "/phone": "phone",
+    "/gm": "gm",
     "/players": "players",
     "/history": "history",
     "/fairness": "fairness",

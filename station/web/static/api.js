@@ -1,6 +1,7 @@
 // Requests to the station. A refusal is shown where the person is looking.
 
 import { byId, fill } from "./dom.js";
+import { withKey } from "./key.js";
 import { labelled, learnLabels } from "./settings.js";
 
 const TIMEOUT_MS = 15000;
@@ -9,7 +10,7 @@ const SECOND_TRY_MS = 60000;
 const UNREACHABLE = "The station did not answer. Check the connection and try again.";
 
 async function request(path, options = {}, timeoutMs = TIMEOUT_MS) {
-  const response = await fetch(path, { signal: AbortSignal.timeout?.(timeoutMs), ...options }).catch(() => null);
+  const response = await fetch(path, { signal: AbortSignal.timeout?.(timeoutMs), ...options, headers: { ...options.headers, ...withKey } }).catch(() => null);
   const reply = await response?.json().catch(() => null);
   if (!reply) throw new Error(UNREACHABLE);
   if (!response.ok) throw new Error(reply.error);

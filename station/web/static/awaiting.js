@@ -9,6 +9,7 @@ import { zoom } from "./photo.js";
 import { droppedLine, waysBack } from "./recovery.js";
 import { byline, pieces } from "./result.js";
 import { settings } from "./settings.js";
+import { station } from "./station.js";
 import { asking, meaning, what, who } from "./words.js";
 
 const CHECKS_IN_FULL = 2;
@@ -25,7 +26,7 @@ function headlineOf({ prompt, own, yours, question, paused, typing, claiming }) 
   const asked = asking(prompt, own ?? {});
   if (question) return [question, own?.begun && asked !== "Answer the question" && `Or: ${asked}`];
   if (paused) return ["Throws are not read", "Dice can still be typed."];
-  if (!typing || !yours || own?.needs?.type === "choice") return [asked];
+  if (!typing || !yours || (own?.secret && !station.access?.game_master && !own.player) || own?.needs?.type === "choice") return [asked];
   if (claiming) return [asked, NO_CAMERA];
   const one = own?.missing.length === 1 && own.missing[0].count === 1;
   return [`${asked}, then type ${own?.needs?.type === "bowl" ? "the contacts" : one ? "it" : "them"} in`, !own && NO_CAMERA];
@@ -35,16 +36,17 @@ function headlineOf({ prompt, own, yours, question, paused, typing, claiming }) 
 export function awaitingView(now) {
   const { own, others, notices, dropped, question } = now;
   const line = (waiting) => {
+    const named = waiting.label !== null || waiting.request !== null; // its prompt then says whose it is, and its label
     const words = [
       waiting !== own && asking(waiting.prompt, waiting),
-      what(waiting),
+      !waiting.label && what(waiting),
       meaning(waiting.understood),
       settings(waiting),
       waiting !== own && !waiting.begun && oddsLine(waiting.odds, waiting),
     ];
     const options = waiting.options.map((option) => optionButton(option, "primary"));
     return [
-      h("p.armed", who(waiting) && [h("strong", who(waiting)), " · "], words.filter(Boolean).join(" · ")),
+      h("p.armed", !named && who(waiting) && [h("strong", who(waiting)), " · "], words.filter(Boolean).join(" · ")),
       options.length > 0 && h("div.options.changes", { role: "group", "aria-label": waiting.prompt }, options),
     ];
   };

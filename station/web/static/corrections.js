@@ -10,8 +10,9 @@ import { pickCheck } from "./picker.js";
 import { waysBack } from "./recovery.js";
 import { resultView } from "./result.js";
 import { undoRoll } from "./scopes.js";
+import { revealButton } from "./secrets.js";
 import { mayChange, playerNames, station } from "./station.js";
-import { CHANGES, capital, moment } from "./words.js";
+import { CHANGES, capital, isHidden, moment } from "./words.js";
 
 const photoNamed = (roll, name) => roll.photos?.find((photo) => photo.name === name);
 
@@ -74,11 +75,11 @@ export function openRoll(id) {
     async function load() {
       const roll = await get(`/api/rolls/${id}`).catch(complain);
       if (!roll) return;
-      const taps = roll.status === "void" ? null : corrections(load);
+      const taps = roll.status === "void" || isHidden(roll) ? null : corrections(load);
       fill(
         content,
         h("p.muted.fine", moment(roll.time)),
-        resultView(roll, taps, offerButtons(await get("/api/state").catch(() => station.state), roll, load), waysBack(roll, load)),
+        resultView(roll, taps, offerButtons(await get("/api/state").catch(() => station.state), roll, load), waysBack(roll, load), revealButton(roll, load)),
         taps && changes(roll, load, close),
         photos([roll], taps?.die),
         roll.revisions.length > 1 && revisionList(roll, taps && load),

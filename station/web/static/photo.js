@@ -3,6 +3,7 @@
 import { bowlMarks } from "./bowl.js";
 import { face, tabs } from "./dice.js";
 import { fill, h, svg } from "./dom.js";
+import { loadPicture } from "./key.js";
 
 /** The box around some boxes, `margin` times as large and at least `least` wide, cut off at the photo's edges. */
 function around(photo, boxes, margin, least = 0) {
@@ -26,8 +27,8 @@ function fitted(photo, [left, top, width, height], shape) {
 
 function frame(photo, box, label, marks) {
   const gone = () => fill(holder, h("p.empty", "This photo is no longer kept."));
-  const href = `/api/photos/${encodeURIComponent(photo.name)}.jpg`;
-  const image = svg("image", { href, width: photo.width, height: photo.height, onerror: gone });
+  const image = svg("image", { width: photo.width, height: photo.height, onerror: gone });
+  loadPicture(image, `/api/photos/${encodeURIComponent(photo.name)}.jpg`);
   const picture = svg("svg", { viewBox: box.join(" "), role: "img", "aria-label": label }, image, marks);
   const holder = h("div.photo", { style: { "--shape": Math.max(4 / 3, box[2] / photo.height) } }, picture);
   const observer = new ResizeObserver(([{ contentRect: room }]) => {

@@ -74,7 +74,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
 
   function showPresets() {
     const owner = playerNamed(playerList.value);
-    const apply = async ({ game, check, params }) => (await send({ type: "apply", roll: roll.id, game, check, params })) && close();
+    const apply = async ({ name, game, check, params }) => (await send({ type: "apply", roll: roll.id, game, check, params, label: name })) && close();
     const use = (preset) => (roll ? apply(preset) : startPreset(owner.name, preset, close));
     fill(presets, owner?.presets.map((preset) => button(preset.name, () => use(preset), "small")));
     saving.hidden = !owner;

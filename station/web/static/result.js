@@ -25,7 +25,7 @@ export function naturalTag(roll, brief = false) {
 }
 
 export function byline(roll, ...more) {
-  return h("div.byline", who(roll) && h("strong.who", who(roll)), h("span.what", what(roll)), more, naturalTag(roll));
+  return h("div.byline", who(roll) && h("strong.who", who(roll)), h("span.what", what(roll)), roll.secret && roll.outcome && h("span.badge", "Secret"), more, naturalTag(roll));
 }
 
 export function headline(roll) {
@@ -83,7 +83,7 @@ export function briefView(roll) {
   const number = roll.status === "resolved" && figure(roll);
   const found = verdict(roll);
   return [
-    h("span.brief-by", [who(roll), what(roll)].filter(Boolean).join(" · ")),
+    h("span.brief-by", [roll.secret && roll.outcome && "Secret", who(roll), what(roll)].filter(Boolean).join(" · ")),
     h(
       "span.brief-result",
       number && h("strong", number),

@@ -8,7 +8,7 @@ import { what } from "./words.js";
 const CAN_BE_PUT_BACK = "It can be put back afterwards.";
 
 const whose = (player) => (player ? `${player}'s` : "anyone's");
-const onScreen = () => location.pathname === "/"; // which belongs to the whole table
+const onScreen = () => ["/", "/gm"].includes(location.pathname); // which belong to the whole table
 
 /** Start a check in place of its player's own. `then` is called once it has started. */
 export async function startCheck(command, then = () => {}) {
@@ -18,7 +18,7 @@ export async function startCheck(command, then = () => {}) {
     if (reply) then();
     return reply;
   };
-  const begun = station.state.awaiting.find((waiting) => waiting.player === player && waiting.begun && !waiting.request);
+  const begun = station.state.awaiting.find((waiting) => waiting.player === player && waiting.begun && waiting.request === null);
   if (!begun || (player && player === me())) return start();
   confirmThen(`Drop ${whose(player)} roll in progress?`, `${what(begun)} has dice already. ${CAN_BE_PUT_BACK}`, "Drop it and start", start);
 }
@@ -28,7 +28,7 @@ export const startPreset = (player, { name, game, check, params }, then) => star
 /** For each player who has something to cancel, or null for anyone: what it is, and whether dice have been thrown for it. */
 export function cancellable({ awaiting, questions, claiming, claims_waiting }) {
   const things = [
-    ...awaiting.filter(({ request }) => !request).map((each) => ({ ...each, name: what(each), shared: each.begun && Boolean(each.opponent) })),
+    ...awaiting.filter(({ request, begun }) => request === null || begun).map((each) => ({ ...each, name: what(each), shared: each.begun && Boolean(each.opponent) })),
     ...questions.filter(({ type }) => !["owner", "sides"].includes(type)).map(({ player }) => ({ player, name: "question", begun: true })),
     ...[claiming, ...claims_waiting].filter(Boolean).map((player) => ({ player, name: "claim" })),
   ];

@@ -28,6 +28,7 @@ export function setSound(chosen) {
 }
 
 export function sound(roll) {
+  if (roll.secret) roll = { summary: "Secret roll" }; // the game master's device is heard by the whole table
   if (mode !== "off") chime(verdict(roll)?.tone ?? "plain");
   if (mode === "speech") speak(spoken(roll));
 }

@@ -11,9 +11,10 @@ const RENEWED = "The table's code was renewed. You are watching until you scan t
 
 export const station = { state: null, access: null };
 
-/** "Table" leads back to whichever of the screen and the phone's page this browser used last. */
-if (["/", "/phone"].includes(location.pathname)) remembered.set("home", location.pathname);
-export const HOME = remembered.get("home") === "/phone" ? "/phone" : "/";
+/** "Table" leads back to whichever of the screen, the phone's page and the game master's this browser used last. */
+const HOMES = ["/", "/phone", "/gm"];
+if (HOMES.includes(location.pathname)) remembered.set("home", location.pathname);
+export const HOME = HOMES.find((path) => path === remembered.get("home")) ?? "/";
 for (const link of document.querySelectorAll('.top a[href="/"]')) link.href = HOME;
 
 /** Follow the station. The handlers `state`, `roll`, `access` and `open` are all optional. */
@@ -68,9 +69,9 @@ export function become(name, seat = {}) {
   remembered.set("seat", seat);
 }
 
-/** Today's name of this phone's player, or null. The table's screen has none. */
+/** Today's name of this phone's player, or null. The table's screen and the game master have none. */
 export function me() {
-  if (location.pathname === "/" || (HOME === "/" && location.pathname !== "/phone")) return null;
+  if ((HOMES.includes(location.pathname) ? location.pathname : HOME) !== "/phone") return null;
   const { players = [], boot } = station.state ?? {};
   // An id from before a restart could be another's, in a new data folder. Old names still lead to their bearer.
   const player = players.find(({ id }) => id === mine.id && boot === mine.boot) ?? playerCalled(players, mine.name);

@@ -1,6 +1,7 @@
 // The event stream, kept alive. The station sends something every second, so silence means sleep or a lost link.
 
 import { byId, h, update } from "./dom.js";
+import { KeyedEvents, key } from "./key.js";
 
 const SILENCE_MS = 3000;
 const RETRY_MS = 500;
@@ -23,7 +24,7 @@ export function listen(handlers, { evenHidden = () => false } = {}) {
     disconnect();
     if (document.hidden && !mayStay()) return;
     heardAt = Date.now();
-    source = new EventSource("/api/events");
+    source = new (key ? KeyedEvents : EventSource)("/api/events");
     source.onerror = () => {
       disconnect();
       showLost(true);

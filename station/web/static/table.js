@@ -2,11 +2,13 @@
 
 import { get, send } from "./api.js";
 import { awaitingView, progressView, questionView } from "./awaiting.js";
+import { boardView, owedBy, owedView } from "./boards.js";
 import { corrections, openRoll } from "./corrections.js";
 import { counterStrip, fitStrip, offerButtons } from "./counters.js";
 import { dieShape } from "./dice.js";
 import { button, byId, fill, h, singleTap, update } from "./dom.js";
 import { isOf, roster } from "./identity.js";
+import { onGameMastersPage } from "./key.js";
 import { Ledger } from "./ledger.js";
 import { modeOf } from "./modes.js";
 import { checkOfferButton } from "./offers.js";
@@ -15,14 +17,16 @@ import { pickCheck } from "./picker.js";
 import { showRecoverable, waysBack } from "./recovery.js";
 import { briefView, resultView } from "./result.js";
 import { cancel, cancellable, undo } from "./scopes.js";
+import { revealButton } from "./secrets.js";
 import { sound, soundSwitch } from "./sound.js";
 import { follow, mayChange, me, station, turnOf } from "./station.js";
 import { typeDice } from "./typing.js";
-import { spoken } from "./words.js";
+import { isHidden, spoken } from "./words.js";
 
 const ROLLS_KEPT = 12;
 const SHOWN_TOGETHER = 6;
 const WORKINGS_TOGETHER = 3;
+const BOARDS_SHOWN = 2;
 const FITS = [1, 0.9, 0.8, 0.7, 0.6];
 
 const ledger = new Ledger(ROLLS_KEPT);
@@ -92,7 +96,8 @@ function seenBy(me, state) {
   const turn = turnOf(state, me);
   const { prompt, options, needs, missing } = turn;
   const own = turn.awaiting === null ? null : { ...state.awaiting[turn.awaiting], prompt, options, needs, missing };
-  const others = mineFirst(me, state.awaiting.filter((_, place) => place !== turn.awaiting));
+  const onABoard = ({ request, begun, options }) => !begun && !options.length && state.boards.some((board) => board.request === request);
+  const others = mineFirst(me, state.awaiting.filter((each, place) => place !== turn.awaiting && !onABoard(each)));
   const questions = mineFirst(me, state.questions);
   const awaiting = own ? [own, ...others] : others;
   const claiming = !questions.some(({ type }) => type === "claim") && state.claiming;
@@ -115,6 +120,8 @@ function draw(tableState, me) {
   byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
   const questioned = stage.showsProgress && questions.some(({ player }) => !player || player === progress.player || player === progress.opponent);
   update(byId("result"), [staged, Boolean(progress), offers, state.change_offers, state.players.length, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
+  update(byId("owing"), owedBy(state, me), owedView);
+  update(byId("boards"), onGameMastersPage ? [] : state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
   update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
   update(byId("counters"), [state.counters, may, me], () => counterStrip(state, (player) => !me || player !== me));
   const pictured = staged.map(({ id, status, dice, photos, bowl }) => ({ id, status, dice, photos, bowl }));
@@ -140,6 +147,7 @@ function draw(tableState, me) {
 /** Nobody scrolls the table's screen, so a long working is shrunk until it fits. */
 function fitResult() {
   fitStrip(byId("counters"));
+  fitStrip(byId("boards"));
   const result = byId("result");
   for (const scale of FITS) {
     result.style.setProperty("--fit", scale);
@@ -174,7 +182,8 @@ function results(latest, offers, me) {
     offerButtons(station.state, roll),
     roll === latest.at(-1) && offers.map((offer) => checkOfferButton(offer, roll)),
     waysBack(roll),
-    button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
+    revealButton(roll),
+    !isHidden(roll) && button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
   ];
   return mineFirst(me, latest).map((roll) => resultView(roll, corrections(), actions(roll)));
 }

@@ -27,11 +27,15 @@ export const named = (text, roll) =>
     return name ?? (roll.player || roll.opponent ? `${initial === "S" ? "T" : "t"}he other side` : all);
   });
 
-export const who = (roll) => (roll.opponent ? `${roll.player ?? "Anyone"} against ${roll.opponent}` : roll.player);
+export const who = (roll) => (roll.opponent ? `${roll.player ?? "Anyone"} against ${roll.opponent}` : (roll.player ?? roll.creature));
+
+/** All that the public is given of a secret roll. */
+export const isHidden = (roll) => roll.secret && roll.check === "secret";
 
 export function what(roll) {
+  if (isHidden(roll)) return roll.player ? "" : "The game master";
   if (roll.label) return roll.label;
-  if (roll.game !== "dice") return roll.title || `${roll.game} ${roll.check}`;
+  if (roll.game !== "dice") return roll.title?.slice(roll.creature ? `${roll.creature}: `.length : 0) || `${roll.game} ${roll.check}`;
   const notation = roll.params?.notation;
   return !notation || notation === "any" ? "Plain roll" : notation;
 }
@@ -70,7 +74,7 @@ export function verdict(roll) {
   return succeeded ? { text, tone: "good", sign: "✓" } : { text, tone: "bad", sign: "✕" };
 }
 
-export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected", restored: "Put back", reverted: "Changed back", undone: "Undone" };
+export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected", restored: "Put back", reverted: "Changed back", undone: "Undone", revealed: "Revealed" };
 
 export function spoken(roll) {
   const change = roll.revision > 1 && (roll.status === "resolved" ? CHANGES[roll.change] : verdict(roll).text);

@@ -41,7 +41,7 @@ function show(roll, news, live = false) {
   let card = [...cards.children].find((each) => each.dataset.roll === String(roll.id));
   if (!belongs(roll)) return card?.remove();
   const changed = before?.revision !== roll.revision;
-  const arrives = (live && roll.revision === 1) || (before ? changed && !before.belongs : roll.id === Math.max(...known.keys()));
+  const arrives = (live && (roll.revision === 1 || roll.change === "revealed")) || (before ? changed && !before.belongs : roll.id === Math.max(...known.keys()));
   if (!card && !(news && arrives)) return;
   if (!card) cards.append((card = h("li.card.roll", { "data-roll": roll.id })));
   fill(card, byline(roll, changeTag(roll)), headline(roll), diceRows(roll));

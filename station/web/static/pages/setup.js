@@ -1,10 +1,11 @@
-import { complain, post, tell } from "../api.js";
+import { complain, get, post, tell } from "../api.js";
 import { downloadBackup } from "../backup.js";
-import { button, byId, confirmThen, h, update } from "../dom.js";
+import { button, byId, confirmThen, dialog, h, update } from "../dom.js";
 import { qrCode, shortAddress } from "../joining.js";
 import { follow } from "../station.js";
 
 const CAMERA = { watching: "watching", starting: "starting", stopped: "stopped", finished: "played to its end", none: "none; dice can be typed" };
+const KEY_SHOWN_MS = 60000;
 
 function renew() {
   const consequence = "Every phone can still watch, but must scan the new code before it can change anything.";
@@ -26,6 +27,32 @@ function phones(access) {
     h("details", h("summary", "The same as a link, for a remote player"), h("code.link", access.join_url)),
     h("div.row", button("Renew the code", renew)),
   ];
+}
+
+async function showKey() {
+  const reply = await get("/api/access/gm").catch(complain);
+  if (!reply) return;
+  const sheet = dialog("The game master's code", () => [
+    reply.url && h("img.qr", { src: `/api/access/gm/qr.svg?${Date.now()}`, alt: "QR code: scan it with the game master's phone" }),
+    h("p.muted", "Whoever has it sees every secret roll. It is hidden again after a minute."),
+    h("p", "The key, for another tool: ", h("code.link", reply.gm_token)),
+    h("div.row", h("a.button", { href: `/gm#key=${reply.gm_token}` }, "Open the game master's page here")),
+  ]);
+  setTimeout(() => sheet.close(), KEY_SHOWN_MS);
+}
+
+function renewKey() {
+  confirmThen("Renew the game master's key?", "The old key stops working at once. The players stay joined.", "Renew", async () => {
+    const reply = await post("/api/access/gm/renew").catch(complain);
+    if (reply) tell("The key is renewed. The game master must scan the new code.");
+    return reply;
+  });
+}
+
+function gameMaster(access) {
+  const about = h("p.muted", h("a", { href: "/gm" }, "The game master's page"), " asks the table for rolls and keeps the turn order. With the key, it also rolls in secret.");
+  if (!access.own_screen) return [about, h("p.muted", "The key is shown, and renewed, only on the station's own screen.")];
+  return [about, h("div.row", button("Show the game master's code", showKey), button("Renew the key", renewKey))];
 }
 
 function calibration({ calibrated, demo, warnings }) {
@@ -50,6 +77,9 @@ function health(state) {
 byId("backup").addEventListener("click", downloadBackup);
 
 follow({
-  access: (access) => update(byId("phones"), access, phones),
+  access(access) {
+    update(byId("phones"), access, phones);
+    update(byId("game-master"), access, gameMaster);
+  },
   state: ({ station, camera, broker, demo, calibrated, warnings }) => update(byId("health"), { station, camera, broker, demo, calibrated, warnings }, health),
 });

@@ -6,6 +6,7 @@ from its side, its throw's purpose and its place. A choice or a bowl has one rol
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from station.games.engine.needs import Need
 from station.games.engine.throws import Die, Throw
@@ -17,8 +18,9 @@ class Lineage:
     def __init__(self, asked: Iterable[Need] = (), dice: Sequence[Die] = ()) -> None:
         self.roles: list[list[str]] = []
         self._times = Counter[str]()
+        kinds = {index: [die.kind for die in same] for index, same in groupby(dice, lambda die: die.answer)}
         for index, need in enumerate(asked):
-            self.add(need, [die.kind for die in dice if die.answer == index])
+            self.add(need, kinds.get(index, ()))
 
     def add(self, need: Need, kinds: Sequence[str]) -> None:
         """`kinds` are those of the answer's dice, in order."""

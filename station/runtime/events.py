@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+from cachetools import LRUCache, cached
+
 from station.feed.state import State, StatusView
+from station.table.players import MAX_PLAYERS
 from station.table.records import Roll
-from station.table.state import TableSnapshot
+from station.table.state import Preset, TableSnapshot
 from station.table.transaction import ConfirmedFace
 
 Event = TypeVar("Event")
@@ -24,6 +27,7 @@ class TableChanged:
     table: TableSnapshot
     rolls: tuple[Roll, ...] = ()  # the new revisions
     confirmed: tuple[ConfirmedFace, ...] = ()
+    relearned: tuple[str, ...] = ()  # forgotten files of the profile that are to be put back
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,17 @@ class Update:
 
     @cached_property
     def state_json(self) -> dict[str, Any]:
-        return self.state.model_dump(mode="json")
+        """Read it, and do not change it: successive states share their presets."""
+        fields = self.state.model_dump(mode="json", exclude={"players": {"__all__": {"presets"}}})
+        for listed, player in zip(fields["players"], self.state.players, strict=True):
+            listed["presets"] = _presets_json(player.presets)[1]
+        return fields
+
+
+@cached(LRUCache(2 * MAX_PLAYERS), key=id, lock=threading.Lock())
+def _presets_json(presets: list[Preset]) -> tuple[list[Preset], list[dict[str, Any]]]:
+    """A list of presets is replaced and never changed. It is kept beside its JSON, so that its id is not reused."""
+    return presets, [preset.model_dump(mode="json") for preset in presets]
 
 
 class EventBus:

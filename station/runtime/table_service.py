@@ -71,7 +71,7 @@ class TableService:
                 raise Refusal(str(error), NOT_STORED) from error
             self._status.warn("disk", None)
             self.snapshot = TableSnapshot(tx.state, last)
-            change = TableChanged(self.snapshot, tuple(tx.rolls), tuple(tx.confirmed))
+            change = TableChanged(self.snapshot, tuple(tx.rolls), tuple(tx.confirmed), tuple(tx.relearned))
             self._events.publish(change)
             return change
 

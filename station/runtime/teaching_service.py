@@ -8,12 +8,13 @@ from functools import partial
 from threading import RLock
 from typing import Any
 
-from calibration.bowl import forget_sphere
+from calibration.bowl import SPHERES_FOLDER_NAME, forget_sphere
 from calibration.bowl_teaching import SphereTeaching
 from station.errors import describe
 from station.recordings.marking import jpeg
 from station.recordings.store import Recordings
 from station.runtime.events import TableChanged
+from station.runtime.forgotten import Forgotten
 from station.runtime.profile_service import ProfileService
 from station.runtime.status import StatusService
 from station.runtime.table_service import TableService
@@ -37,6 +38,7 @@ class TeachingService:
         self._left: SphereTeaching | None = None  # one that timed out, kept so that its rolls are not lost
         self._profile, self._readers, self._recordings = profile, profile.readers, recordings
         self._table, self._status = table, status
+        self._forgotten = Forgotten(table)
         self._lock = RLock()
         self._worker = ThreadPoolExecutor(1, "teaching")
         self._attended_s = 0.0
@@ -81,7 +83,8 @@ class TeachingService:
         self._worker.submit(self._save, teaching).result()
 
     def forget_sphere(self, name: str) -> None:
-        forget_sphere(self._profile.folder, name)
+        files = (self._profile.folder / SPHERES_FOLDER_NAME).glob("*.npz")
+        self._forgotten.keep(f"sphere {name}", files, partial(forget_sphere, self._profile.folder, name))
         self._profile.reload()
 
     def _add_roll(self, teaching: SphereTeaching | None, image: Image) -> None:
@@ -108,6 +111,8 @@ class TeachingService:
     def table_changed(self, event: TableChanged) -> None:
         for face in event.confirmed:
             self._later(partial(self._learn, face))
+        for key in event.relearned:
+            self._later(partial(self._put_back, key))
 
     def lessons(self) -> list[dict[str, Any]]:
         taught = self._readers.taught_dice
@@ -118,6 +123,14 @@ class TeachingService:
         return taught.picture(lesson) if taught else None
 
     def forget_lesson(self, lesson: str) -> None:
+        files = (path for path in (self._profile.folder / "dice").glob("*.json") if path.stem == lesson)
+        self._forgotten.keep("lesson", files, partial(self._forget_lesson, lesson))
+
+    def _put_back(self, key: str) -> None:
+        self._forgotten.put_back(key)
+        self._profile.reload()
+
+    def _forget_lesson(self, lesson: str) -> None:
         with self._readers.dice_lock:
             taught = self._readers.taught_dice
             if taught is None or lesson not in (each.id for each in taught.lessons()):

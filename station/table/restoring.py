@@ -60,6 +60,8 @@ def _restore_item(tx: Transaction, kept: Discarded) -> None:
     if item.colours and name:
         player = players.find(state, name)
         player.colours = [*(each for each in item.colours if each not in player.colours), *player.colours]
+    if item.taught:
+        tx.relearned.append(item.taught)
     if item.counter:
         counter_commands.put_back(tx, item.counter)
     if item.roll and item.revision:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from station.table import plays
+from station.table import plays, spares
 from station.table.inputs import ThrownDice
 from station.table.records import Roll, RolledDie
 from station.table.state import Landed, LastThrow, PendingRoll
 from station.table.transaction import Transaction
+
+ROLLS_SEARCHED = 200
 
 
 def keeping_corrections(tx: Transaction, last: LastThrow, throw: ThrownDice, dice: Sequence[Landed]) -> list[Landed]:
@@ -49,6 +51,10 @@ def take_back(tx: Transaction, last: LastThrow) -> list[PendingRoll]:
     state.plays += reopened
     state.held = [held for held in state.held if not any(_is_from(last, die) for die in held.dice)]
     for play in state.plays:
+        if any(_is_from(last, die) for die in play.dice):  # what was typed or chosen after it may still apply
+            given = spares.of(play, plays.run(play)).items()
+            later = {role: each for role, each in given if not (isinstance(each, Landed) and _is_from(last, each))}
+            play.spare |= later
         while any(_is_from(last, die) for die in play.dice):
             play.gathered = plays.unlock(play)
         play.kept = min(play.kept, len(play.answers))
@@ -65,11 +71,11 @@ def was_given_by_hand(tx: Transaction, play: PendingRoll) -> bool:
 
 
 def _rolls_of(tx: Transaction, last: LastThrow) -> Iterator[Roll]:
-    latest = tx.history.latest()
-    roll_id = latest.id if latest else 0
-    while (roll := tx.newest(roll_id)) and any(_is_from(last, die) for die in roll.dice):
-        yield roll
-        roll_id -= 1
+    """Those that have its dice. Others may have been typed since."""
+    newer = range(max(last.next_roll, tx.next_id() - ROLLS_SEARCHED), tx.next_id())
+    for roll in map(tx.newest, reversed([*last.reopened, *newer])):
+        if roll and any(_is_from(last, die) for die in roll.dice):
+            yield roll
 
 
 def _is_from(last: LastThrow, die: RolledDie) -> bool:

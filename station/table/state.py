@@ -262,6 +262,7 @@ class Discarded(Frozen):
     colours: tuple[DiceSet, ...] = ()
     seat: Player | None = None
     counter: RemovedCounter | None = None
+    taught: str | None = None  # a forgotten file of the profile, which the teaching service holds until a restart
 
     @property
     def holders(self) -> tuple[PendingRoll | Held, ...]:
@@ -286,6 +287,8 @@ class LastThrow(Frozen):
     number: int
     ids: tuple[int, ...]
     boxes: tuple[Box, ...] = ()  # one for each id
+    next_roll: int = 0  # the id that the next new roll had
+    reopened: tuple[int, ...] = ()  # the earlier rolls that were awaiting dice
     faces: tuple[tuple[str, int], ...] | None  # None if it was not sure
 
 

@@ -87,6 +87,7 @@ def reopen(note: str | None, parts: Mapping[str, str] | None = None) -> TableSta
         return TableState(notices=["The players and the roll in progress could not be restored."])
     state.last_throw, state.bowl_photo = None, None  # what happened meanwhile was not seen
     state.changed_from = state.counter
+    state.discarded = tuple(item for item in state.discarded if not item.taught)
     secret_photos.after_restart(state)
     state.armed = [
         armed

@@ -28,9 +28,17 @@ def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
         dice = second_looks.keeping_corrections(tx, previous, throw, dice)
         if not dice:
             return
-    boxes = tuple(die.box for die in throw.dice)
-    name = photo.name if photo else None
-    state.last_throw = LastThrow(photo=name, number=number, ids=throw.ids, boxes=boxes, faces=faces)
+    awaiting = tuple(play.roll for play in state.plays if play.roll)
+    first = previous if second_look and previous else None  # whose rolls this one revises
+    state.last_throw = LastThrow(
+        photo=photo.name if photo else None,
+        number=number,
+        ids=throw.ids,
+        boxes=tuple(die.box for die in throw.dice),
+        faces=faces,
+        next_roll=first.next_roll if first else tx.next_id(),
+        reopened=first.reopened if first else awaiting,
+    )
     if claimant := state.player(state.claiming):
         discards.drop_held(state, [held for held in state.held if held.reason == "claim" and second_look])
         claims.throw(tx, claimant, dice, photos)

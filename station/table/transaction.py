@@ -59,6 +59,7 @@ class Transaction:
     odds: Callable[[PendingRoll], dict[str, Any] | None] = lambda play: None
     rolls: list[Roll] = field(default_factory=list)  # the revisions that it has made
     confirmed: list[ConfirmedFace] = field(default_factory=list)
+    relearned: list[str] = field(default_factory=list)
     public: bool = False  # it is a command from someone without the game master's key
     secret_dice: bool = False  # it releases dice that were held in secret
 

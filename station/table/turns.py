@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from station.games import Bowl, Choice, Need, RuleError, Throw
+from station.games import Bowl, Choice, Need, RuleError, Throw, find_check
 from station.table import plays
 from station.table.records import Side
 from station.table.refusal import UNTIMELY, Refusal
-from station.table.state import Armed, Landed, PendingRoll, TableState
+from station.table.state import Armed, Landed, PendingRoll, Player, TableState
 
 # A player's claims on rolls, strongest first. Among equals, the newest goes first.
 OWED, ASKED_OF_ANYONE, THEIRS, JOINED, ANYONES, LEFT_ARMED = range(6)
@@ -22,12 +23,12 @@ class Turn:
     side: Side
     firm: bool = True
 
-    @property
+    @cached_property
     def early(self) -> bool:
         """Side b may throw now, although the check is still with side a."""
         return self.side != _need(self.play).side
 
-    @property
+    @cached_property
     def need(self) -> Need:
         need = _need(self.play)
         return need.then if self.early and isinstance(need, Throw) and need.then else need
@@ -74,6 +75,19 @@ class Turns:
         if found is None:
             raise Refusal("that roll is no longer waiting; see what the table awaits now", UNTIMELY)
         return found
+
+    def is_like_anyone(self, player: Player) -> bool:
+        """No roll names this player or would read their counters, so their turns are those of any other such player."""
+        return player.name not in self._named and not (self._reads_counters and player.carried)
+
+    @cached_property
+    def _named(self) -> set[str | None]:
+        named = {name for play in self.waiting for name in (play.player, play.opponent, play.thrower)}
+        return named | {name for armed in self._state.armed for name in (armed.opponent, armed.last_opponent)}
+
+    @cached_property
+    def _reads_counters(self) -> bool:
+        return any(find_check(each.game, each.check).from_counters for each in self._state.armed if each.player is None)
 
     def of(self, player: str | None) -> Iterator[Turn]:
         """Every roll that this player's dice could go to, in order. The last is a plain roll."""

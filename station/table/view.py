@@ -1,6 +1,6 @@
 """The table as screens and other tools see it: what it awaits, what it asks, and who sits at it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -134,7 +134,7 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         prompt=prompt,
         needs=awaiting[0].needs if awaiting else None,
         awaiting=awaiting,
-        turns=[_turn(turns, name) for name in (*(player.name for player in state.players), None)],
+        turns=[*_players_turns(state, turns), _turn(turns, None)],
         questions=asked,
         claiming=state.claiming,
         claims_waiting=state.claimants[1:],
@@ -184,6 +184,17 @@ def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
         odds=odds,
         options=_options(play, need, play.player),
     )
+
+
+def _players_turns(state: TableState, turns: Turns) -> Iterator[TurnView]:
+    """One turn serves all the players who are like anyone, unless it has their name in it."""
+    shared = None
+    for player in state.players:
+        alike = turns.is_like_anyone(player)
+        turn = shared.model_copy(update={"player": player.name}) if alike and shared else _turn(turns, player.name)
+        if alike and not shared and not turn.options and player.name not in f"{turn.prompt} {turn.needs}":
+            shared = turn
+        yield turn
 
 
 def _turn(turns: Turns, player: str | None) -> TurnView:

@@ -137,6 +137,8 @@ def test_a_sphere_is_taught_live_listed_and_forgotten(tmp_path):
         assert taught["shares"]["focus"] == pytest.approx(sphere.shares[1], abs=0.1)
         station.submit({"type": "forget-sphere", "name": taught["name"]})
         assert station.state()["spheres"] == []
+        station.submit({"type": "restore"})
+        assert wait_until(lambda: station.state()["spheres"]) == [taught]
 
 
 def test_the_demo_plays_a_conflict_in_the_bowl(tmp_path):
@@ -233,3 +235,5 @@ def test_corrections_teach_and_can_be_forgotten(tmp_path):
         assert station.public.lessons() == []
         with pytest.raises(Refusal, match="no lesson"):
             station.submit({"type": "forget-lesson", "lesson": lesson["id"]})
+        station.submit(station.state()["recoverable"][0]["command"])
+        assert wait_until(station.public.lessons) == [lesson]

@@ -20,6 +20,7 @@ from station.table.commands import TYPES, RigCommand, parse_command
 from station.table.refusal import Refusal
 from station.table.stored import Writer
 from station.table.table import obey, reopen
+from station.table.view import view
 from tests.support.tables import Table
 
 CHECKS = [
@@ -62,6 +63,8 @@ class Evening:
     def __init__(self, seed):
         self.table, self.rng, self.checked = Table(), random.Random(seed), Counter()
         self.table.claim(Ann="red", Bo="blue")
+        for name in ("Cy", "Ed"):
+            self.table.send("add-player", player=name)
 
     def step(self):
         weights = {"throw": 6, "tap": 3, "anything": 9, "follow_the_screen": 5, "own_tap": 3}
@@ -120,6 +123,7 @@ class Evening:
                 ("answer", answer | {"player": player}),
                 ("correct", {"roll": roll, "answers": [self.values() for _ in range(rng.randint(0, 2))]}),
                 ("correct-die", {"roll": roll, "die": rng.randint(0, 3), "value": rng.randint(1, 7)}),
+                ("request", start | {"players": rng.choice([None, "everyone", [player or "Ann"]]), "keep": False}),
                 ("apply", start | {"roll": roll}),
                 ("apply", {"modifier": 1, "player": player}),
                 (rng.choice(["undo", "undo", "cancel"]), {}),
@@ -134,6 +138,9 @@ class Evening:
         """A player types, or throws in their own colour, just what their phone asks for."""
         table, name, shown = self.table, self.someone(nobody=1), self.table.view
         turn, state = table.turn_of(name), table.state
+        alone = [each for each in state.players if each.name == name]
+        if not any(play.opponent for play in [*state.armed, *state.plays]):  # whose counters it might read
+            assert turn in view(state.model_copy(update={"players": alone}), None, lambda play: None).turns
         if not (name and turn.yours and turn.missing) or shown.questions or shown.claiming:
             return
         wanted = shown.awaiting[turn.awaiting]
@@ -182,15 +189,16 @@ class Evening:
         self.checked["own"] += bool(things)
 
     def do_undo_and_restore(self):
-        roll = self.table.find(self.recent_roll())
-        if roll and not roll.inherited and not roll.carried:  # which would follow the counters as they now are
+        # One that reads counters would follow them as they now are.
+        standing = [roll for roll in self.table.rolls if roll.status != "void" and not (roll.inherited or roll.carried)]
+        for roll in self.rng.sample(standing, min(1, len(standing))):
             self.table.send("undo", roll=roll.id)
             assert content(self.table.send("restore", roll=roll.id)[0]) == content(roll)
             self.checked["restored"] += 1
 
     def do_correct_and_back(self):
-        roll = max(self.table.rolls[-8:], key=lambda roll: len(roll.answers), default=None)
-        if roll and roll.status == "resolved" and roll.dice:
+        resolved = [roll for roll in self.table.rolls if roll.status == "resolved" and roll.dice]
+        if roll := max(resolved[-5:], key=lambda roll: len(roll.answers), default=None):
             at = self.rng.randrange(len(roll.dice))
             self.table.send("correct-die", roll=roll.id, die=at, value=self.rng.choice([1, 5, 6]))
             back = self.table.send("correct-die", roll=roll.id, die=at, value=roll.dice[at].value)[0]

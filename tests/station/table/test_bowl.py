@@ -71,6 +71,9 @@ def test_reading_the_bowl_again_revises_its_roll_and_never_doubles_it(table):
         (revised,) = table.bowl(reading("Ann Bo", (0, 1, RED, colour)), again=True)
         assert (revised.id, revised.change, revised.outcome["winner"]) == (1, "corrected", winner)
 
+    table.send("correct-contact", roll=1, contact=0, end="b", colour="black")
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, NEUTRAL)), again=True) == []  # a person's word stands
+
     start(table)  # spheres that were rolled before their check was started
     assert table.bowl(reading("Ann Bo", (0, 1, RED, BLACK)), again=True)[0].id == 2
 

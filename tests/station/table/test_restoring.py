@@ -218,3 +218,12 @@ def test_reading_again_does_not_bring_back_what_a_person_took_out(table):
     table.send("correct", roll=1, answers=[[6]])
     assert table.throw(3, 5, ids=(1, 2), again=True) == []
     assert totals(table.rolls) == [6]
+
+
+def test_reading_again_finds_its_roll_behind_a_typed_one_and_keeps_a_typed_rethrow(table):
+    table.roll("2d6!", "Ann")
+    table.throw(6, 4, ids=(1, 2))
+    table.answer([2])
+    table.answer([1], player="Bo")
+    (roll,) = table.throw(6, 5, ids=(1, 2), again=True)
+    assert (roll.id, roll.answers) == (1, ([6, 5], [2]))

@@ -2,6 +2,7 @@ import { complain, get, send } from "../api.js";
 import { face } from "../dice.js";
 import { button, byId, h, singleTap, update } from "../dom.js";
 import { reloader } from "../reloader.js";
+import { offerBack } from "../recovery.js";
 import { follow } from "../station.js";
 
 const SOURCES = { correction: "from a correction", question: "from a question" };
@@ -27,7 +28,8 @@ function card(lesson) {
 
 let timer;
 
-function reloadSoon() {
+function reloadSoon(state) {
+  offerBack(state);
   clearTimeout(timer);
   timer = setTimeout(reload, LEARNING_MS);
 }

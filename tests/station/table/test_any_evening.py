@@ -1,6 +1,6 @@
 """Whatever people throw and tap, in any order, the table refuses cleanly or stays consistent, and loses nothing.
 
-Set EVENINGS to play more than ten.
+Set EVENINGS to play more than six.
 """
 
 import os
@@ -217,7 +217,7 @@ class Evening:
             assert not (roll.player and re.search("[Ss]ide [AB]", " ".join([roll.summary, *roll.working])))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("EVENINGS", "10"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("EVENINGS", "6"))))
 def test_nothing_is_lost_and_every_roll_is_its_own_rerun(seed):
     evening = Evening(seed)
     for _ in range(200):

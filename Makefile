@@ -4,10 +4,13 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 
-.PHONY: demo test quick lint test-camera test-install test-home-assistant check-aarch64
+.PHONY: play demo test quick lint test-camera test-install test-home-assistant check-aarch64
 
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
+
+play: .venv/run-installed  ## Set up, and run the station for phones that photograph their dice
+	$(BIN)/dicestation run --source none --host 0.0.0.0 $(ARGS)
 
 test: lint  ## Set up, and run every check
 	@bash .ci/system-packages

@@ -10,7 +10,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from station.errors import StationError
@@ -72,6 +81,9 @@ class Settings(BaseModel):
     home_assistant_prefix: str = Field(
         default="homeassistant", pattern=r"^[\w/-]{1,100}$", description="Home Assistant's discovery prefix."
     )
+    discord_webhook: str | None = Field(
+        default=None, repr=False, description="The address of a Discord webhook, to post each public roll to."
+    )
     mains_hz: Literal[50, 60] = Field(
         default=50, description="The mains frequency, so that lamps do not flicker on camera."
     )
@@ -111,6 +123,14 @@ class Settings(BaseModel):
     @classmethod
     def _split_names(cls, names: Any) -> Any:
         return tuple(names.replace(",", " ").split()) if isinstance(names, str) else names
+
+    @field_validator("discord_webhook")
+    @classmethod
+    def _is_a_web_address(cls, address: str | None) -> str | None:
+        try:
+            return address and str(HttpUrl(address))
+        except ValidationError:
+            raise ValueError("it should be the whole address, from https:// on, as Discord copies it") from None
 
     @field_validator("*", mode="before")
     @classmethod
@@ -239,5 +259,5 @@ def _complaint(error: ValidationError, origins: Mapping[str, str]) -> str:
     if not first["loc"]:
         return problem
     name = str(first["loc"][0])
-    shown = "that" if name in ("mqtt", "mqtt_password") else repr(first["input"])[:60]
+    shown = "that" if name in ("mqtt", "mqtt_password", "discord_webhook") else repr(first["input"])[:60]
     return f"{name} cannot be {shown} ({origins[name]}): {problem}"

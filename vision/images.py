@@ -41,8 +41,11 @@ def load_image(path: Path | str) -> Image:
     return decode_image(data, str(path))
 
 
-def decode_image(data: bytes, name: str = "the picture") -> Image:
-    """As `load_image`. Pillow decodes, since OpenCV fills a truncated JPEG with grey and prints to standard error."""
+def decode_image(data: bytes, name: str = "the picture", long_side_px: int | None = None) -> Image:
+    """As `load_image`, shrunk if it is larger than `long_side_px`.
+
+    Pillow decodes, since OpenCV fills a truncated JPEG with grey and prints to standard error.
+    """
     if not data:
         raise ImageError(f"{name} is empty; {_USE}")
     too_large = ImageError(f"{name} has more than {MAX_MEGAPIXELS} megapixels; scale it down")
@@ -50,8 +53,11 @@ def decode_image(data: bytes, name: str = "the picture") -> Image:
         with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data), formats=FORMATS) as picture:
             if picture.width * picture.height > MAX_MEGAPIXELS * 10**6:
                 raise too_large
+            if long_side_px and (scale := long_side_px / max(picture.size)) < 1:
+                # A JPEG can be decoded straight to a half, a quarter or an eighth of its size.
+                picture.draft(None, (max(1, int(scale * picture.width)), max(1, int(scale * picture.height))))
             picture.load()
-            return _plain_colour(_upright(picture))
+            return _within(_plain_colour(_upright(picture)), long_side_px)
     except ImageError:
         raise
     except PIL.Image.DecompressionBombError:
@@ -62,6 +68,13 @@ def decode_image(data: bytes, name: str = "the picture") -> Image:
         if isinstance(error, MemoryError) or "memory" in str(error).lower():  # OpenCV and the decoders only say so
             raise ImageError(f"there is not enough memory to read {name}; scale it down") from error
         raise ImageError(f"{name} is truncated or damaged; copy or save it again") from error
+
+
+def _within(image: Image, long_side_px: int | None) -> Image:
+    if not long_side_px or (scale := long_side_px / max(image.shape[:2])) >= 1:
+        return image
+    size = [max(1, round(scale * side)) for side in image.shape[1::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)
 
 
 def _upright(picture: PIL.Image.Image) -> PIL.Image.Image:

@@ -67,6 +67,8 @@ def run(
             broker = station.broker.url if station.broker else "off"
             print(f"Dice Station is at {web.url} (MQTT: {broker}, dicestation/{station.id}/#)", flush=True)
             try:
+                if sys.stdout.isatty() and (join_url := web.join_url):  # the token must not reach a log
+                    _print_code(join_url)
                 yield
             finally:
                 web.stop()
@@ -81,6 +83,14 @@ def run(
         ):
             while not stopping.wait(0.5):  # on Windows, a wait with no timeout is deaf to Ctrl-C
                 pass
+
+
+def _print_code(join_url: str) -> None:
+    import segno
+
+    with contextlib.suppress(UnicodeError):  # a terminal that has no block characters; the screen has the code too
+        segno.make_qr(join_url, error="l").terminal(compact=True, border=2)
+        print("Scan this code with a phone to join.", flush=True)
 
 
 @contextlib.contextmanager

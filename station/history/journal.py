@@ -17,6 +17,7 @@ from station.table.counter_log import Entry
 from station.table.records import Roll
 
 COMMAND_IDS_KEPT = 20_000
+BROKER_CURSOR, DISCORD_CURSOR = "published", "published_discord"  # a rescue renumbers the notes that begin so
 PART = "table: "  # begins the name of each note that is a part of the table
 
 Result = TypeVar("Result")
@@ -39,7 +40,7 @@ class Journal:
         self._folder_lock = db.lock_folder(folder)
         self._ledger = Ledger(folder)
         self._notes: dict[str, int | str] = {}  # as they were last read or written, for a rescue to carry over
-        self._outbox_of: sqlite3.Connection | None = None
+        self._outbox_of: dict[str, sqlite3.Connection] = {}  # by cursor
         self._highest_id = 0
         try:
             self._open()
@@ -105,11 +106,44 @@ class Journal:
             self._guarded(lambda: self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
             self._guarded(write)
 
-    def mark_published(self, sequence: int) -> None:
-        with self._lock, contextlib.suppress(db.HistoryError):  # at worst they are sent again after a restart
-            if self._outbox_of is self._database:
-                self._notes["published"] = sequence
-                self._guarded(lambda: set_note(self._database, "published", self._notes["published"]))
+    def mark_published(
+        self, sequence: int, cursor: str = BROKER_CURSOR, notes: Mapping[str, str | None] | None = None
+    ) -> None:
+        """`notes` are the sender's own, in JSON, and are stored with its cursor. None deletes one."""
+        with self._lock:
+            moved = {cursor: sequence} if self._outbox_of.get(cursor) is self._database else {}
+            self._keep({**(notes or {}), **moved})
+
+    def keep_cursor(self, cursor: str, wanted: bool) -> None:
+        """A sender that has just been switched on begins with the next revision."""
+        with self._lock:
+            if wanted != (cursor in self._notes):
+                self._keep({cursor: self.newest_sequence if wanted else None})
+
+    def notes_named(self, prefix: str) -> dict[str, str]:
+        with self._lock:
+            return {
+                name.removeprefix(prefix): str(text) for name, text in self._notes.items() if name.startswith(prefix)
+            }
+
+    def _keep(self, notes: Mapping[str, int | str | None]) -> None:
+        """Change some notes, if only in memory: at worst, revisions are sent again after a restart."""
+
+        def write() -> None:
+            with db.transaction(self._database):
+                for name in notes:
+                    if name in self._notes:  # and not `notes`, since a rescue may just have renumbered a cursor
+                        set_note(self._database, name, self._notes[name])
+                    else:
+                        self._database.execute("DELETE FROM notes WHERE name = ?", (name,))
+
+        for name, value in notes.items():
+            if value is None:
+                self._notes.pop(name, None)
+            else:
+                self._notes[name] = value
+        with contextlib.suppress(db.HistoryError):
+            self._guarded(write)
 
     def next_id(self) -> int:
         return self._highest_id + 1
@@ -118,21 +152,22 @@ class Journal:
         return str(self._notes["table"]) if "table" in self._notes else None
 
     def table_parts(self) -> dict[str, str]:
-        return {name.removeprefix(PART): str(text) for name, text in self._notes.items() if name.startswith(PART)}
+        return self.notes_named(PART)
 
-    def unpublished(self, limit: int) -> list[tuple[int, str]]:
-        """The oldest revisions that the broker has not confirmed: each one's sequence and its JSON."""
+    def unpublished(self, limit: int, cursor: str = BROKER_CURSOR) -> list[tuple[int, str]]:
+        """The oldest revisions that this cursor's sender has not had confirmed: each one's sequence and its JSON."""
 
         def read() -> list[tuple[int, str]]:
             query = "SELECT sequence, json FROM revisions WHERE sequence > ? ORDER BY sequence LIMIT ?"
-            rows = self._database.execute(query, (self._notes["published"], limit)).fetchall()
+            sent = self._notes.setdefault(cursor, self.newest_sequence)
+            rows = self._database.execute(query, (sent, limit)).fetchall()
             for _, text in rows:
                 Roll.model_validate_json(text)  # damage is dealt with here, and never published
             return rows
 
         with self._lock:
             rows = self._guarded(read)
-            self._outbox_of = self._database  # sequences of a file that is set aside meanwhile mean nothing
+            self._outbox_of[cursor] = self._database  # sequences of a file that is set aside meanwhile mean nothing
             return rows
 
     def _guarded(self, action: Callable[[], Result]) -> Result:
@@ -168,7 +203,7 @@ class Journal:
                 self.fault = db.DiskFullError(f"the history is damaged, and its rescue waits for room: {fault}")
             # A roll is numbered before its commit opens the file, and finds out whether rolls were lost.
             self._highest_id = max(self._highest_id, opening.highest_id(self._database), self._ledger.last_id)
-        self._notes = {"published": 0} | read_notes(self._database)
+        self._notes = {BROKER_CURSOR: 0} | read_notes(self._database)
         self.identity = str(self._notes["identity"])
         self.newest_sequence = newest_sequence(self._database)
         if "announcement" in self._notes:

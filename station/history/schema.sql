@@ -37,7 +37,8 @@ CREATE TABLE faces (
 CREATE TABLE commands (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 
 -- `table`: the rolls in progress. `table: ...`: its parts, such as each player.
--- `published`: the last sequence that the broker has confirmed.
+-- `published`: the last sequence that the broker has confirmed. `published_discord`: the same for Discord, while it is on.
+-- `discord: ID`: which webhook's message shows that roll.
 -- `highest_id`: no roll has had a higher id. `identity`: tells this history from another station's.
 -- `announcement`: news of a rescue or a loss, kept until a station that has shown it stops cleanly.
 CREATE TABLE notes (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;

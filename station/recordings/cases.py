@@ -34,6 +34,8 @@ class Rereaders(Protocol):
     @property
     def taught_faces(self) -> tuple[TaughtFace, ...]: ...
 
+    def read_photographed_bowl(self, image: Image) -> BowlReading: ...
+
     def read_dice(self, image: Image, hints: DiceHints) -> DiceReading: ...
 
     def read_bowl(self, image: Image) -> BowlReading: ...
@@ -90,7 +92,8 @@ class Recording:
                 return list(readings(source, watcher, readers))
         image, frame = load_image(self.folder / AFTER), self.notes.get("frame", 0)
         if self.place is Place.BOWL:
-            return [{"frame": frame, **readers.read_bowl(image).to_json()}]
+            read = readers.read_photographed_bowl if self.notes.get("photographed") else readers.read_bowl
+            return [{"frame": frame, **read(image).to_json()}]
         reading = readers.read_dice(image, hints)
         thrown = tuple(die for die in reading.dice if not self._was_lying(die.centre))
         unexplained = [

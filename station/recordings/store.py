@@ -41,17 +41,20 @@ class Recordings:
         self._newest = max((number for number, _ in (*self._kept, *self._profiles)), default=0)
         self._profile_stamp: object = None
 
-    def save(self, event: TrayThrow | BowlRest, reading_json: dict[str, Any] | None = None) -> str:
+    def save(
+        self, event: TrayThrow | BowlRest, reading_json: dict[str, Any] | None = None, photographed: bool = False
+    ) -> str:
         """Returns the recording's name, which is never used again. Raises OSError if the disk will not take it."""
         files = {AFTER: jpeg(event.image, None, AFTER_QUALITY)}
         if event.before is not None:
             files[BEFORE] = jpeg(event.before, BEFORE_LONG_SIDE_PX)
+        notes = notes_of(event, reading_json) | ({"photographed": True} if photographed else {})
         with self._lock:
             self._newest += 1
             folder = self.folder / _name(self._newest)
             try:
                 folder.mkdir(parents=True, exist_ok=True)
-                files[NOTES] = notes_text({**notes_of(event, reading_json), "profile": self._copy_profile()}).encode()
+                files[NOTES] = notes_text({**notes, "profile": self._copy_profile()}).encode()
                 for name, data in files.items():
                     (folder / name).write_bytes(data)
             except OSError:
@@ -71,6 +74,21 @@ class Recordings:
                 return (self.folder / name / AFTER).read_bytes() or None
         return None
 
+    def is_photographed(self, name: str) -> bool:
+        """Whether a player sent it, rather than the station's camera taking it."""
+        try:
+            return bool(json.loads((self.folder / name / NOTES).read_bytes()).get("photographed"))
+        except (OSError, ValueError):
+            return False
+
+    def discard(self, name: str) -> None:
+        """Its empty folder stays, so that the name is not used again."""
+        with self._lock:
+            _empty(self.folder / name)
+            if size := dict(self._kept).get(int(name)):
+                self._kept[self._kept.index((int(name), size))] = (int(name), 0)
+                self._bytes -= size
+
     def make_room(self, bytes_needed: int = 10_000_000) -> bool:
         """Delete the oldest recordings until this much is freed. Returns whether anything was."""
         with self._lock:
@@ -86,9 +104,7 @@ class Recordings:
         if self._kept:
             shutil.rmtree(folder, ignore_errors=True)
         else:  # the empty folder stays, so that after a restart the numbers still go on from it
-            for name in (AFTER, BEFORE, NOTES):
-                with contextlib.suppress(OSError):
-                    (folder / name).unlink()
+            _empty(folder)
         while len(self._profiles) > 1 and self._profiles[1][0] <= number + 1:
             first, size = self._profiles.popleft()
             self._bytes -= size
@@ -149,6 +165,12 @@ def hints_json(hints: DiceHints) -> dict[str, Any]:
     """Taught faces are left out: they are in the profile."""
     fields = {field.name: getattr(hints, field.name) for field in dataclasses.fields(hints) if field.name != "taught"}
     return {**fields, "kinds": sorted(hints.kinds)}
+
+
+def _empty(folder: Path) -> None:
+    for name in (AFTER, BEFORE, NOTES):
+        with contextlib.suppress(OSError):
+            (folder / name).unlink()
 
 
 def _name(number: int) -> str:

@@ -16,8 +16,10 @@ from firmware.watchdog import Watchdog
 from station.feed.broker import Broker
 from station.feed.embedded import EmbeddedBroker
 from station.feed.publisher import Feed
+from station.history.journal import DISCORD_CURSOR
 from station.history.rescue import Onlooker
 from station.history.store import History
+from station.recordings.roll_photo import marked_photo
 from station.recordings.store import Recordings
 from station.runtime.calibration_service import CalibrationService
 from station.runtime.capture import Capture, Source
@@ -28,6 +30,7 @@ from station.runtime.events import EventBus, OddsReady, PhotoTaken, StatusChange
 from station.runtime.facade import Station
 from station.runtime.live_view import LiveView
 from station.runtime.odds_service import OddsService
+from station.runtime.photo_service import PhotoService
 from station.runtime.pipeline import Pipeline
 from station.runtime.profile_service import ProfileService
 from station.runtime.projection import Projection, Services, Viewer
@@ -89,7 +92,9 @@ def assemble(
         capture = Capture(film or camera_source(settings, readers, demo), pipeline, status, watchdog)
         commands = CommandService(table, status, calibration, teaching, watcher, demo)
         views = Views(table.snapshot, status.current, odds, events)
-        services = Services(table, commands, odds, history, recordings, live_view, teaching, settings)
+        photo_readers = Readers(read_dice=parts.read_dice, read_bowl=parts.read_bowl)
+        photos = PhotoService(readers, photo_readers, table, history, storage, recordings, events)
+        services = Services(table, commands, odds, history, recordings, live_view, teaching, settings, photos)
         first = views.update()
         projections = {viewer: Projection(viewer, services, first) for viewer in Viewer}
         public = projections[Viewer.PUBLIC]
@@ -111,6 +116,7 @@ def assemble(
 
         # The outside world
         broker = stack.enter_context(_broker(settings))
+        stack.enter_context(_discord(settings.discord_webhook, public, history, status))
         stack.enter_context(_pins(settings, parts.pin_factory, commands, status, public))
         prefix = settings.home_assistant_prefix if settings.home_assistant else None
         feed = Feed(broker, settings.id, public, history, status, prefix)
@@ -139,6 +145,21 @@ def _broker(settings: Settings) -> Iterator[Broker]:
         yield broker
     finally:
         embedded.stop()
+
+
+@contextlib.contextmanager
+def _discord(webhook: str | None, public: Projection, history: History, status: StatusService) -> Iterator[None]:
+    history.keep_cursor(DISCORD_CURSOR, wanted=webhook is not None)
+    with contextlib.ExitStack() as stack:
+        if webhook is not None:
+            from station.feed.discord import DiscordSender  # its HTTP client is slow to import
+
+            photo_of = partial(marked_photo, load=public.photo)
+            sender = DiscordSender(webhook, public, history, DISCORD_CURSOR, photo_of, partial(status.warn, "discord"))
+            stack.callback(public.follow(lambda update: sender.wake() if update.rolls else None))
+            sender.start()
+            stack.callback(sender.stop)
+        yield
 
 
 @contextlib.contextmanager

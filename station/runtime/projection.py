@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import IO, Any
 
 from station.feed.state import State
+from station.history.journal import BROKER_CURSOR
 from station.history.store import History
 from station.recordings.store import Recordings
 from station.runtime import backups
@@ -16,6 +17,7 @@ from station.runtime.command_service import CommandService
 from station.runtime.events import EventBus, PhotoTaken, Update
 from station.runtime.live_view import LiveView
 from station.runtime.odds_service import OddsService
+from station.runtime.photo_service import PhotoService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.settings import Settings
@@ -43,6 +45,7 @@ class Services:
     live_view: LiveView
     teaching: TeachingService
     settings: Settings
+    photos: PhotoService
 
 
 class Projection:
@@ -91,6 +94,11 @@ class Projection:
         if isinstance(command, Ask) and (not receipt.repeat or "request" in command.model_fields_set):
             reply["request"] = command.request
         return reply | ({"ignored": command.ignored} if command.ignored else {})
+
+    def submit_photo(self, image: bytes, player: str | None = None) -> Json:
+        """Take a photo of dice or of the bowl as this player's throw. It replies, or refuses, as a command does."""
+        rolls = self._services.photos.submit(image, player, self.is_public)
+        return {"ok": True, "repeat": False, "rolls": [self._json(roll) for roll in rolls]}
 
     def odds(self, game: str, check: str, params: Mapping[str, Any] | None = None, player: str | None = None) -> Json:
         """The odds that a player would have. It may take a second. Raises RuleError."""
@@ -141,9 +149,10 @@ class Projection:
         """The original first."""
         return self._services.history.revisions(roll_id, read=self._from_stored)
 
-    def unpublished(self, limit: int) -> list[tuple[int, Json]]:
+    def unpublished(self, limit: int, cursor: str = BROKER_CURSOR) -> list[tuple[int, Json]]:
         """The outbox's oldest revisions, each with its sequence."""
-        return [(sequence, self._from_stored(text)) for sequence, text in self._services.history.unpublished(limit)]
+        due = self._services.history.unpublished(limit, cursor)
+        return [(sequence, self._from_stored(text)) for sequence, text in due]
 
     def index(self) -> Json:
         history = self._services.history

@@ -12,6 +12,7 @@ from station.errors import StationError, describe
 from station.tracking.watcher import Watcher
 from vision.dice.values import DiceHints, DiceReading, TaughtFace
 from vision.pixels import Image, Point
+from vision.spheres.other_camera import for_another_camera
 from vision.spheres.values import BowlHints, BowlReading
 
 if TYPE_CHECKING:
@@ -70,6 +71,13 @@ class Readers:
         watcher = Watcher(self.read_dice)
         watcher.use(self.hints, self.bowl_outline)
         return watcher
+
+    def read_photographed_bowl(
+        self, image: Image, count: int | None = None, rig: BowlHints | None = None
+    ) -> BowlReading:
+        """In another camera's picture, with the taught spheres of this profile or of `rig`."""
+        hints = replace(for_another_camera(rig or self.bowl_hints), count=count)
+        return (self._read_bowl or self._bowl_reader.read)(image, hints)
 
     @property
     def taught_faces(self) -> tuple[TaughtFace, ...]:

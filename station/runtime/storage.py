@@ -32,16 +32,20 @@ class Storage:
                 self._status.warn("photos", "The disk is nearly full, so the oldest photos are being deleted.")
         return write()
 
-    def record(self, event: TrayThrow | BowlRest, reading_json: dict[str, Any] | None = None) -> Photo | None:
+    def record(
+        self, event: TrayThrow | BowlRest, reading_json: dict[str, Any] | None = None, photographed: bool = False
+    ) -> Photo | None:
         """None if the disk will not take the recording, and the roll goes on without its photo."""
         name, fault = None, None
         try:
-            name = self._recordings.save(event, reading_json)
+            name = self._recordings.save(event, reading_json, photographed)
         except OSError as error:
             cause = error.strerror or describe(error)
             fault = f"Photos are short of room ({cause}); free some space. Rolls come first."
             with contextlib.suppress(OSError):
-                name = self._recordings.save(event, reading_json) if self._recordings.make_room() else None
+                name = (
+                    self._recordings.save(event, reading_json, photographed) if self._recordings.make_room() else None
+                )
         self._status.warn("photos", fault)
         height, width = event.image.shape[:2]
         return Photo(name=name, width=width, height=height) if name else None

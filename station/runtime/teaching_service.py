@@ -139,7 +139,8 @@ class TeachingService:
 
     def _learn(self, face: ConfirmedFace) -> None:
         photo, taught = self._recordings.photo(face.photo), self._readers.taught_dice
-        if photo is None or taught is None:
+        # A player's own photo may be of other dice, and is in another light.
+        if photo is None or taught is None or self._recordings.is_photographed(face.photo):
             return
         image = decode_image(photo, f"photo {face.photo}")
         with self._readers.dice_lock:

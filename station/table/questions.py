@@ -176,11 +176,13 @@ def _unexplained(state: TableState, held: Held) -> Asked:
         blank = {"confidence": None, "doubt": None, "question": None, "guesses": ()}
         found = [like.but(kind=kind, value=value, source="typed", box=held.spots[0], **blank)] if kind else []
         if held.spots[1:]:
-            routing.hold(tx, "unexplained", [*held.dice, *found], held.photos, spots=held.spots[1:])
+            routing.hold(tx, "unexplained", [*held.dice, *found], held.photos, spots=held.spots[1:], player=held.player)
+        elif held.photographed:
+            routing.give_to(tx, held.player, [*held.dice, *found], held.photos)
         else:
             routing.route(tx, [*held.dice, *found], held.photos)
 
-    need = plays.awaited_throw(plays.foremost(state))
+    need = plays.awaited_throw(Turns(state).first(held.player).play)
     kinds = sorted(need.kinds) if need and need.kinds else [beside.kind, *FACES]
     faces = [_face(*face, kinds[0], settle) for face in _faces(kinds)]
     text = "Something here was not read. If it is a die, throw it again or give its value."

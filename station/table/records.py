@@ -18,6 +18,7 @@ class Photo(Frozen):
     name: str
     width: int
     height: int
+    photographed: bool = Field(default=False, description="A player sent it; it is not from the station's camera.")
 
 
 class RolledDie(Frozen):
@@ -101,6 +102,7 @@ class Roll(Frozen):
         default=None, description="The odds before the throw, if they were known in time."
     )
     photos: tuple[Photo, ...] = ()
+    photographed: bool = Field(default=False, description="Some of it was read from a photo that a player sent.")
     bowl: RolledBowl | None = None
     inherited: tuple[str, ...] = Field(
         default=(), description="The parameters that came from the player's carried values."

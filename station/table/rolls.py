@@ -15,7 +15,7 @@ CORRECTIONS_KEPT = 200  # for undo to find; `revert` takes back any other
 CONTENT = (
     *("player", "opponent", "player_id", "opponent_id", "game", "check", "title", "plain", "params", "inherited"),
     *("status", "answers", "dice", "outcome", "natural", "summary", "working", "notes", "odds", "photos", "bowl"),
-    *("carried", "carried_before", "label", "creature"),
+    *("carried", "carried_before", "label", "creature", "photographed"),
 )
 
 
@@ -178,6 +178,7 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
         "working": tuple(outcome.working) if outcome else (),
         "notes": tuple(play.notes),
         "photos": tuple(photo for photo in play.photos if photo.name in shown),
+        "photographed": any(photo.photographed for photo in play.photos if photo.name in shown),
         "inherited": play.inherited,
         "carried": result.carried,
         "carried_before": {name: result.params[name] for name in result.check.carries if name in result.params},

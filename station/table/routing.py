@@ -241,6 +241,6 @@ def hold(
 def _may_be_secret(state: TableState, held: Held) -> bool:
     if held.reason == "moved" and any(each.lying for each in state.secret_throws):
         return True
-    if held.reason == "misfit" and held.player and state.awaits_a_secret:
+    if (held.photographed or (held.reason == "misfit" and held.player)) and state.awaits_a_secret:
         return Turns(state).first(held.player).play.secret
     return any(play.secret for play in plays.waiting(state)) if state.awaits_a_secret else False

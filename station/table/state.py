@@ -209,6 +209,10 @@ class PendingRoll(Purpose):
         return bool(self.answers or self.gathered or self.early or self.open_bowl or self.roll)
 
     @property
+    def photographed(self) -> bool:
+        return any(photo.photographed for photo in self.photos)
+
+    @property
     def has_a_step(self) -> bool:
         """Whether it has anything that no stored revision has."""
         thrown = any(die.throw for die in [*self.gathered, *self.early])
@@ -237,6 +241,11 @@ class Held(BaseModel):
     def lasts(self) -> bool:
         """Throwing or typing again answers every question but whose dice these are."""
         return self.reason in ("owner", "claim")
+
+    @property
+    def photographed(self) -> bool:
+        """Then they are `player`'s whatever their colours, and no throw in the tray answers for them."""
+        return any(photo.photographed for photo in self.photos)
 
 
 class RemovedCounter(Frozen):

@@ -22,7 +22,7 @@ def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
         tx.say("Read again: the dice are as they were.")
         return
     number = state.number()
-    dice = [_landed(state, die, photo, number) for die in throw.dice]
+    dice = [landed(state, die, photo, number) for die in throw.dice]
     photos = [photo] if photo else []
     if second_look and previous:
         dice = second_looks.keeping_corrections(tx, previous, throw, dice)
@@ -49,7 +49,7 @@ def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
     _give_up_plain_doubts(tx, throw)
     dice, photos = _with_held_dice(tx, throw, dice, photos)
     if throw.rival is not None and not throw.unexplained:
-        routing.hold(tx, "moved", dice, photos, rival=[_landed(state, die, photo, number) for die in throw.rival])
+        routing.hold(tx, "moved", dice, photos, rival=[landed(state, die, photo, number) for die in throw.rival])
     elif throw.unexplained:
         routing.hold(tx, "unexplained", dice, photos, spots=list(throw.unexplained))
     elif len(reopened) == 1 and second_looks.was_given_by_hand(tx, reopened[0]):
@@ -61,7 +61,7 @@ def land(tx: Transaction, throw: ThrownDice, photo: Photo | None) -> None:
             rolls.settle(tx, play, "corrected")
 
 
-def _landed(state: TableState, die: Die, photo: Photo | None, throw: int) -> Landed:
+def landed(state: TableState, die: Die, photo: Photo | None, throw: int) -> Landed:
     return Landed(
         kind=die.kind,
         value=die.value,
@@ -94,6 +94,8 @@ def _give_up_plain_doubts(tx: Transaction, throw: ThrownDice) -> None:
     """With no check to say how many dice there are, a throw ends an unsure one unless it replaces its unsure dice."""
     thrown_by = _throwers(tx.state, throw)
     for play in list(tx.state.plays):
+        if play.photographed and play.player not in thrown_by:
+            continue
         if play.params == plays.ANY and play.gathered and (play.player is None or thrown_by & {play.player, None}):
             good = plays.sure(play.gathered)
             doubtful = [die for die in play.gathered if die.question is not None]
@@ -120,7 +122,7 @@ def _with_held_dice(
 ) -> tuple[list[Landed], list[Photo]]:
     """Throwing again answers a question, unless it is plainly another player who threw."""
     thrown_by = _throwers(tx.state, throw)
-    for held in [held for held in tx.state.held if not held.lasts]:
+    for held in [held for held in tx.state.held if not (held.lasts or held.photographed)]:
         others = {held.player, *(owner.player for owner in owners.by_owner(tx.state, held.dice))} - {None}
         if held.reason != "sides" and others and not thrown_by & {None, *others}:
             continue

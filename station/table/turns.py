@@ -92,7 +92,9 @@ class Turns:
     def of(self, player: str | None) -> Iterator[Turn]:
         """Every roll that this player's dice could go to, in order. The last is a plain roll."""
         if player is None:
-            yield from (Turn(play, _side(_need(play))) for play in self.waiting)
+            # A plain roll in a player's own photo is not at the table, so dice thrown there are not for it.
+            here = (play for play in self.waiting if not (play.plain and play.player and play.photographed))
+            yield from (Turn(play, _side(_need(play))) for play in here)
         else:
             for _, _, turn in sorted(self._claims(player), key=lambda claim: (claim[0], -claim[1])):
                 if isinstance(turn, Turn):

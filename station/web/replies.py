@@ -28,7 +28,9 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 
 def too_large(scope: Scope) -> JsonReply:
-    return refusal(413, f"the request is larger than {scope[MAX_BODY_SIZE_SCOPE_KEY] // 1024} KiB; send less")
+    limit = scope[MAX_BODY_SIZE_SCOPE_KEY]
+    size = f"{limit // 10**6} MB" if limit % 10**6 == 0 else f"{limit // 1024} KiB"
+    return refusal(413, f"the request is larger than {size}; send less")
 
 
 def first_problem(error: RequestValidationError) -> str:

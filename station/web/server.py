@@ -12,7 +12,7 @@ from station.web.game_master import GameMaster
 from station.web.hub import Hub
 from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
-from station.web.routes import backup, game_master, history, joining, pages, pictures, play, rules
+from station.web.routes import backup, game_master, history, joining, pages, photos, pictures, play, rules
 from station.web.routes.context import Context
 from station.web.site import new_site
 
@@ -39,10 +39,18 @@ class WebServer:
         token = AccessToken(data_dir / "access.json")
         self._game_master = GameMaster(data_dir / "gm-key.json")
         site = new_site("Dice Station", self._hub, token, host_names, self._game_master)
-        site.state.context = Context(station.seen_by, token, self._hub, host, self.port, self._game_master)
-        for routes in (play, rules, history, backup, pictures, joining, game_master, pages):
+        site.state.context = self._context = Context(
+            station.seen_by, token, self._hub, host, self.port, self._game_master
+        )
+        site.state.photo_queue = photos.PhotoQueue()
+        for routes in (play, photos, rules, history, backup, pictures, joining, game_master, pages):
             site.include_router(routes.router)
         self._thread = ServerThread(site, *listeners)
+
+    @property
+    def join_url(self) -> str | None:
+        """With the token in it. None if phones cannot reach the station."""
+        return joining.join_url(self._context)
 
     def start(self) -> None:
         """Return once the pages are served."""

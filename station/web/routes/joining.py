@@ -27,7 +27,7 @@ def access(context: SiteContext, request: Request) -> JsonReply:
     if is_own_screen(request):
         reply |= {
             "address": network_url(context.host, context.port),
-            "join_url": _join_url(context),
+            "join_url": join_url(context),
             "token": context.token.value,
         }
     return JsonReply(reply, headers=PRIVATE)
@@ -45,7 +45,7 @@ async def renew(context: SiteContext, request: Request) -> JsonReply:
 @router.get("/api/access/qr.svg", summary="The QR code that phones join by", response_class=Response)
 def qr_code(context: SiteContext, request: Request) -> Response:
     _require_own_screen(request)
-    return qr_reply(_join_url(context))
+    return qr_reply(join_url(context))
 
 
 def qr_reply(url: str | None) -> Response:
@@ -66,7 +66,7 @@ async def join(context: SiteContext, request: Request, token: str = "") -> Respo
     return response
 
 
-def _join_url(context: Context) -> str | None:
+def join_url(context: Context) -> str | None:
     address = network_url(context.host, context.port)
     return address and f"{address}join?token={context.token.value}"
 

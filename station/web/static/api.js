@@ -20,6 +20,7 @@ async function request(path, options = {}, timeoutMs = TIMEOUT_MS) {
 export const get = (path) => request(path);
 export const post = (path, body = {}, timeoutMs = TIMEOUT_MS) =>
   request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) }, timeoutMs);
+export const upload = (path, file, timeoutMs) => request(path, { method: "POST", body: file }, timeoutMs);
 
 let toastTimer;
 

@@ -3,7 +3,7 @@
 import { send } from "./api.js";
 import { contactPointer, paintDot } from "./bowl.js";
 import { diceRows } from "./dice.js";
-import { button, h, singleTap } from "./dom.js";
+import { button, byId, h, singleTap } from "./dom.js";
 import { oddsLine } from "./odds.js";
 import { zoom } from "./photo.js";
 import { droppedLine, waysBack } from "./recovery.js";
@@ -29,7 +29,10 @@ function headlineOf({ prompt, own, yours, question, paused, typing, claiming }) 
   if (!typing || !yours || (own?.secret && !station.access?.game_master && !own.player) || own?.needs?.type === "choice") return [asked];
   if (claiming) return [asked, NO_CAMERA];
   const one = own?.missing.length === 1 && own.missing[0].count === 1;
-  return [`${asked}, then type ${own?.needs?.type === "bowl" ? "the contacts" : one ? "it" : "them"} in`, !own && NO_CAMERA];
+  const [bowl, them] = [own?.needs?.type === "bowl", one ? "it" : "them"];
+  const typed = `type ${bowl ? "the contacts" : them} in`;
+  if (byId("photograph")) return [`${asked}, then photograph ${bowl ? "the bowl" : them}`, !own && `Or ${typed}.`];
+  return [`${asked}, then ${typed}`, !own && "There is no camera here, but a phone that joins can photograph them."];
 }
 
 /** `own` is the roll that this device's dice go to, or null for a plain one; `others` are the rest. */

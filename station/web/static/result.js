@@ -70,7 +70,7 @@ export function resultView(roll, corrections, ...actions) {
   return h(
     `article.roll.${roll.plain ? "plain" : ""}`,
     { "data-roll": roll.id, "data-revision": roll.revision },
-    byline(roll, h("span.settings", settings(roll)), changeTag(roll)),
+    byline(roll, h("span.settings", settings(roll)), roll.photographed && h("span.badge", "Photographed"), changeTag(roll)),
     headline(roll),
     pieces(roll, corrections),
     workingLines(roll),

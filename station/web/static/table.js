@@ -133,7 +133,7 @@ function draw(tableState, me) {
   const dropped = state.recoverable.filter(({ recent }) => recent);
   const typing = !["watching", "starting"].includes(state.camera.status);
   update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused: Boolean(modeOf(state)) }, awaitingView);
-  byId("type").classList.toggle("primary", typing);
+  (byId("photograph") ?? byId("type")).classList.toggle("primary", typing);
   update(byId("recent"), rolls, () => rolls.map((roll) => h("li", { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`))));
   byId("cancel").hidden = !(cancellable(state).length || questions.length);
   byId("put-back").hidden = !state.recoverable.length;

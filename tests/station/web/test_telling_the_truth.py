@@ -33,7 +33,7 @@ def test_every_page_shows_that_the_camera_is_taken_and_has_a_way_out(tmp_path, v
 def test_a_check_is_shown_and_refused_in_its_labels_and_an_old_score_is_called_old(site, visit):
     with visit(site.url, PHONE) as phone:
         page = phone.open("/phone")
-        expect(page.locator(".prompt")).to_have_text("Throw any dice, then type them in")
+        expect(page.locator(".prompt")).to_have_text("Throw any dice, then photograph them")
         site.start("excelsior", "opposed", dice=3, against=2, against_mag=1)
         expect(page.locator("#awaiting")).to_contain_text("Opponent's Action dice: 2 · Opponent's Mag dice: 1")
         site.start("foul-blood", "psyche", psyche=9, builds=False)

@@ -1,6 +1,7 @@
 import { send } from "../api.js";
 import { button, byId, dialog, field, form, h, select, singleTap, update } from "../dom.js";
 import { sameName } from "../identity.js";
+import { photoButton } from "../photographing.js";
 import { startPreset } from "../scopes.js";
 import { become, me, playerNamed, playerNames, playerOptions, station } from "../station.js";
 import { showTable } from "../table.js";
@@ -37,6 +38,8 @@ function showMe({ claiming, claims_waiting }) {
     ];
   });
 }
+
+byId("type").before(...photoButton(me));
 
 // What is awaited comes first on a phone, for the keyboard and a screen reader as for the eye.
 byId("question").after(document.querySelector(".next"));

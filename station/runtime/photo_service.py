@@ -1,0 +1,110 @@
+"""Reads the photos that players send. They are from other cameras, so nothing of the rig's geometry is used or learned.
+
+It has readers of its own, so a throw in the tray never waits for a photo.
+"""
+
+import contextlib
+import hashlib
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from station.games import Bowl, Throw
+from station.history.database import HistoryError
+from station.history.store import History
+from station.recordings.marking import jpeg, marked
+from station.recordings.store import Recordings
+from station.runtime.events import EventBus, PhotoTaken
+from station.runtime.readers import Readers
+from station.runtime.storage import Storage
+from station.runtime.table_service import TableService
+from station.table import photographs
+from station.table.awaiting import missing_dice
+from station.table.records import Photo, Roll
+from station.table.refusal import UNTIMELY, Refusal
+from station.table.transaction import Transaction
+from station.table.turns import Turn
+from station.tracking.events import BowlRest, TrayThrow
+from vision.dice.values import DiceHints, DiceReading, Doubt
+from vision.images import ImageError, decode_image
+from vision.pixels import Image
+from vision.spheres.marks import mark_bowl
+
+LONG_SIDE_PX = 2000  # just under half of a 12-megapixel photo's, which a JPEG gives at a fraction of the cost
+NOT_KEPT = "0"  # names no recording, for a roll that is photographed although the disk would not take its photo
+SENT_BEFORE = "that photo has been counted already; throw again, and take a new one"
+
+
+class PhotoService:
+    """Any thread may call it. Photos are read one at a time."""
+
+    def __init__(
+        self,
+        rig: Readers,
+        own: Readers,
+        table: TableService,
+        history: History,
+        storage: Storage,
+        recordings: Recordings,
+        events: EventBus,
+    ) -> None:
+        """`rig` gives the taught dice and spheres, and `own` does the reading."""
+        self._rig, self._own, self._table, self._history = rig, own, table, history
+        self._storage, self._recordings, self._events = storage, recordings, events
+        self._lock = threading.Lock()
+
+    def submit(self, data: bytes, player: str | None, public: bool) -> tuple[Roll, ...]:
+        """Returns the revisions that it made. Raises Refusal, having changed nothing."""
+        with self._lock:
+            try:
+                image = decode_image(data, "the photo", LONG_SIDE_PX)
+            except ImageError as error:
+                raise Refusal(str(error)) from error
+            # Of the pixels, since a phone may change a file's notes on the way. No command's id is written so.
+            photo_id = "photo " + hashlib.sha256(image.data).hexdigest()[:32]
+            with contextlib.suppress(HistoryError):  # which the transaction reports
+                if self._history.has_seen(photo_id):
+                    raise Refusal(SENT_BEFORE, UNTIMELY)
+            turn = photographs.turn_of(self._table.snapshot.state, player)
+            act: Callable[[Transaction], None]
+            picture: Callable[[], Image]
+            if isinstance(turn.need, Bowl):
+                count = turn.need.spheres_a + turn.need.spheres_b
+                spheres = self._own.read_photographed_bowl(image, count, self._rig.bowl_hints)
+                photo = self._record(BowlRest(0, 0.0, image), spheres.to_json())
+                act = partial(photographs.rest, name=player, reading=spheres, photo=photo)
+                picture = partial(mark_bowl, image, spheres)
+            else:
+                seen, hints = self._read_dice(image, turn)
+                throw = TrayThrow(0, 0.0, image, hints=hints, ms=seen.ms, dice=seen.dice, unexplained=seen.unexplained)
+                photo = self._record(throw)
+                act = partial(photographs.land, name=player, reading=seen, photo=photo)
+                picture = partial(marked, image, seen.dice, seen.unexplained)
+            try:
+                change = self._table.transact(act, photo_id, public)
+                if change is None:
+                    raise Refusal(SENT_BEFORE, UNTIMELY)
+            except ValueError as error:
+                self._recordings.discard(photo.name)  # it may show secret dice, and no roll would keep it hidden
+                raise error if isinstance(error, Refusal) else Refusal(str(error)) from None
+            if photo.name != NOT_KEPT:
+                self._events.publish(PhotoTaken(photo.name, lambda: jpeg(picture())))
+            return change.rolls
+
+    def _read_dice(self, image: Image, turn: Turn) -> tuple[DiceReading, DiceHints]:
+        plain = hints = DiceHints(taught=self._rig.taught_faces)
+        if isinstance(turn.need, Throw) and turn.need.dice:
+            count = sum(group.count for group in missing_dice(turn.pile, turn.need))
+            hints = replace(plain, kinds=frozenset(turn.need.kinds), count=count or None)
+        reading = self._own.read_dice(image, hints)
+        # A check that was merely left armed has no say in what kind a die is.
+        left_armed = not self._table.snapshot.state.insists(turn.play)
+        if left_armed and any(die.doubt is Doubt.OTHER_KIND for die in reading.dice):
+            return self._own.read_dice(image, plain), plain
+        return reading, hints
+
+    def _record(self, event: TrayThrow | BowlRest, reading_json: dict[str, object] | None = None) -> Photo:
+        height, width = event.image.shape[:2]
+        kept = self._storage.record(event, reading_json, photographed=True)
+        return Photo(name=kept.name if kept else NOT_KEPT, width=width, height=height, photographed=True)

@@ -1,0 +1,73 @@
+"""A player's own photo of their dice."""
+
+import asyncio
+import contextlib
+import math
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+
+from station.table.commands import Name
+from station.table.refusal import Refusal
+from station.web.access import Rate, RateLimiter, is_own_screen
+from station.web.replies import JsonReply, refusal
+from station.web.routes.context import NEEDS_TOKEN, View
+from station.web.routes.play import Obeyed
+
+MAX_PHOTO_BYTES = 25_000_000
+MOST_UNDER_WAY = 16  # each is held in memory until it has been read
+UPLOAD_TIMEOUT_S = 120
+LOOPBACK_RATE = Rate(burst=500, per_second=5)
+NETWORK_RATE = Rate(burst=30, per_second=0.5)
+IMAGE_BODY = {"required": True, "content": {"image/*": {"schema": {"type": "string", "format": "binary"}}}}
+
+router = APIRouter(prefix="/api", tags=["Play"], max_body_size=MAX_PHOTO_BYTES)
+
+
+class PhotoQueue:
+    """For the web server's thread. Photos wait here, and not on the worker threads that commands need."""
+
+    def __init__(self) -> None:
+        self.reading = asyncio.Lock()
+        self._limiter, self._under_way = RateLimiter(), 0
+
+    @contextlib.contextmanager
+    def place(self, request: Request) -> Iterator[None]:
+        own = is_own_screen(request)
+        client = f"{request.client.host if request.client else ''} {own}"
+        full = self._under_way >= MOST_UNDER_WAY
+        if wait_s := 1 if full else math.ceil(self._limiter.wait_s(client, LOOPBACK_RATE if own else NETWORK_RATE)):
+            raise HTTPException(429, f"too many photos; send it again in {wait_s} s", {"Retry-After": str(wait_s)})
+        self._under_way += 1
+        try:
+            yield
+        finally:
+            self._under_way -= 1
+
+
+@router.post(
+    "/photos",
+    summary="Send a photo of a throw",
+    response_model=Obeyed,
+    dependencies=[NEEDS_TOKEN],
+    openapi_extra={"requestBody": IMAGE_BODY},
+)
+async def send_photo(view: View, request: Request, player: Annotated[Name | None, Query()] = None) -> JsonReply:
+    """The body is the image. Every die in it is one throw of that player's, unless their roll awaits the bowl."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        return refusal(400, "send the image itself as the body, not a form; with curl, use --data-binary @photo.jpg")
+    queue: PhotoQueue = request.app.state.photo_queue
+    with queue.place(request):
+        try:
+            async with asyncio.timeout(UPLOAD_TIMEOUT_S):
+                data = await request.body()
+        except (TimeoutError, ClientDisconnect):
+            return refusal(408, "the photo did not arrive whole; check the connection, and send it again")
+        try:
+            async with queue.reading:
+                return JsonReply(await run_in_threadpool(view.submit_photo, data, player))
+        except Refusal as error:
+            return refusal(error.status, str(error))

@@ -1,0 +1,109 @@
+"""Where a player's own photo goes, and what it leaves alone."""
+
+import itertools
+
+import pytest
+
+from station.table import photographs
+from station.table.records import Photo
+from station.table.refusal import Refusal
+from tests.support.tables import BLACK, NEUTRAL, RED, Table, as_throw, reading
+from vision.dice.values import DiceReading
+from vision.spheres.values import Problem, Trouble
+
+_names = itertools.count(5000)
+UNSURE = ("d6", 2, "white", "unclear")
+
+
+def send(table, act, player, seen, public=True):
+    photo = Photo(name=f"{next(_names):06}", width=2000, height=1500, photographed=True)
+
+    def acting(tx):
+        tx.public = public
+        act(tx, player, seen, photo)
+
+    return table.turn(acting)
+
+
+def photograph(table, player, *dice, unexplained=(), public=True):
+    return send(table, photographs.land, player, DiceReading(as_throw(dice).dice, unexplained), public)
+
+
+def told(rolls):
+    return [(roll.player, roll.outcome["total"], roll.photographed) for roll in rolls]
+
+
+def test_it_is_its_senders_whatever_the_colours_and_whoever_is_claiming():
+    table = Table()
+    table.claim(Ann="red", Bo="blue")
+    table.send("request", game="dice", check="roll", params={"notation": "2d6+1"}, players=["Bo", "Ann"], label="Climb")
+    table.send("claim", player="Cy")
+    last_throw = table.state.last_throw
+    rolls = photograph(table, "ann", ("d6", 3, "blue"), ("d6", 4, "green"))
+    assert (told(rolls), rolls[0].label) == ([("Ann", 8, True)], "Climb")
+    assert (table.state.claiming, table.state.last_throw, table.view.questions) == ("Cy", last_throw, [])
+    assert told(table.send("correct", roll=1, answers=[[3, 5]])) == [("Ann", 9, True)]
+    assert told(table.answer([1, 1], player="Bo")) == [("Bo", 3, False)]
+
+
+@pytest.mark.parametrize("notation", [None, "3d6"])
+def test_a_doubt_is_answered_by_a_tap_by_the_one_die_or_by_the_whole_throw(notation):
+    table = Table()
+    if notation:
+        table.roll(notation, "Ann")
+    assert photograph(table, "Ann", 1, 1, UNSURE) == []
+    assert told(table.tap("2")) == [("Ann", 4, True)]
+    photograph(table, "Ann", 1, 1, UNSURE)
+    assert told(photograph(table, "Ann", 3)) == [("Ann", 5, True)]
+    photograph(table, "Ann", 1, 1, UNSURE)
+    assert told(photograph(table, "Ann", 1, 1, 4)) == [("Ann", 6, True)]
+    assert (table.view.questions, table.state.plays) == ([], [])
+
+
+def test_questions_about_a_photo_and_throws_in_the_tray_leave_each_other_alone():
+    table = Table()
+    table.throw(6, unexplained=((300, 0, 40, 40),))
+    photograph(table, "Ann", 1, UNSURE)
+    photograph(table, "Bo", 5, unexplained=((300, 0, 40, 40), (400, 0, 40, 40)))
+    assert [question.player for question in table.view.questions] == [None, "Ann", "Bo"]
+    assert told(table.throw(3)) == [(None, 3, False)]
+    assert told(table.tap("2", table.view.questions[0])) == [("Ann", 3, True)]
+    table.tap("Not a die")
+    assert told(table.tap("4")) == [("Bo", 9, True)]
+
+
+def test_each_side_of_an_opposed_check_sends_its_own():
+    table = Table()
+    table.start("tooth-and-claw", "opposed", "Ann", "Bo", dice=2, against=2)
+    photograph(table, "Ann", 1, 2)
+    with pytest.raises(Refusal, match="Bo's turn"):
+        photograph(table, "Ann", 6, 6)
+    (roll,) = photograph(table, "Bo", 5, 5)
+    assert [(die.side, die.value) for die in roll.dice] == [("a", 1), ("a", 2), ("b", 5), ("b", 5)]
+
+
+def test_only_the_key_photographs_a_secret_rolls_later_throws():
+    table = Table()
+    table.send("start", game="dice", check="roll", params={"notation": "1d6!"}, player="Ann", secret=True)
+    photograph(table, "Bo", 3, unexplained=((300, 0, 40, 40),))
+    assert [held.secret for held in table.state.held] == [False]
+    with pytest.raises(Refusal, match="ask the game master"):
+        photograph(table, "Ann")
+    assert photograph(table, "Ann", 6) == []
+    with pytest.raises(Refusal, match="only the game master"):
+        photograph(table, "Ann", 1)
+    (roll,) = photograph(table, "Ann", 2, public=False)
+    assert (roll.secret, roll.outcome["total"]) == (True, 8)
+
+
+def test_the_bowl_is_played_or_refused_with_the_reason():
+    table = Table()
+    table.start("precious-fluid", "conflict", "Ann", "Bo", skill=1, against=1)
+    with pytest.raises(Refusal, match="Use a white light"):
+        send(
+            table, photographs.rest, "Ann", reading("Ann Bo", problems=(Problem(Trouble.LIGHT, "Use a white light."),))
+        )
+    with pytest.raises(Refusal, match="2 of Ann's"):
+        send(table, photographs.rest, "Ann", reading("Ann Ann", (0, 1, RED, BLACK)))
+    (roll,) = send(table, photographs.rest, "Bo", reading("Ann Bo", (0, 1, RED, NEUTRAL)))
+    assert (roll.outcome["winner"], roll.photographed, table.state.bowl_photo) == ("a", True, None)

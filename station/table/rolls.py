@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from station.games import Resolution, RuleError, find_game
+from station.games import Resolution, RuleError, Throw, find_game
 from station.table import creatures, discards, follow_ups, plays, requests
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
@@ -174,7 +174,7 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
         "dice": tuple(dice),
         "outcome": outcome.values if outcome else None,
         "natural": result.natural,
-        "summary": outcome.summary if outcome else f"Reopened. {result.needs.prompt() if result.needs else ''}",
+        "summary": outcome.summary if outcome else f"Reopened. {_still_to_come(play, result)}",
         "working": tuple(outcome.working) if outcome else (),
         "notes": tuple(play.notes),
         "photos": tuple(photo for photo in play.photos if photo.name in shown),
@@ -183,6 +183,13 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
         "carried": result.carried,
         "carried_before": {name: result.params[name] for name in result.check.carries if name in result.params},
     }
+
+
+def _still_to_come(play: PendingRoll, result: Resolution) -> str:
+    need, good = result.needs, plays.sure(play.gathered)
+    if isinstance(need, Throw) and good and plays.lacking(need, good):
+        return need.prompt(plays.entries(good))
+    return need.prompt() if need else ""
 
 
 def title(play: PendingRoll, result: Resolution) -> str:

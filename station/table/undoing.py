@@ -97,6 +97,17 @@ def _corrected_since(corrections: Sequence[Correction], last: Roll | None) -> Co
     return corrections[-1] if corrections and (last is None or corrections[-1].after_roll >= last.id) else None
 
 
+def last_to_act(play: PendingRoll) -> str | None:
+    """The player whose step an undo for the whole table would take back."""
+    result, loose = plays.run(play), [die for die in [*play.gathered, *play.early] if die.throw]
+    if loose:
+        newest = max(loose, key=lambda die: die.throw)
+        side = "b" if newest in play.early or result.needs is None else result.needs.side
+    else:
+        side = result.asked[-1].side if result.asked and not play.open_bowl else "a"
+    return (play.opponent if side == "b" else None) or play.player
+
+
 def _sides_of(play: PendingRoll, name: str | None) -> str:
     """A side that has no name is thrown for by the roll's own player."""
     if name == play.player:
@@ -106,6 +117,7 @@ def _sides_of(play: PendingRoll, name: str | None) -> str:
 
 def _step_back(tx: Transaction, play: PendingRoll, sides: str) -> None:
     """Only a step of these sides may go."""
+    whose = last_to_act(play) if sides == "ab" else play.opponent if sides == "b" else play.player
     kept, result = play.model_copy(deep=True), plays.run(play)
     turn = result.needs.side if result.needs else "a"
     piles: list[list[Landed]] = [pile for side, pile in ((turn, play.gathered), ("b", play.early)) if side in sides]
@@ -122,7 +134,6 @@ def _step_back(tx: Transaction, play: PendingRoll, sides: str) -> None:
             play.early += waiting
     else:
         raise Refusal("the last dice in that roll are the other side's, so only they can take them back", UNTIMELY)
-    whose = kept.opponent if sides == "b" else kept.player
     discards.keep(
         tx.state, "last throw" if newest or kept.dice != play.dice else "last step", whose, roll=kept.roll, plays=[kept]
     )

@@ -272,9 +272,10 @@ def _undoable(state: TableState, last: Roll | None) -> Undoable | None:
         )
     elif isinstance(target, Held):
         what, names = "unanswered throw", list(filter(None, [target.player]))
+    elif isinstance(target, PendingRoll):
+        what, names = "last throw", list(filter(None, [undoing.last_to_act(target)]))
     else:
-        what = f"roll {target.id}" if isinstance(target, Roll) else "last throw"
-        names = list(filter(None, [target.player, target.opponent]))
+        what, names = f"roll {target.id}", list(filter(None, [target.player, target.opponent]))
     command = {"type": "undo", "scope": "table", "only": undoing.key_of(target)}
     return Undoable(label=f"{names[0]}'s {what}" if names else f"The {what}", players=names, command=command)
 

@@ -152,3 +152,20 @@ def test_a_history_of_format_1_plays_on(tmp_path):
         (roll,) = station.submit({"type": "answer", "answer": [3]})["rolls"]
         assert (roll["id"], roll["player"], roll["answers"]) == (2, "Ann", [[6, 5, 2], [3]])
         assert station.submit({"type": "undo", "roll": 1})["rolls"][0]["revision"] == 3
+
+
+def test_an_upgrade_that_fails_leaves_format_1_as_it_was(tmp_path):
+    def run(script):
+        with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
+            database.executescript(script)
+            return database.execute("PRAGMA user_version").fetchone()[0], list(database.iterdump())
+
+    run(Path(__file__).with_name("format-1.sql").read_text(encoding="utf-8"))
+    before = run("CREATE INDEX rolls_by_opponent ON rolls (status)")  # in the way of the upgrade's third step
+    with pytest.raises(HistoryError):
+        History(tmp_path)
+    assert run("") == before
+    run("DROP INDEX rolls_by_opponent")
+    with closing(History(tmp_path)) as history:
+        assert ids(history.rolls(player="ann")) == [1]
+    assert run("")[0] == 2

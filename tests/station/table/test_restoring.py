@@ -138,6 +138,7 @@ def test_a_phones_undo_reaches_only_its_own_rolls_and_steps(table):
     table.start("supercity", "opposed", "Bo", "Cy", dice=2, against=2)
     table.answer([1], player="Bo", part=True)
     table.answer([6], player="Cy", part=True)
+    assert (table.view.undoable.label, table.view.undoable.players) == ("Cy's last throw", ["Cy"])
     assert [roll.id for roll in table.send("undo", player="Ann", scope="own")] == [1]
     with pytest.raises(Refusal, match="Ann has nothing to undo"):
         table.send("undo", player="Ann", scope="own")
@@ -183,7 +184,7 @@ def test_a_check_put_on_a_past_roll_shows_its_dice_and_comes_off_when_cancelled(
     (original,) = table.throw(3, 4)
     (reopened,) = table.send("apply", params={"notation": "3d6"})
     assert (reopened.status, [die.value for die in reopened.dice]) == ("waiting", [3, 4])
-    assert reopened.photos == original.photos
+    assert (reopened.photos, reopened.summary) == (original.photos, "Reopened. One more d6")
     (back,) = table.send("cancel")
     assert back.model_dump(exclude={"revision", "change"}) == original.model_dump(exclude={"revision", "change"})
     put_back(table)

@@ -128,6 +128,8 @@ def test_a_correction_is_listed_as_a_lesson_and_forgotten(site, visit):
         tap(phone, "Forget the d20 showing 9")
         expect(page.get_by_text("Nothing has been taught yet")).to_be_visible()
         assert site.station.public.lessons() == []
+        page.get_by_role("button", name="Put back").last.click()
+        expect(forgets).to_have_count(1)
 
         expect(phone.open("/docs").get_by_text("POST /api/commands")).to_be_visible()
         phone.audit()

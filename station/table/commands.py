@@ -98,6 +98,7 @@ class AskedPlayer(BaseModel):
 
 class AskedCreature(AskedPlayer):
     count: Annotated[StrictInt, Field(ge=1, le=100)] = Field(default=1, description="Several are numbered.")
+    modifier: Annotated[StrictInt, Field(ge=-10_000, le=10_000)] = 0
 
 
 class Ask(BaseCommand):

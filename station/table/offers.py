@@ -36,10 +36,15 @@ def buttons(roll: Roll, has_players: bool) -> list[OfferButton]:
 
 def _command(roll: Roll, offer: Offer, has_players: bool) -> dict[str, Any]:
     command: dict[str, Any] = {"game": roll.game, "check": offer.check, "params": dict(offer.params)}
-    command |= {"secret": True} if roll.secret else {}
-    if offer.who not in ("another", "everyone"):
-        return {"type": "start", "player": roll.opponent if offer.who == "b" else roll.player} | command
+    player = roll.opponent if offer.who == "b" else roll.player
     # A request takes the place of nobody's check, and its id keeps a second tap from asking twice.
     request = {"type": "request", "request": f"{offer.check} of roll {roll.id}", "keep": False, "presets": False}
+    if roll.secret:  # everyone sees the id
+        request |= {"secret": True, "request": f"after roll {roll.id}"}
+    if offer.who not in ("another", "everyone"):
+        if not (roll.secret or roll.creature):
+            return {"type": "start", "player": player} | command
+        # For one roll only: a check left armed would take the players' next throws.
+        request |= {"players": [player]} if player else {"creatures": [roll.creature or "Game master"]}
     everyone = {"players": "everyone"} if offer.who == "everyone" and has_players else {}
     return request | command | {"label": find_check(roll.game, offer.check).title} | everyone

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from station.games import RuleError, find_check
+from station.games import Check, RuleError, find_check
+from station.games.dice.notation import with_modifier, with_target_of
 from station.games.engine.parameters import slug
 from station.table import boards, commands, players, plays, requests
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
@@ -79,6 +80,7 @@ def _players(state: TableState, command: commands.Ask) -> list[AskedRoll]:
 
 
 def _of_player(state: TableState, command: commands.Ask, player: Player, own: dict[str, Any]) -> AskedRoll:
+    """A preset of another check is used whole, unless the player's own parameters were given for this one."""
     check, params = find_check(command.game, command.check), _by_name(command.params)
     label = (command.label or "").casefold() if command.presets else ""
     preset = next((each for each in player.presets if each.name.casefold() == label), None)
@@ -86,25 +88,32 @@ def _of_player(state: TableState, command: commands.Ask, player: Player, own: di
         theirs = find_check(preset.game, preset.check) if preset else None
     except RuleError:  # its game is no longer installed
         theirs = None
-    if preset and theirs and (theirs is check or not own):
-        shared = {
-            name: value
-            for name, value in params.items()
-            if theirs is check or (name.startswith(THE_ASKERS) and name in theirs.parameters)
-        }
-        # A form saves every field, so a preset's value that is merely the default says nothing.
-        check, params = (
-            theirs,
-            preset.params
-            | {
-                name: value
-                for name, value in shared.items()
-                if name not in preset.params
-                or name.startswith(THE_ASKERS)
-                or (name not in MODIFIERS and preset.params[name] == theirs.parameters[name].default)
-            },
-        )
+    if preset and theirs is check:
+        params = _with_preset(check, params, preset.params)
+    elif preset and theirs and not own:
+        targets = {name: params[name] for name in params if name.startswith(THE_ASKERS) and name in theirs.parameters}
+        check, params = theirs, preset.params | targets
     return _asked(state, check.game, check.name, params | _by_name(own), player)
+
+
+def _with_preset(check: Check, asked: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+    def says_more(name: str) -> bool:
+        """A form saves every field, so a value that is merely the default says nothing."""
+        default = check.parameters[name].default if name in check.parameters else None
+        return not name.startswith(THE_ASKERS) and (name in MODIFIERS or saved[name] != default)
+
+    params = asked | {name: value for name, value in saved.items() if name not in asked or says_more(name)}
+    if isinstance(asked.get("notation"), str):
+        params["notation"] = with_target_of(params["notation"], asked["notation"])
+    return params
+
+
+def _with_modifier(check: Check, params: dict[str, Any], modifier: int) -> dict[str, Any]:
+    name = next((name for name in ("notation", *MODIFIERS) if name in check.parameters), None)
+    if name is None:
+        raise Refusal(f"{check.game} {check.name} has no modifier; give the creature its own params instead")
+    value = check.read(params)[name]
+    return params | {name: with_modifier(value, modifier) if name == "notation" else value + modifier}
 
 
 def _creatures(state: TableState, command: commands.Ask) -> list[AskedRoll]:
@@ -113,6 +122,8 @@ def _creatures(state: TableState, command: commands.Ask) -> list[AskedRoll]:
     asked: dict[str, AskedRoll] = {}
     for entry in command.creatures:
         params = _by_name(command.params) | _by_name(entry.params)
+        if entry.modifier:
+            params = _with_modifier(find_check(command.game, command.check), params, entry.modifier)
         for name in [f"{entry.name} {at + 1}" for at in range(entry.count)] if entry.count > 1 else [entry.name]:
             if name in asked:
                 raise Refusal(f"{name} is named twice; give each creature its own name, or a count")

@@ -17,7 +17,7 @@ MAX_HELD = 8
 
 def route(tx: Transaction, dice: Sequence[Landed], photos: Sequence[Photo]) -> None:
     state, turns = tx.state, Turns(tx.state)
-    if _give_by_colour(tx, turns, dice, photos):
+    if _give_in_secret(tx, turns, dice, photos) or _give_by_colour(tx, turns, dice, photos):
         return
     front = turns.first(None).play
     need = plays.awaited_throw(front)
@@ -46,6 +46,18 @@ def route(tx: Transaction, dice: Sequence[Landed], photos: Sequence[Photo]) -> N
             give(tx, taker, shares[None], photos)
         else:
             give_to(tx, player, shares[player], photos)
+
+
+def _give_in_secret(tx: Transaction, turns: Turns, dice: Sequence[Landed], photos: Sequence[Photo]) -> bool:
+    """The game master may have borrowed a die. A throw taken by mistake can be undone, and one made public cannot."""
+    front = turns.first(None).play
+    if not (front.secret and front.creature):
+        return False
+    throwers = {owner.player for owner in owners.by_owner(tx.state, dice) if owner.player}
+    if throwers and all(turns.first(player).play.secret for player in throwers):
+        return False
+    give(tx, front, dice, photos)
+    return True
 
 
 def _asked_without_colours(state: TableState, turns: Turns) -> PendingRoll | None:

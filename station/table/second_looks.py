@@ -35,6 +35,11 @@ def keeping_corrections(tx: Transaction, last: LastThrow, throw: ThrownDice, dic
         else:
             news |= differs or bool(old and old.doubt) or bool(state.held)
             merged.append(die)
+    if news and sum(roll.creature is not None for roll in _rolls_of(tx, last)) > 1:
+        tx.say(
+            "Read again: the dice look different now, but have been dealt to the creatures. Correct any that is wrong."
+        )
+        return []
     if overruled:
         tx.say("Read again: what was corrected by hand stands.")
     elif not news:

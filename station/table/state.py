@@ -343,7 +343,9 @@ class TableState(BaseModel):
 
     @property
     def claiming(self) -> str | None:
-        return next(iter(self.claimants), None)
+        """A claim waits while the game master is about to throw in secret."""
+        waits = self.claimants and any(each.secret and each.player is None and each.fresh for each in self.armed)
+        return None if waits else next(iter(self.claimants), None)
 
     def player(self, name: str | None) -> Player | None:
         """In any letter case, and by a former name too."""

@@ -128,6 +128,7 @@ def _with_held_dice(
             continue
         if held.reason == "unexplained" and len(throw.dice) <= len(held.spots) and len(throw.lying) >= len(held.dice):
             tx.state.held.remove(held)
+            tx.secret_dice |= held.secret
             dice, photos = [*(die.but(throw=dice[0].throw) for die in held.dice), *dice], [*held.photos, *photos]
         else:
             discards.drop_held(tx.state, [held])

@@ -137,7 +137,7 @@ def view(state: TableState, last: Roll | None, odds: Callable[[PendingRoll], Jso
         turns=[*_players_turns(state, turns), _turn(turns, None)],
         questions=asked,
         claiming=state.claiming,
-        claims_waiting=state.claimants[1:],
+        claims_waiting=state.claimants[bool(state.claiming) :],
         undoable=_undoable(state, last),
         recoverable=[_recoverable(state, item) for item in reversed(state.discarded)],
         notices=state.notices,

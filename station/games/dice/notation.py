@@ -78,6 +78,14 @@ def with_modifier(notation: str, modifier: int) -> str:
     return f"{dice}{modifier:+}{notation[len(dice) :]}"
 
 
+def with_target_of(notation: str, other: str) -> str:
+    """This notation's dice against the other's target, if that has one."""
+    formula = _apart(other)[0]
+    target = formula[_start_of(r"[vV]\s*[sS]", formula) :].strip()
+    dice = notation[: _start_of(r"#|[vV]\s*[sS]", notation)].rstrip()
+    return f"{dice} {target}" if target else notation
+
+
 def _start_of(pattern: str, notation: str) -> int:
     """Where it first occurs outside the labels of parts, or else the end."""
     found = re.finditer(rf"\[[^\[\]]*\]|({pattern})", notation)

@@ -55,7 +55,7 @@ function askingForm(catalogue, recent, done) {
   const game = () => catalogue.find(({ name }) => name === gameList.value);
   const check = () => game().checks.find(({ name }) => name === checkList.value);
   const ticked = () => boxes.filter(({ checked }) => checked).map(({ value }) => value);
-  const modifiable = () => check().params.find(({ name }) => ["notation", "modifier", "bonus"].includes(name))?.name;
+  const modifiable = () => check().params.some(({ name }) => ["notation", "modifier", "bonus"].includes(name));
 
   function showChecks() {
     fill(checkList, game().checks.map(({ name, title }) => h("option", { value: name, selected: name === earlier.check }, title)));
@@ -97,15 +97,11 @@ function askingForm(catalogue, recent, done) {
     name.focus();
   }
 
-  function creature({ elements }, params) {
-    const [name, by] = [modifiable(), elements.modifier.valueAsNumber];
-    const value = name === "notation" ? `${params.notation}${by < 0 ? "" : "+"}${by}` : (params[name] ?? 0) + by;
-    return { name: elements.creature.value, count: elements.count.valueAsNumber, params: name && by ? { [name]: value } : null };
-  }
+  const creature = ({ elements: { creature: name, count, modifier } }) => ({ name: name.value, count: count.valueAsNumber, modifier: (modifiable() && modifier.valueAsNumber) || 0 });
 
   function submit() {
     const roll = { label: label.value.trim() || null, game: game().name, check: check().name, params: inputs.read() };
-    const who = { players: ticked(), creatures: [...creatures.children].map((entry) => creature(entry, roll.params)) };
+    const who = { players: ticked(), creatures: [...creatures.children].map(creature) };
     const several = who.players.length + who.creatures.reduce((sum, { count }) => sum + count, 0) > 1;
     if (secret.checked && !who.players.length && !who.creatures.length) who.creatures = [{ name: "Game master" }];
     const passMark = difficulty.value === "" ? null : difficulty.valueAsNumber;

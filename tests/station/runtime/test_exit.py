@@ -9,10 +9,13 @@ import pytest
 
 from firmware.outputs import Tune, Unwired
 from station.tracking.events import Taken
+from tests.support.cameras import FaultyCamera
 from tests.support.events import EventStream
+from tests.support.films import TRAY, d6, d20
 from tests.support.mosquitto import Subscriber, wait_until
 from tests.support.sites import FROM_ELSEWHERE, serving
-from tests.support.stations import land
+from tests.support.stations import land, watching
+from vision.scenes.film import Film
 
 LABEL = "Assassin"
 D20 = {"game": "dice", "check": "roll", "params": {"notation": "1d20"}}
@@ -88,7 +91,8 @@ def play_in_secret(folder, monkeypatch, face, other_face):
         before = scene.walk()
         throw([("d20", face, "red", "unclear")], ids=(901,))
         learned.append(scene.walk())
-        assert learned[0]["/api/state"] == before["/api/state"]
+        was, now = (each["/api/state"][1] for each in (before, learned[0]))
+        assert now == was.replace('"secret_dice_in_view":false', '"secret_dice_in_view":true')
         (question,) = scene.seen("/api/state")["questions"]
         learned.append(scene.player("reply", question=question["id"], reply="?").text)
         learned.append(scene.player("answer", answer=[1, 2]).text)
@@ -219,4 +223,38 @@ def test_secret_dice_are_taken_to_lie_there_through_a_restart(tmp_path):
         land(site.station, [("d6", 4, "blue")], lying=(1,), gone=(1,))
         land(site.station, [("d6", 5, "blue")])
         assert [roll["summary"] == "Secret roll" for roll in site.rolls()] == [False, False, True]
+        assert photo_statuses(site, 4) == [404, 404, 404, 200]
+
+
+def test_the_live_view_and_photos_are_withheld_until_the_watcher_sees_the_secret_die_go(tmp_path):
+    camera, film = FaultyCamera(), Film(TRAY)
+    with serving(tmp_path, parts=camera.parts()) as site:
+        scene = Scene(site)
+        watching(site.station)
+
+        def live(headers):
+            return site.http.get("/api/live.jpg", headers=headers).status_code == 200
+
+        def play(rolls):
+            camera.play(film.rest())
+            wait_until(lambda: len(site.rolls()) == rolls)
+
+        wait_until(lambda: live(scene.token))
+        scene.master("request", creatures=["Spy"], secret=True, **D20)
+        assert not live(scene.token)
+        film.rest().throw(secret := d20(17, -40))
+        play(1)
+        site.send("read-again")
+        play(1)
+        wait_until(lambda: "nothing was read again" in str(site.station.state()["notices"]))
+        film.throw(d6(4, 40))
+        play(2)
+        wait_until(lambda: live(scene.key))
+        assert (live(scene.token), scene.player("calibrate", action="start").status_code) == (False, 409)
+
+        film.pick_up(secret)
+        play(2)
+        wait_until(lambda: live(scene.token))
+        film.throw(d6(2, -10, 30))
+        play(3)
         assert photo_statuses(site, 4) == [404, 404, 404, 200]

@@ -78,6 +78,8 @@ def test_each_player_has_their_own_modifier_and_the_asker_says_what_to_beat(tabl
         table.answer(dice)
     board = [(row.name, row.score, row.passed) for row in table.view.boards[0].rows]
     assert board == [("Bo", 22, None), ("Cy", 15, True), ("Ann", 14, False)]
+    ask(table, "vs", "d20 vs 15", label="Perception", players=["Bo"])
+    assert table.answer([13])[0].outcome == {"total": 15, "success": True}
     ask(table, "tool", label="Perception", players=["Bo"], presets=False)
     assert table.answer([4])[0].outcome["total"] == 4
 
@@ -116,7 +118,7 @@ def test_next_goes_down_the_board_and_round_again(table):
 
 def test_creatures_share_one_throw_from_left_to_right_while_players_throw_their_own(table):
     table.claim(Ann="red", Cy="green")
-    goblins = {"name": "Goblin", "count": 2, "params": {"notation": "1d20+2"}}
+    goblins = {"name": "Goblin", "count": 2, "modifier": 2}
     ask(table, label="Initiative", players=["Ann"], creatures=[goblins, "Ogre"])
     assert table.view.awaiting[1].prompt == "Goblin 1, Goblin 2 and Ogre: Initiative. Throw three d20"
     assert table.throw(("d20", 1, "green"))[0].request is None
@@ -125,6 +127,14 @@ def test_creatures_share_one_throw_from_left_to_right_while_players_throw_their_
     made = table.tap("12")
     assert (made[0].title, made[0].player) == ("Goblin 1: Initiative", None)
     assert rows(table) == [("Goblin 1", 19), ("Goblin 2", 14), ("Ann", 9), ("Ogre", 3)]
+
+
+def test_reading_again_does_not_take_the_creatures_dice_back(table):
+    ask(table, creatures=["Rat", "Bat"])
+    table.throw(("d20", 6), ("d20", 2), ids=(1, 2))
+    assert table.throw(("d20", 9), ("d20", 2), ids=(1, 2), again=True) == []
+    assert (rows(table), table.view.questions) == ([("Rat", 6), ("Bat", 2)], [])
+    assert "Correct any" in table.view.notices[0]
 
 
 def test_a_creature_whose_die_explodes_goes_on_by_itself_with_the_game_masters_claimed_dice(table):

@@ -135,6 +135,8 @@ def test_presets_are_saved_with_enter_replaced_with_a_warning_and_deleted_one_at
     closed(ann)
     assert presets() == {"Bow": "d6", "axe": "d12"}
 
+    site.send("add-player", player="Ann")  # which clears the notice, so that only the presets move
+    expect(page.locator(".notice")).to_have_count(0)
     deletes = page.get_by_role("button", name="Delete")
     double_tap(ann, deletes.first, lambda: expect(deletes).to_have_count(1))
     assert len(presets()) == 1

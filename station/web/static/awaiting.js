@@ -2,7 +2,7 @@
 
 import { send } from "./api.js";
 import { contactPointer, paintDot } from "./bowl.js";
-import { diceRows } from "./dice.js";
+import { diceRows, dieShape } from "./dice.js";
 import { button, byId, h, singleTap } from "./dom.js";
 import { oddsLine } from "./odds.js";
 import { zoom } from "./photo.js";
@@ -73,6 +73,13 @@ function inBrief(awaiting) {
   const names = (title) =>
     awaiting.filter((each) => what(each) === title).map((each, index) => [index > 0 && ", ", h("strong", who(each) ?? "Anyone")]);
   return [...new Set(awaiting.map(what))].map((title) => h("span", names(title), ` · ${title}`));
+}
+
+/** In the result's place, until there is one. */
+export function welcomeView({ paused, typing, questioned }) {
+  const dice = [["d20", 20], ["d6", 6], ["d10", 7]].map(([kind, value]) => dieShape({ kind, value }));
+  const title = questioned ? "A question first" : paused ? "The camera is busy" : typing ? "Type your dice in" : "Ready when you are";
+  return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", title), h("p.muted", "Any dice make a roll. For a game's rules, pick a check first."));
 }
 
 /** A roll that has some of its dice. It has no total yet. */

@@ -1,11 +1,10 @@
 // The table's screen and a phone's view of it.
 
 import { get, send } from "./api.js";
-import { awaitingView, progressView, questionView } from "./awaiting.js";
+import { awaitingView, progressView, questionView, welcomeView } from "./awaiting.js";
 import { boardView, owedBy, owedView } from "./boards.js";
 import { corrections, openRoll } from "./corrections.js";
 import { counterStrip, fitStrip, offerButtons } from "./counters.js";
-import { dieShape } from "./dice.js";
 import { button, byId, fill, h, singleTap, update } from "./dom.js";
 import { isOf, roster } from "./identity.js";
 import { onGameMastersPage } from "./key.js";
@@ -119,7 +118,11 @@ function draw(tableState, me) {
   byId("result").classList.toggle("several", staged.length > 1);
   byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
   const questioned = stage.showsProgress && questions.some(({ player }) => !player || player === progress.player || player === progress.opponent);
-  update(byId("result"), [staged, Boolean(progress), offers, state.change_offers, state.players.length, may, me, questioned], () => (stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me)));
+  const [paused, typing] = [Boolean(modeOf(state)), !["watching", "starting"].includes(state.camera.status)];
+  const welcome = !staged.length && { paused, typing, questioned: questions.length > 0 };
+  update(byId("result"), [staged, welcome, Boolean(progress), offers, state.change_offers, state.players.length, may, me, questioned], () =>
+    welcome ? welcomeView(welcome) : stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me),
+  );
   update(byId("owing"), owedBy(state, me), owedView);
   update(byId("boards"), onGameMastersPage ? [] : state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
   update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
@@ -131,8 +134,7 @@ function draw(tableState, me) {
   const { prompt, own, others, yours, notices, claiming } = state;
   const question = questions.find(({ player }) => !me || !player || [me, own?.player, own?.opponent].includes(player))?.text;
   const dropped = state.recoverable.filter(({ recent }) => recent);
-  const typing = !["watching", "starting"].includes(state.camera.status);
-  update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused: Boolean(modeOf(state)) }, awaitingView);
+  update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused }, awaitingView);
   (byId("photograph") ?? byId("type")).classList.toggle("primary", typing);
   update(byId("recent"), rolls, () => rolls.map((roll) => h("li", { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`))));
   byId("cancel").hidden = !(cancellable(state).length || questions.length);
@@ -174,10 +176,6 @@ function chooseStage(latest, waiting) {
 }
 
 function results(latest, offers, me) {
-  if (!latest.length) {
-    const dice = [["d20", 20], ["d6", 6], ["d10", 7]].map(([kind, value]) => dieShape({ kind, value }));
-    return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", "Ready when you are"), h("p.muted", "Any dice make a roll. For a game's rules, pick a check first."));
-  }
   const actions = (roll) => [
     offerButtons(station.state, roll),
     roll === latest.at(-1) && offers.map((offer) => checkOfferButton(offer, roll)),

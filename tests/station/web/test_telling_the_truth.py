@@ -20,6 +20,7 @@ def test_every_page_shows_that_the_camera_is_taken_and_has_a_way_out(tmp_path, v
         for path in ("/players", "/history", "/fairness", "/setup/dice", "/setup/spheres", "/docs", "/", "/phone"):
             expect(phone.open(path).locator("#mode")).to_contain_text("being calibrated")
         expect(page.locator(".prompt")).to_have_text("Throws are not read")
+        expect(page.locator("#result .figure")).to_have_text("The camera is busy")
         phone.audit()
         tap(phone, "Stop calibrating", "Stop and play")
         expect(page.locator(".prompt")).to_have_text("Throw any dice")

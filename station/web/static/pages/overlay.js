@@ -18,7 +18,7 @@ const number = (name, fallback) => (options.get(name) && +options.get(name) >= 0
 const [seconds, most, names] = [number("seconds", 12), number("rolls", 3), options.getAll("player").filter(Boolean)];
 const cards = byId("cards");
 
-const known = new Map(); // for each roll's id, its revision and whether it belongs here
+const known = new Map(); // for each roll's id, its time, its revision and whether it belongs here
 let players = [];
 let heardAt = Date.now();
 let missedIsNews = false;
@@ -33,10 +33,10 @@ const belongs = (roll) =>
 
 /** A roll gets a card when it comes to belong here: it is new, has changed hands, or has been put back. */
 function show(roll, news, live = false) {
-  const before = known.get(roll.id);
+  const before = known.get(roll.id)?.time === roll.time ? known.get(roll.id) : null; // a new data folder uses the ids again
   if (before?.revision > roll.revision) return;
-  known.set(roll.id, { revision: roll.revision, belongs: belongs(roll) });
-  if (known.size > ROLLS_REMEMBERED) known.delete(Math.min(...known.keys()));
+  known.set(roll.id, { time: roll.time, revision: roll.revision, belongs: belongs(roll) });
+  if (known.size > ROLLS_REMEMBERED) known.delete(known.keys().next().value);
 
   let card = [...cards.children].find((each) => each.dataset.roll === String(roll.id));
   if (!belongs(roll)) return card?.remove();

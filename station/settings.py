@@ -78,9 +78,7 @@ class Settings(BaseModel):
         description="The built-in broker's port. Unset: 1883, or any free one if that is taken.",
     )
     home_assistant: bool = Field(default=True, description="Announce the station to Home Assistant.")
-    home_assistant_prefix: str = Field(
-        default="homeassistant", pattern=r"^[\w/-]{1,100}$", description="Home Assistant's discovery prefix."
-    )
+    home_assistant_prefix: str = Field(default="homeassistant", description="Home Assistant's discovery prefix.")
     discord_webhook: str | None = Field(
         default=None, repr=False, description="The address of a Discord webhook, to post each public roll to."
     )
@@ -131,6 +129,13 @@ class Settings(BaseModel):
             return address and str(HttpUrl(address))
         except ValidationError:
             raise ValueError("it should be the whole address, from https:// on, as Discord copies it") from None
+
+    @field_validator("home_assistant_prefix")
+    @classmethod
+    def _is_a_topic(cls, prefix: str) -> str:
+        if not re.fullmatch(r"[\w/-]{1,100}", prefix):
+            raise ValueError("it should be up to 100 letters, digits, hyphens, underscores and slashes")
+        return prefix
 
     @field_validator("*", mode="before")
     @classmethod

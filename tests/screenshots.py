@@ -35,11 +35,11 @@ def state_once(station, condition):
     return wait_until(look, PATIENCE_S)
 
 
-def roll(station, player, game, check, params, handsome=lambda outcome: True):
+def roll(station, player, game, check, params, handsome=lambda outcome: True, label=None):
     """Throw until a roll comes with no question, and is handsome."""
     for _ in range(TRIES):
         obey(station, "cancel")
-        obey(station, "start", player=player, game=game, check=check, params=params)
+        obey(station, "start", player=player, game=game, check=check, params=params, label=label)
         before = state_once(station, lambda now: now["awaiting"][0]["odds"])["last_id"]
         obey(station, "demo-throw")
         state = state_once(
@@ -72,12 +72,20 @@ def main():
 
             roll(station, "Bard", "supercity", "unopposed", {"dice": 4, "difficulty": 10})
             roll(station, "Ranger", "dice", "roll", {"notation": "4d6dl"})
-            roll(station, "Rogue", "dice", "roll", {"notation": PRESETS["Attack"]}, lambda got: got["total"] >= 15)
+            roll(
+                station,
+                "Rogue",
+                "dice",
+                "roll",
+                {"notation": PRESETS["Attack"]},
+                lambda got: got["total"] >= 15,
+                "Attack",
+            )
             with Visitor(browser, url, PHONE, device_scale_factor=1.5) as phone:
                 phone.page.add_init_script("""localStorage.setItem("dicestation.player", '"Rogue"')""")
                 save(phone, "/phone", "phone.png")
 
-            roll(station, "Rogue", "dice", "roll", {"notation": PRESETS["Damage"]})
+            roll(station, "Rogue", "dice", "roll", {"notation": PRESETS["Damage"]}, label="Damage")
             roll(station, "Ranger", "tooth-and-claw", "challenge", {"dice": 7}, lambda got: got["successes"] >= 3)
             with Visitor(browser, url, SCREEN, device_scale_factor=0.75) as screen:
                 save(screen, "/", "screen.png")

@@ -1,12 +1,9 @@
 """New dice that have been read but not yet reported: whether they still lie as they were, and for how long."""
 
-import cv2
-
 from station.tracking.cycle import Cue
 from station.tracking.rests import Comparison, Rest
 from station.tracking.snapshots import FURNITURE_S, PATIENCE_S
-from vision.pixels import Array
-from vision.stillness.hands import scaled, share_within
+from vision.stillness.hands import area_px, scaled, share_within
 from vision.stillness.motion import Moment
 from vision.stillness.template_match import UNCHANGED_LOOK, likeness_between, overlap
 from vision.stillness.trail import carried, left_bare, stays
@@ -27,13 +24,13 @@ class PendingRest:
         self._confirmed = earlier is not None
         self._seen_s = self._looked_s = rest.snapshot.moment.time_s  # in a small picture, and in a full one
         self._boxes = [rest.snapshot.small(box) for box in [die.box for die in rest.thrown] or rest.boxes]
-        self._least_hand_px = _area_px(rest.snapshot.moment.hand)
+        self._least_hand_px = area_px(rest.snapshot.moment.hand)
 
     def follow(self, moment: Moment) -> Cue | None:
         """What a small picture shows to have become of the dice."""
         then = self.rest.snapshot.moment
         self._confirmed &= not moment.loose
-        self._least_hand_px = min(self._least_hand_px, _area_px(moment.hand))
+        self._least_hand_px = min(self._least_hand_px, area_px(moment.hand))
         changed = [box for box in self._boxes if not stays(then, moment, box)] if moment.moved else []
         self._seen_s = moment.time_s
         if not changed:
@@ -43,7 +40,7 @@ class PendingRest:
         if not self.was_a_rest or moment.blind:
             return Cue.SHIFTED
         if self.by_hand:
-            coming = self.complete or _area_px(moment.hand) > ADVANCING * self._least_hand_px
+            coming = self.complete or area_px(moment.hand) > ADVANCING * self._least_hand_px
             return Cue.COLLECTED if coming else Cue.SHIFTED
         tossed = len(changed) == len(self._boxes) > 1 and not self.rest.doubtful
         cut = all(left_bare(then, moment, box) for box in self._boxes) and len(moment.moved) <= len(self._boxes)
@@ -81,7 +78,3 @@ class PendingRest:
         if self.rest.unsettled:
             return self._confirmed and self._looked_s - self.since_s >= PATIENCE_S - 0.01
         return self._confirmed and time_s - self.since_s >= SETTLED_S
-
-
-def _area_px(mask: Array | None) -> int:
-    return 0 if mask is None else cv2.countNonZero(mask)

@@ -120,9 +120,10 @@ class Comparison:
     def rest(self, reading: DiceReading, hints: DiceHints) -> Rest:
         now, before, trail = self.now, self._before, self.trail
         hands = self._difference.hands(self._sizes(reading.dice)[0])
+        cover = self.cover(reading.dice)
         earlier = [EarlierDie(known, now, before, trail) for known in self._baseline.dice]
         everything = [SeenDie(die, now, before, trail) for die in reading.dice]
-        free = [seen for seen in everything if not self._is_held(seen, hands, earlier)]
+        free = [seen for seen in everything if not self._is_held(seen, hands, cover is not None, earlier)]
         if self._began_mid_throw(free):
             for seen in free:
                 seen.was_there = False
@@ -146,7 +147,7 @@ class Comparison:
         since_s = max([trail.loose_s, *(seen.arrival.time_s for seen in thrown)])
         if not thrown:
             since_s = now.moment.time_s - now.quiet_s
-        cover, rolled = self.cover(reading.dice), any(seen.rolled for seen in thrown)
+        rolled = any(seen.rolled for seen in thrown)
         return Rest(now, hints, reading, Account(entries, fates), unexplained, cover, since_s, rolled)
 
     @cached_property
@@ -168,10 +169,10 @@ class Comparison:
         at_border = min(left, top, columns - left - width, rows - top - height) <= 2
         return max(width, height) < 4 * min(width, height) and (not at_border or self.trail.arrival(small_box).rolled)
 
-    def _is_held(self, seen: SeenDie, hands: Array | None, earlier: Sequence[EarlierDie]) -> bool:
+    def _is_held(self, seen: SeenDie, hands: Array | None, covered: bool, earlier: Sequence[EarlierDie]) -> bool:
         """Fingers all but surround a die that they hold, and touch a fingernail that is taken for a die."""
         share = share_within(hands, scaled(seen.small, 1, grown=0.5))
-        if share < (0.25 if seen.die.sure else 0.1):
+        if share < (0.25 if seen.die.sure else 0.12) * (1 if covered else 2.2):
             return False
         return not seen.rolled and not any(old.is_unmoved(seen) for old in earlier)
 

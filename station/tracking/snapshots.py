@@ -5,7 +5,7 @@ Nothing here depends on a reading, so it keeps up with the camera however long a
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from firmware.frames import Frame
 from vision.pixels import Array, Box, Image, Point
@@ -95,9 +95,7 @@ class TrayObserver:
         quiet_s = time_s - self._stirred_s
         if not self._snapshot_is_due(wanted):
             return Observation(frame.index, moment) if moment.moved or quiet_s < FURNITURE_S else None
-        self._taken_s = time_s
-        if not moment.moved:
-            moment = replace(moment, hand=motion.hand_now(frame.colour))
+        self._taken_s, moment = time_s, motion.look_closer(moment, frame.colour)
         if quiet_s >= (SECOND_LOOK_S if motion.hand is None else FURNITURE_S):
             motion.settle(frame.colour)
         snapshot = Snapshot(frame.full, frame.colour, moment, motion.region, motion.restless, quiet_s)

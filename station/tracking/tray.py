@@ -82,7 +82,10 @@ class TrayTracker:
     def finish(self) -> Iterator[Event]:
         """The source has ended, so there is no more to wait for."""
         pending = self._pending
-        if pending and self._phase is not Phase.DISTURBED and pending.could_end_a_film:
+        if pending and self._phase is Phase.DISTURBED:
+            if pending.by_hand and pending.was_a_rest:
+                yield from self._advance(Cue.COLLECTED)
+        elif pending and pending.could_end_a_film:
             yield from self._advance(Cue.WAITED)
 
     def read_photo(self, image: Image, frame: int, time_s: float) -> Iterator[Event]:

@@ -4,6 +4,7 @@ Grey cannot tell a hand from its shadow. Colour can, since a shadow only darkens
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -65,11 +66,12 @@ class Difference:
     def hands(self, dice: Sequence[Box] = ()) -> Array | None:
         """What reaches in, without its shadow, or None. These dice are no part of it, and nor are their shadows."""
         hands = None
-        for blob in blobs(_without((self._changed | self._outlined) & self._reaching, dice), 6):
+        for blob in blobs(_without(self._intruding, dice), 6):
             beside = [box for box in dice if share_within(blob.mask, scaled(box, 1, grown=0.3)) > 0]
             short = blob.area_px < LONGEST_SHADOW * sum(width * height for _, _, width, height in beside)
             shadow = short and meet(blob.mask, self._darkened) > 0.5 * blob.area_px
-            if not shadow and (blob.at_border or blob.area_px > SMALLEST_CUP * self._changed.size / 2):
+            large = blob.at_border or blob.area_px > SMALLEST_CUP * self._changed.size / 2
+            if large and not shadow:
                 hands = blob.mask if hands is None else hands | blob.mask
         return hands
 
@@ -108,6 +110,16 @@ class Difference:
     def anything_wider_than(self, width_px: float) -> bool:
         changed = cv2.bitwise_and(self._changed, self._region.whole)
         return self.whole_view or cv2.countNonZero(cv2.erode(changed, disc(width_px))) > 0
+
+    @cached_property
+    def _intruding(self) -> Array:
+        """What has changed of all that reaches in, but for any place that a hand in the earlier picture has left."""
+        mask: Array = (self._changed | self._outlined) & self._reaching
+        finger = disc(FINGER * min(mask.shape))
+        for core in blobs(cv2.morphologyEx(mask, cv2.MORPH_OPEN, finger)):
+            if not core.arrived(self._contrast_before, self._contrast_now, 0.5):
+                mask = cv2.subtract(mask, cv2.dilate(core.mask, finger))
+        return mask
 
     def _is_shadow(self, blob: Blob, dice: Sequence[Box]) -> bool:
         """A hand's shadow is soft. A low lamp gives a die a hard one, but a black die beside it would have marks."""

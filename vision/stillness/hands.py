@@ -84,6 +84,10 @@ def meet(one: Array, other: Array) -> int:
     return cv2.countNonZero(cv2.bitwise_and(one, other))
 
 
+def area_px(mask: Array | None) -> int:
+    return 0 if mask is None else cv2.countNonZero(mask)
+
+
 def boxes_meet(one: Box, other: Box) -> bool:
     return all(one[i] < other[i] + other[i + 2] and other[i] < one[i] + one[i + 2] for i in (0, 1))
 

@@ -6,19 +6,20 @@ adds up until it shows. Hands are told by their difference from the backdrop, wh
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from vision.pixels import Array, Box, Image, Point
 from vision.stillness import change
-from vision.stillness.camera_motion import Bearings
+from vision.stillness.camera_motion import Bearings, Fix
 from vision.stillness.change import DIE_TONES, NO_MOVE, Glimpse
 from vision.stillness.hands import (
     WHOLE_VIEW,
     Blob,
     Region,
+    area_px,
     blobs,
     boxes_meet,
     disc,
@@ -129,11 +130,28 @@ class Motion:
             self.settle(colour())
         return Moment(time_s, grey, travelled, self._reaching, boxes, loose, inner or bool(loose) or jolted, jolted)
 
-    def hand_now(self, colour: Image) -> Array | None:
-        """Look again for what reaches in, though nothing has moved: a shadow fades too softly to count as moving."""
-        if self._reaching is not None:
-            self.hand, self._reaching = self._find_hands(np.zeros_like(self._reaching), colour)
-        return self._reaching
+    def look_closer(self, moment: Moment, colour: Image) -> Moment:
+        """The latest moment, with whatever reaches in looked at afresh.
+
+        A shadow fades too softly to count as moving. And while a hand fills the view, a drift of the camera can go
+        unnoticed, after which the scenery itself passes for a hand.
+        """
+        if self._reaching is None:
+            return moment
+        still = np.zeros_like(self._reaching)
+        found, camera = self._find_hands(still, colour), self.camera
+        fix = self._bearings_now() if found[0] is not None else None
+        if fix and fix.wide and change.shift_px(fix.camera @ np.linalg.inv(camera), still.shape) > 1:
+            self.camera = fix.camera
+            steadied = self._find_hands(still, colour)
+            if area_px(steadied[1]) < 0.8 * area_px(found[1]):
+                self.hand, self._reaching = steadied
+                self._anchor, self._anchor_camera, self._travelled = self.now, fix.camera, fix.camera @ self._origin
+                return replace(moment, hand=self._reaching, camera=self._travelled)
+            self.camera = camera
+        if not moment.moved:
+            self.hand, self._reaching = found
+        return replace(moment, hand=self._reaching)
 
     def settle(self, colour: Image) -> None:
         """Take the latest picture for the backdrop."""
@@ -154,8 +172,7 @@ class Motion:
         unsteadied = change.beyond_a_tremor(self._anchor, self.now, moved)
         if unsteadied is None:
             return NO_MOVE, None
-        self._bearings = self._bearings or Bearings(self._backdrop.tone)
-        fix = self._bearings.fix(self.now.tone, self.camera)
+        fix = self._bearings_now()
         step, left = NO_MOVE, unsteadied
         if fix is not None and fix.wide:
             trial = fix.camera @ np.linalg.inv(self._anchor_camera)
@@ -163,7 +180,7 @@ class Motion:
                 after = self._left_after(trial)
                 if after is None:
                     return trial, None
-                if cv2.countNonZero(after) < (0.6 if fix.by_edges else 1.2) * cv2.countNonZero(unsteadied):
+                if cv2.countNonZero(after) < (0.9 if fix.by_edges else 1.2) * cv2.countNonZero(unsteadied):
                     step, left = trial, after
             if not fix.by_edges:
                 return step, left
@@ -172,6 +189,10 @@ class Motion:
         if fix and change.shift_px(fix.camera, moved.shape) <= TREMOR_PX and self._left_after(fix.camera) is None:
             return fix.camera, None
         return step, left
+
+    def _bearings_now(self) -> Fix | None:
+        self._bearings = self._bearings or Bearings(self._backdrop.tone)
+        return self._bearings.fix(self.now.tone, self.camera)
 
     def _left_after(self, step: Array) -> Array | None:
         moved = change.moved_between(self._anchor, self.now, self._slack, step)

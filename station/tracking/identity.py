@@ -18,6 +18,7 @@ import numpy as np
 from station.tracking.assignment import cheapest_assignment
 from station.tracking.evidence import SAME_LOOK, EarlierDie, SeenDie, same_face, same_set
 from vision.dice.values import FACES, Doubt
+from vision.pixels import Array
 from vision.stillness.trail import Exit, Trail
 
 CLOSE = 1.1  # a rival that costs less than this more is worth a question
@@ -28,10 +29,11 @@ UNSEEN_ROLL = 1.0  # a thrown die is mostly seen to roll, but a hand or a cup ca
 UNLIKELY = 6.0
 TAKEN = 0.7  # of a die that a hand was over
 KNOCKED_OUT = 8.0  # a die that is struck hardly ever leaves the tray
+FURTHEST_PUSH = 2.5  # in die sizes, out of sight
 SHORTEST_RETHROW_S = 0.5
-LONGEST_KNOCK_S = 1.0
-SETTING_DOWN_S = 1.0
-WAVED_JOLTS = 4
+LONGEST_KNOCK_S = 1.0  # from the blow until the die lies still again
+SETTING_DOWN_S = 1.0  # a die that is only moved is back on the floor within this
+WAVED_JOLTS = 4  # frames in which the camera swung, for it to count as carried about
 
 
 class Cause(Enum):
@@ -110,9 +112,7 @@ class Identifier:
         costs[:, len(earlier) :][np.diag_indices(len(seen))] = [cost for cost, _ in alone]
         base = self._prior(cause) + float(gone.sum())
 
-        def solve(
-            costs: "np.ndarray[tuple[int, ...], np.dtype[np.float64]]",
-        ) -> tuple[Explanation, list[tuple[int, int]]]:
+        def solve(costs: Array) -> tuple[Explanation, list[tuple[int, int]]]:
             chosen = list(enumerate(cheapest_assignment(costs)))
             paired = [(row, column) for row, column in chosen if column < len(earlier)]
             thrown = frozenset(self._moved[row] for row, column in chosen if column >= len(earlier) and alone[row][1])
@@ -177,6 +177,7 @@ class Identifier:
         return self._handled(seen, old, nearby) if cause is Cause.HANDLING else self._knocked(seen, old, nearby)
 
     def _handled(self, seen: SeenDie, old: EarlierDie, nearby: float) -> float:
+        """Slid, bumped, or lifted and set down. Signs of a throw count once for all the dice, not for each."""
         cost = min(nearby, ANYWHERE)
         if not same_face(seen.die, old.die):
             if seen.die.sure and old.die.sure:
@@ -187,19 +188,20 @@ class Identifier:
         if old.departure.way is Exit.UNSEEN or not self._trail.hand_came:
             # A bump of the table leaves a die turned much as it was, and a shake does not.
             cost = max(cost, 2.5 * old.distance(seen))
-            return cost + (
-                0 if old.likeness(seen) >= SAME_LOOK else UNLIKELY * min(old.distance(seen), 1) / len(self._moved)
-            )
+            turned = old.likeness(seen) < SAME_LOOK
+            return cost + turned * UNLIKELY * min(old.distance(seen), 1) / len(self._moved)
         left_s, came_s = old.departure.time_s, seen.arrival.time_s
         if came_s - left_s < SHORTEST_RETHROW_S / 2:
             return cost
         if seen.rolled or self._trail.hand_went_away(left_s, came_s):
             return cost + 2 * UNLIKELY / len(self._moved)
-        if came_s - left_s > SETTING_DOWN_S and not self._trail.seen_sliding(old.small, seen.small, left_s, came_s):
+        dwelt = len(self._moved) <= 2 and came_s - left_s > SETTING_DOWN_S  # more dice hardly all repeat their faces
+        if dwelt and not self._trail.seen_sliding(old.small, seen.small, left_s, came_s):
             return cost + _any_face(seen) + 1.5  # long enough in the hand to have been shaken and dropped
         return cost
 
     def _knocked(self, seen: SeenDie, old: EarlierDie, nearby: float) -> float:
+        """Moved by a thrown die, or by the fingers that took another."""
         way, left_s = old.departure.way, old.departure.time_s
         turned = not same_face(seen.die, old.die)
         cost = nearby + (way is Exit.UNSEEN)
@@ -210,8 +212,8 @@ class Identifier:
             return min(cost, ANYWHERE + 1)  # pushed aside before the throw
         if came_s - left_s < (SHORTEST_RETHROW_S if way is Exit.HAND else LONGEST_KNOCK_S):
             return cost
-        away = seen.rolled or self._trail.absent_s(old.small, seen.small, left_s, came_s) > 0.1
-        if away:
+        far = old.distance(seen) > FURTHEST_PUSH
+        if far or seen.rolled or self._trail.absent_s(old.small, seen.small, left_s, came_s) > 0.1:
             return cost + UNLIKELY
         struck_unseen = (self._unmoved or len(self._missing) == 1) and any(each.rolled for each in self._seen)
         if turned and struck_unseen and not self._trail.hand_went_away(left_s, came_s):

@@ -20,6 +20,7 @@ from vision.dice.values import DiceHints
 from vision.pixels import Box, Image
 from vision.stillness.motion import Moment
 from vision.stillness.template_match import UNCHANGED_LOOK, Look, likeness_between, overlap
+from vision.stillness.trail import Trail
 
 HintsFor = Callable[[tuple[int, int]], DiceHints]
 
@@ -105,8 +106,8 @@ class TrayTracker:
             self._pending = None
             yield from self._report(pending)
         elif action is Action.NOTE and reading:
-            self._pending = None
-            yield from self._note(reading.rest)
+            dropped, self._pending = self._pending, None
+            yield from self._note(reading.rest, dropped)
 
     def _look(self, snapshot: Snapshot) -> Iterator[Event]:
         comparison, pending = Comparison(snapshot, self._baseline, self._moments), self._pending
@@ -124,12 +125,13 @@ class TrayTracker:
             rest = Comparison(snapshot, self._baseline, self._moments).rest(rest.reading, rest.hints)
         if unchanged and len(rest.boxes) > len(unchanged.rest.boxes):
             unchanged = None
-        complete = rest.cover is None or 0 < self.awaited.count <= len(rest.thrown)
-        reading = PendingRest(rest, complete and (rest.cover is None or rest.rolled), unchanged)
-        if rest.thrown or (rest.boxes and rest.cover is None and not comparison.too_soon_to_tell):
+        all_awaited = rest.rolled and 0 < self.awaited.count <= len(rest.thrown)
+        reading = PendingRest(rest, rest.cover is None or all_awaited, unchanged)
+        clear = rest.cover is None and not comparison.too_soon_to_tell
+        if rest.thrown or (rest.boxes and clear):
             self._again = False
             yield from self._advance(Cue.LANDED if reading.complete else Cue.HALF_SEEN, reading)
-        elif (rest.cover is None and not comparison.too_soon_to_tell) or snapshot.quiet_s >= FURNITURE_S or self._again:
+        elif clear or snapshot.quiet_s >= FURNITURE_S or self._again:
             yield from self._advance(Cue.NOTHING_NEW, reading)
 
     def _worth_reading(self, comparison: Comparison) -> bool:
@@ -180,19 +182,27 @@ class TrayTracker:
             yield from self._taken(rest)
             yield from self._notify(UNREADABLE)
 
-    def _note(self, rest: Rest) -> Iterator[Event]:
+    def _note(self, rest: Rest, dropped: PendingRest | None) -> Iterator[Event]:
         again, self._again = self._again, False
         if again and rest.account.dice(Role.LYING):
             yield self._throw(rest, again=True)
             yield from self._notify(None)
             return
-        rolled_s = Comparison(rest.snapshot, self._baseline, self._moments).trail.free_rolling_s
-        unmoved = all(entry.earlier and overlap(entry.die.box, entry.earlier.die.box) for entry in rest.account.entries)
-        unmoved &= not any(fate is Fate.GONE and not old.gone for old, fate in rest.account.fates.items())
-        missed, moved = rolled_s >= SHORTEST_ROLL_S and unmoved, any(moment.stirred for moment in self._moments)
+        missed, stirred = self._throw_was_missed(rest, dropped), any(moment.stirred for moment in self._moments)
         yield from self._taken(rest)
-        if missed or (moved and self._notice != MISSED):
+        if missed or (stirred and self._notice != MISSED):
             yield from self._notify(MISSED if missed else None)
+
+    def _throw_was_missed(self, rest: Rest, dropped: PendingRest | None) -> bool:
+        """Whether dice rolled and are not there now: snatched before they were at rest, or through the tray and out."""
+        if dropped and dropped.rest.rolled and dropped.by_hand:
+            return True
+        entries, fates = rest.account.entries, rest.account.fates
+        if any(fate is Fate.GONE and not old.gone for old, fate in fates.items()):
+            return False  # old dice roll as they are swept out
+        trail = Trail(self._baseline.snapshot.moment, self._moments, rest.snapshot.moment)
+        unmoved = all(entry.earlier and overlap(entry.die.box, entry.earlier.die.box) for entry in entries)
+        return unmoved and trail.free_rolling_s >= SHORTEST_ROLL_S
 
     def _throw(self, rest: Rest, again: bool) -> TrayThrow:
         """`again` gives the last throw's dice if any is still there, or else all that lie in the tray."""

@@ -102,6 +102,27 @@ def test_a_die_that_rolls_through_the_tray_and_out_gives_a_notice_until_the_next
     assert screening.notices("unreadable")[-1] is None
 
 
+def test_dice_that_are_snatched_as_they_stop_give_a_notice(screening):
+    film = Film(TRAY).rest(0.2).throw(d6(4, 0, 20)).rest(0.14).reach(0, 40, 0.03)
+    film.dice.clear()
+    assert screening.play(film.withdraw().rest()) == []
+    assert "before they could be read" in screening.notices("unreadable")[-1]
+
+
+def test_a_die_that_is_long_out_of_sight_in_the_hand_and_keeps_its_face_is_asked_about(screening):
+    film = Film(TRAY).rest(0.2).throw(d6(4, -60, 20)).rest().reach(-60, 40)
+    film.dice.clear()
+    film.reach(40, 40).linger(1.0).put_down(d6(4, 40, 20))
+    _, throw = screening.play(film.rest())
+    assert faces([throw]) == [[4]] and throw.rival == ()
+
+
+def test_a_slow_slide_right_across_the_tray_is_no_throw(screening):
+    die, film = d20(14, -80, -20), Film(TRAY).rest(0.2)
+    film.throw(die).rest().slide(die, 140, 10, turn_deg=20, seconds=1.4)
+    assert faces(screening.play(film.rest())) == [[14]]
+
+
 def test_a_camera_that_is_carried_round_the_dice_makes_no_throw(screening):
     dice = [d20(3, -50, -20), d20(18, 40, 25), d6(5, 10, -35), d6(2, -20, 30)]
     film = Film(TRAY, dice).rest(0.4)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import (
@@ -53,6 +54,9 @@ class Settings(BaseModel):
     port: int = Field(default=8080, ge=0, le=65535, description="The port of the pages and the HTTP API.")
     host_names: tuple[str, ...] = Field(
         default=(), description="Further names by which browsers may reach the station."
+    )
+    allowed_origins: tuple[str, ...] = Field(
+        default=(), description="Other sites, such as Foundry's, whose pages may use the API. They need the token."
     )
     id: str = Field(default="table", description="The station's name in MQTT topics: letters, digits, `-` and `_`.")
     data: Path = Field(
@@ -117,7 +121,17 @@ class Settings(BaseModel):
             raise ValueError("it should be 1 to 64 letters, digits, - or _, since it is part of the MQTT topics")
         return name
 
-    @field_validator("host_names", mode="before")
+    @field_validator("allowed_origins")
+    @classmethod
+    def _as_browsers_send_them(cls, addresses: tuple[str, ...]) -> tuple[str, ...]:
+        """An address copied from a browser has a path, and may have capitals or its scheme's usual port."""
+        for address in addresses:
+            if "*" in address or not address.lower().startswith(("http://", "https://")):
+                raise ValueError("each should be one site's address, such as http://localhost:30000")
+        urls = [urlsplit(str(HttpUrl(address))) for address in addresses]
+        return tuple(f"{url.scheme}://{url.netloc}" for url in urls)
+
+    @field_validator("host_names", "allowed_origins", mode="before")
     @classmethod
     def _split_names(cls, names: Any) -> Any:
         return tuple(names.replace(",", " ").split()) if isinstance(names, str) else names

@@ -67,10 +67,15 @@ def is_loopback(address: str) -> bool:
     return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
 
 
+def is_from_another_site(request: HTTPConnection) -> bool:
+    host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+    return origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
+
+
 def is_own_screen(request: HTTPConnection) -> bool:
-    """A proxy on this machine connects from loopback too, but speaks for someone else."""
-    forwarded = any(header in request.headers for header in FORWARDING_HEADERS)
-    return request.client is not None and is_loopback(request.client.host) and not forwarded
+    """A proxy on this machine connects from loopback too, as does another site's page, but for someone else."""
+    for_another = is_from_another_site(request) or any(header in request.headers for header in FORWARDING_HEADERS)
+    return request.client is not None and is_loopback(request.client.host) and not for_another
 
 
 def cookie_name(request: HTTPConnection) -> str:
@@ -92,15 +97,20 @@ def holds_key(request: HTTPConnection) -> bool:
 def may_change(request: HTTPConnection, token: AccessToken | None) -> bool:
     if token is None:
         return False
-    offered = (_bearer(request), request.cookies.get(cookie_name(request), ""))
+    # A browser also sends the cookie for a page on another port of this machine.
+    cookie = "" if is_from_another_site(request) else request.cookies.get(cookie_name(request), "")
+    offered = (_bearer(request), cookie)
     return is_own_screen(request) or holds_key(request) or any(token.admits(candidate) for candidate in offered)
 
 
 class Guard:
     """ASGI middleware that checks Host, Origin, token and rate before a route sees the request."""
 
-    def __init__(self, app: ASGIApp, token: AccessToken | None, host_names: Iterable[str] = ()) -> None:
+    def __init__(
+        self, app: ASGIApp, token: AccessToken | None, host_names: Iterable[str] = (), origins: Iterable[str] = ()
+    ) -> None:
         self._app = app
+        self._origins = set(origins)
         self._token = token
         self._limiter = RateLimiter()
         machine = socket.gethostname()
@@ -130,10 +140,9 @@ class Guard:
         return None
 
     def _check_origin(self, request: HTTPConnection) -> JsonReply | None:
-        host = request.headers.get("host", "").lower()
-        origin = request.headers.get("origin")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            return refusal(403, f"a page from {origin[:80]!r} may not command the station; use the station's own pages")
+        if is_from_another_site(request) and (origin := request.headers["origin"]) not in self._origins:
+            remedy = "use the station's own pages, or add it to the setting allowed_origins"
+            return refusal(403, f"a page from {origin[:80]!r} may not command the station; {remedy}")
         return None
 
     def _check_token(self, request: HTTPConnection) -> JsonReply | None:
@@ -142,6 +151,8 @@ class Guard:
         if self._token is None:
             return refusal(403, "this display only watches; send commands to the table's own station")
         message = "you are only watching; scan the QR code on the table's screen to join in"
+        if is_from_another_site(request):
+            message = "the token is missing or out of date; copy it from the station's Setup page"
         return refusal(401, message, {"WWW-Authenticate": "Bearer"})
 
     def _check_rate(self, request: HTTPConnection) -> JsonReply | None:

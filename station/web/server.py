@@ -12,7 +12,7 @@ from station.web.game_master import GameMaster
 from station.web.hub import Hub
 from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
-from station.web.routes import backup, game_master, history, joining, pages, photos, pictures, play, rules
+from station.web.routes import backup, foundry, game_master, history, joining, pages, photos, pictures, play, rules
 from station.web.routes.context import Context
 from station.web.site import new_site
 
@@ -38,12 +38,13 @@ class WebServer:
 
         token = AccessToken(data_dir / "access.json")
         self._game_master = GameMaster(data_dir / "gm-key.json")
-        site = new_site("Dice Station", self._hub, token, host_names, self._game_master)
+        origins = station.settings.allowed_origins
+        site = new_site("Dice Station", self._hub, token, host_names, self._game_master, origins)
         site.state.context = self._context = Context(
             station.seen_by, token, self._hub, host, self.port, self._game_master
         )
         site.state.photo_queue = photos.PhotoQueue()
-        for routes in (play, photos, rules, history, backup, pictures, joining, game_master, pages):
+        for routes in (play, photos, rules, history, backup, pictures, joining, game_master, foundry, pages):
             site.include_router(routes.router)
         self._thread = ServerThread(site, *listeners)
 

@@ -1,13 +1,14 @@
 """What a station's site and a hall's have in common: the guard, static files, templates and the event stream."""
 
 import mimetypes
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import FastAPI, Header, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 from fastapi.sse import EventSourceResponse
 from fastapi.staticfiles import StaticFiles
@@ -39,7 +40,12 @@ def page(template: str, **values: object) -> HTMLResponse:
 
 
 def new_site(
-    title: str, hub: Hub, token: AccessToken | None, host_names: Iterable[str], game_master: GameMaster | None = None
+    title: str,
+    hub: Hub,
+    token: AccessToken | None,
+    host_names: Iterable[str],
+    game_master: GameMaster | None = None,
+    origins: Sequence[str] = (),
 ) -> FastAPI:
     """With no token, nobody can change anything."""
     mimetypes.add_type("text/javascript", ".js")  # some Windows registries say text/plain, and modules then fail
@@ -53,7 +59,15 @@ def new_site(
     )
     site.state.game_master = game_master
     site.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT_BYTES)
-    site.add_middleware(Guard, token=token, host_names=tuple(host_names))
+    site.add_middleware(Guard, token=token, host_names=tuple(host_names), origins=origins)
+    if origins:  # outside the guard, so that such a page can read why it was refused
+        site.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=("GET", "POST"),
+            allow_headers=("Authorization", "Last-Event-ID"),
+            allow_private_network=True,
+        )
     site.mount("/static", StaticFiles(directory=FOLDER / "static"))
 
     @site.exception_handler(HTTPException)

@@ -55,6 +55,15 @@ function gameMaster(access) {
   return [about, h("div.row", button("Show the game master's code", showKey), button("Renew the key", renewKey))];
 }
 
+function foundry(access) {
+  const manifest = new URL("/foundry/module.json", access.address ?? location.href).href;
+  return [
+    h("p.muted", "Install the module from this manifest, and add Foundry's address to the setting ", h("code", "allowed_origins"), "."),
+    h("code.link", manifest),
+    access.own_screen && h("details", h("summary", "The token, for the module's settings"), h("code.link", access.token)),
+  ];
+}
+
 function calibration({ calibrated, demo, warnings }) {
   if (demo) return "not needed for the simulated tray";
   if (!calibrated) return "not calibrated; dice are looked for in the whole picture";
@@ -80,6 +89,7 @@ follow({
   access(access) {
     update(byId("phones"), access, phones);
     update(byId("game-master"), access, gameMaster);
+    update(byId("foundry"), access, foundry);
   },
   state: ({ station, camera, broker, demo, calibrated, warnings }) => update(byId("health"), { station, camera, broker, demo, calibrated, warnings }, health),
 });

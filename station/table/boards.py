@@ -65,9 +65,10 @@ def listed(state: TableState) -> list[RequestView]:
 
 
 def boards(state: TableState) -> list[Board]:
-    """Of the newest requests for several rolls. One whose turns are being taken is not pushed off by newer ones."""
+    """Of the newest requests for several rolls. They push off no turn order, nor the one being answered."""
     several = [request for request in state.requests if len(request.asked) > 1]
-    shown = sorted(several, key=lambda request: (request.round > 0, request.number))[-BOARDS_SHOWN:]
+    due = next((request for request in several if not requests.is_answered(state, request)), None)
+    shown = sorted(several, key=lambda request: (request.round > 0, request is due, request.number))[-BOARDS_SHOWN:]
     return [_board(state, request) for request in reversed(shown)]
 
 

@@ -237,7 +237,7 @@ def _prompt(play: PendingRoll, need: games.Need, pile: Sequence[Landed], second_
     if sided:
         who = _named(f"Side {need.side.upper()}", play, second_side)
     label = play.label and (play.label if play.label[-1] in ".!?" else f"{play.label}.")
-    if play.label == SECRET_ROLL and play.params == plays.ANY and not pile:  # what to throw is part of the secret
+    if play.secret and play.label == SECRET_ROLL and play.params == plays.ANY and not pile:  # the public's stand-in
         return f"{who}: {label} Throw what you were told to" if play.player else "The game master is rolling in secret"
     return " ".join(filter(None, [who and f"{who}:", label, _named(prompt, play, second_side)]))
 

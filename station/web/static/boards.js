@@ -19,15 +19,15 @@ function row(entry, onRoll) {
   return h(`li.${entry.summary === null ? "owed" : ""}`, { "aria-current": entry.turn && "true" }, line);
 }
 
-/** `controls` go beneath it, and with `onRoll` each result can be tapped. */
+/** `controls` go above the rows, to stay in reach of a long board, and with `onRoll` each result can be tapped. */
 export function boardView(board, controls, onRoll) {
   const about = [board.difficulty !== null && `Pass on ${minus(board.difficulty)}`, board.round > 0 && `Round ${board.round}`].filter(Boolean);
   const columns = Math.min(3, Math.ceil(board.rows.length / ROWS_IN_A_COLUMN));
   return h(
     "div.board.card",
     h("div.heading", h("h2", board.title), board.secret && board.title !== "Secret roll" && h("span.badge", "Secret"), h("span.muted", about.join(" · "))),
-    h("ol", { style: { "--columns": columns } }, board.rows.map((entry) => row(entry, onRoll))),
     controls,
+    h("ol", { style: { "--columns": columns } }, board.rows.map((entry) => row(entry, onRoll))),
   );
 }
 

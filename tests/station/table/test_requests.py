@@ -146,6 +146,16 @@ def test_a_creature_whose_die_explodes_goes_on_by_itself_with_the_game_masters_c
     assert (rows(table), table.view.awaiting) == ([("Rat", 9), ("Bat", 2)], [])
 
 
+def test_newer_boards_push_off_neither_the_turn_order_nor_the_one_being_answered(table):
+    ask(table, "order", players=["Ann", "Bo"])
+    table.answer([1])
+    table.answer([2])
+    table.send("next-turn", request="order")
+    for number in range(5):
+        ask(table, number, players="everyone")
+    assert [board.request for board in table.view.boards] == ["order", 0, 4, 3]
+
+
 def test_a_request_that_is_not_kept_closes_once_it_is_answered(table):
     ask(table, players=["Ann"], keep=False)
     assert (table.answer([4])[0].request, table.view.requests) == ("r", [])

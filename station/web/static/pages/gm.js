@@ -6,6 +6,7 @@ import { boardView } from "../boards.js";
 import { openRoll } from "../corrections.js";
 import { button, byId, confirmThen, field, h, remembered, select, singleTap, update } from "../dom.js";
 import { key } from "../key.js";
+import { photoButton } from "../photographing.js";
 import { showUnrevealed } from "../secrets.js";
 import { station } from "../station.js";
 import { showTable } from "../table.js";
@@ -81,6 +82,7 @@ function access() {
 
 // A code that is scanned again may open in this same tab, which does not load the page anew.
 addEventListener("hashchange", () => location.reload());
+byId("type").before(...photoButton(() => null));
 // A question and what is awaited come before the boards.
 byId("asks").after(byId("question"), document.querySelector(".next"));
 showTable({ state: show, access });

@@ -14,12 +14,12 @@ import numpy as np
 
 from tests.benchmarks.screen_latency import TIME_PAINTS
 from tests.support.browser import SCREEN, Visitor, chromium
-from tests.support.drawn_dice import noisy
 from tests.support.phone_photos import as_from_a_phone, drawn_throw
 from tests.support.processes import StationProcess
 
 SIZE_PX = (4032, 3024)
 DICE = 5
+GRAIN_LEVELS = 20  # which makes the file some 3 MB, as a phone's is
 TARGET_MS = 1000
 
 
@@ -27,7 +27,8 @@ def draw_photo(seed):
     rng = np.random.default_rng(seed)
     values = rng.integers(1, 7, DICE).tolist()
     image = cv2.resize(drawn_throw(*values, seed=seed, size_px=(1600, 1200)), SIZE_PX)
-    return as_from_a_phone(noisy(rng, image)), sum(values)
+    grain = rng.integers(0, GRAIN_LEVELS, image.shape, np.uint8)
+    return as_from_a_phone(cv2.add(image, grain)), sum(values)
 
 
 def latency_ms(station, page, photo, total):

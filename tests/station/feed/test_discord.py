@@ -7,6 +7,7 @@ import pytest
 
 from station.feed import discord as sender
 from station.feed.discord_embed import embed
+from station.history.database import FILE_NAME
 from station.runtime.projection import Viewer
 from station.settings import SettingsError, load_settings
 from tests.support.discord import HANG_UP, TOKEN, FakeDiscord
@@ -114,6 +115,20 @@ def test_it_waits_as_long_as_it_is_told_and_gets_past_one_bad_message(tmp_path, 
         station.submit({"type": "correct", "roll": second, "answers": [[5]]})
         wait_until(lambda: discord.shown() == totals(5))
         assert not warning(station, "discord")
+
+
+def test_a_rescued_history_goes_on_where_discord_had_got_to(tmp_path, discord):
+    with running_station(tmp_path, discord_webhook=discord.url) as station:
+        first = roll(station, 1)
+        wait_until(lambda: discord.messages)
+        discord.outage = HANG_UP
+        roll(station, 2)
+    path, discord.outage = tmp_path / "data" / FILE_NAME, None
+    path.write_bytes(b"X" + path.read_bytes()[1:])
+    with running_station(tmp_path, discord_webhook=discord.url) as station:
+        assert "rescued" in warning(station, "history")
+        station.submit({"type": "correct", "roll": first, "answers": [[5]]})
+        wait_until(lambda: discord.shown() == totals(5, 2))
 
 
 @pytest.mark.parametrize("status", [401, 403, 404])

@@ -1,12 +1,14 @@
 """A scene from the game master's page, with the table's screen and a player's phone looking on."""
 
+import csv
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, SCREEN, tap
-from tests.support.sites import FROM_ELSEWHERE
+from tests.support.mosquitto import Subscriber, wait_until
+from tests.support.sites import FROM_ELSEWHERE, serving
 
 COUNT_TAPS = "addEventListener('click', () => (window.taps = (window.taps ?? 0) + 1), true)"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -116,3 +118,33 @@ def test_setup_shows_the_key_on_request_and_the_screen_in_that_browser_stays_pub
         site.http.post("/api/access/gm/renew")
         expect(page.locator("#no-key")).to_contain_text("renewed")
         expect(page.get_by_role("button", name="Roll in secret")).to_have_count(0)
+
+
+def test_a_request_survives_a_restart_and_its_label_reaches_the_overlay_the_export_and_mqtt(tmp_path, broker, visit):
+    label = f"={MARKUP}"
+    with serving(tmp_path / "data", broker.url) as site:
+        site.send("add-player", player="Bob")
+        asked = {"game": "dice", "check": "roll", "params": {"notation": "2d20kh+7"}, "players": ["Bob"]}
+        site.send("request", request="tool-7", label=label, **asked)
+
+    with (
+        Subscriber(broker.port) as heard,
+        serving(tmp_path / "data", broker.url) as site,
+        visit(site.url, SCREEN) as stream,
+    ):
+        assert site.http.get("/api/state").json()["prompt"] == f"Bob: {label}. Throw two d20"
+        cards = stream.open("/overlay?seconds=0").locator(".card")
+        site.send("answer", player="Bob", answer=[3, 11])
+        expect(cards).to_contain_text([label])
+        [row] = csv.DictReader(site.http.get("/api/export.csv").text.splitlines())
+        assert (row["label"], row["request"]) == (f"'{label}", "tool-7")
+        [roll] = wait_until(heard.rolls)
+        assert (roll["label"], roll["request"], roll["outcome"]) == (label, "tool-7", {"total": 18})
+
+        key = {"Authorization": f"Bearer {site.http.get('/api/access/gm').json()['gm_token']}"}
+        secret = {"type": "answer", "answer": [{"kind": "d20", "value": 17}], "secret": True}
+        site.http.post("/api/commands", json=secret, headers=key)
+        expect(cards.nth(1)).to_contain_text("Secret roll")
+        assert "17" not in cards.nth(1).inner_html()
+        site.http.post("/api/commands", json={"type": "reveal", "roll": 2}, headers=key)
+        expect(cards.nth(1)).to_contain_text("17")

@@ -1,7 +1,8 @@
 """The bowl's part of a profile: `bowl.npz` for the empty bowl, and one file for each taught sphere in `spheres/`."""
 
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -9,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from calibration.errors import ProfileError
+from calibration.errors import DamagedFileError, ProfileError
 from calibration.profile import load_profile
 from calibration.storage import ArrayFile
+from vision.dice.reader import DiceReader
 from vision.pixels import Image, Point
-from vision.spheres.finding import is_painted
 from vision.spheres.globe import ATLAS_SHAPE, Globe
+from vision.spheres.networks import SphereNetworks
 from vision.spheres.owners import rgb_of
 from vision.spheres.rim import empty_bowl
 from vision.spheres.scene_checks import SMALLEST_FRAME_PX, survey
@@ -23,6 +25,9 @@ from vision.spheres.values import NEUTRAL, BowlHints, EmptyBowl, TaughtSphere, T
 BOWL_FILE_NAME = "bowl.npz"
 SPHERES_FOLDER_NAME = "spheres"
 MAX_TAUGHT = 64
+EVERY_SPHERE = "all"  # no sphere is called this, since each name ends in a number
+
+log = logging.getLogger(__name__)
 
 
 class BowlError(ProfileError):
@@ -58,10 +63,7 @@ def calibrate_bowl(profile_dir: Path, empty_image: Image, outline_px: Sequence[P
     if np.percentile(empty_image[::8, ::8], 90) < 25:
         raise BowlError("the picture is too dark to show a bowl; turn on the light and try again")
     empty = empty_bowl(empty_image, tuple(outline_px))
-    balls = survey(empty_image, BowlHints(outline_px=empty.outline_px)).fit.balls
-    if any(is_painted(empty_image, ball) for ball in balls) or (
-        empty.outline_px and _holds_something(empty_image, empty)
-    ):
+    if _holds_something(empty_image, empty):
         raise BowlError("the bowl is not empty; take everything out of it and calibrate again")
     fields = {"picture": empty.picture, "frame_size_px": empty.frame_size, "outline_px": empty.outline_px}
     _BOWL_FILE.write(profile_dir / BOWL_FILE_NAME, fields)
@@ -69,19 +71,22 @@ def calibrate_bowl(profile_dir: Path, empty_image: Image, outline_px: Sequence[P
 
 
 def _holds_something(image: Image, empty: EmptyBowl) -> bool:
-    """Whether anything with sharp edges lies on the bowl's floor, judged against a plain one."""
-    outline = np.array(empty.outline_px)
-    floor = tuple(map(tuple, outline.mean(axis=0) + 0.4 * (outline - outline.mean(axis=0))))
-    plain = np.broadcast_to(np.median(empty.picture, axis=(0, 1)).astype(np.uint8), empty.picture.shape).copy()
-    seen = survey(image, BowlHints(replace(empty, picture=plain), floor))
-    return any(problem.trouble is Trouble.FOREIGN for problem in seen.problems)
+    """Whether spheres or dice lie in the bowl. Anything else may be its pattern."""
+    seen = survey(SphereNetworks(), image, BowlHints(outline_px=empty.outline_px))
+    if any(paints.sphere_odds > 0 for paints in seen.paints):
+        return True
+    for left, top, width, height in (p.box for p in seen.problems if p.trouble is Trouble.FOREIGN and p.box):
+        around = image[max(0, top - height) : top + 2 * height, max(0, left - width) : left + 2 * width]
+        if any(die.sure for die in DiceReader().read(around).dice):
+            return True
+    return False
 
 
-def bowl_hints(profile_dir: Path | None) -> BowlHints:
-    """What the profile knows of the bowl and the spheres; nothing, for a folder that holds neither."""
+def bowl_hints(profile_dir: Path | None, warn: Callable[[str], object] = log.warning) -> BowlHints:
+    """What the profile knows of the bowl and the spheres. A damaged sphere is left out, and `warn` is told."""
     if profile_dir is None:
         return BowlHints()
-    empty, taught = _BOWL_FILE.read(profile_dir / BOWL_FILE_NAME), tuple(_taught(profile_dir).values())
+    empty, taught = _BOWL_FILE.read(profile_dir / BOWL_FILE_NAME), tuple(_taught(profile_dir, warn).values())
     if empty is None:
         return BowlHints(taught=taught)
     rig = load_profile(profile_dir).sized(empty.frame_size)
@@ -89,9 +94,19 @@ def bowl_hints(profile_dir: Path | None) -> BowlHints:
     return BowlHints(empty, focal_px=focal_px, taught=taught)
 
 
-def _taught(profile_dir: Path) -> dict[Path, TaughtSphere]:
-    paths = sorted((profile_dir / SPHERES_FOLDER_NAME).glob("[!.]*.npz"))
-    return {path: sphere for path in paths if (sphere := _SPHERE_FILE.read(path))}
+def _sphere_files(profile_dir: Path) -> list[Path]:
+    return sorted((profile_dir / SPHERES_FOLDER_NAME).glob("[!.]*.npz"))
+
+
+def _taught(profile_dir: Path, warn: Callable[[str], object] = log.debug) -> dict[Path, TaughtSphere]:
+    taught = {}
+    for path in _sphere_files(profile_dir):
+        try:
+            if sphere := _SPHERE_FILE.read(path):
+                taught[path] = sphere
+        except DamagedFileError as error:
+            warn(f"One taught sphere is left out: {error}.")
+    return taught
 
 
 def save_sphere(profile_dir: Path, sphere: TaughtSphere) -> TaughtSphere:
@@ -109,6 +124,11 @@ def save_sphere(profile_dir: Path, sphere: TaughtSphere) -> TaughtSphere:
 
 
 def forget_sphere(profile_dir: Path, name: str) -> None:
+    """`EVERY_SPHERE` forgets them all, damaged ones too."""
+    if name == EVERY_SPHERE:
+        for path in _sphere_files(profile_dir):
+            path.unlink()
+        return
     taught = _taught(profile_dir)
     for path, sphere in taught.items():
         if sphere.name == name:

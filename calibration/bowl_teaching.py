@@ -1,5 +1,6 @@
 """Teaching one sphere: roll it alone about a dozen times, and its whole paint is stitched into a map."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -7,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from calibration.bowl import BowlError, bowl_hints, save_sphere
-from vision.pixels import Image, Rgb
+from calibration.bowl_warnings import teaching_warnings
+from vision.pixels import Image
 from vision.spheres.globe import ATLAS_SHAPE, Globe
-from vision.spheres.lessons import Lesson, Still, learn, usual_radius_px
+from vision.spheres.lessons import Still, StitchedSphere, learn
 from vision.spheres.marks import globe_picture
-from vision.spheres.owners import SAME_COLOUR, colour_distance, rgb_of
+from vision.spheres.networks import SphereNetworks
+from vision.spheres.orienting import Sight
 from vision.spheres.scene_checks import survey
-from vision.spheres.values import METHODS, NEUTRAL, Chances, TaughtSphere
+from vision.spheres.values import METHODS, Chances, TaughtSphere
 
 MAX_OWNER_LENGTH = 40
 MAX_ROLLS = 40
 ENOUGH_ROLLS = 10
 ENOUGH_COVERAGE = 0.97
 LEAST_COVERAGE = 0.6
-TOO_CLOSE = 1.4 * SAME_COLOUR
-PAINT_RGBS: dict[str, Rgb] = {"red": (190, 35, 40), "black": (35, 35, 35)}
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,13 @@ class SphereTeaching:
         owner = " ".join(owner.split())
         if not 0 < len(owner) <= MAX_OWNER_LENGTH or not owner.isprintable():
             raise BowlError(f"name the sphere's owner, in 1 to {MAX_OWNER_LENGTH} printable characters")
-        self._folder, self._hints = profile_dir, replace(bowl_hints(profile_dir), count=1)
-        owner = next((s.owner for s in self._hints.taught if s.owner.casefold() == owner.casefold()), owner)
-        self._stills: list[Still] = []
-        self._lesson: Lesson | None = None
         self.notices: list[str] = []
+        self._folder, self._hints = profile_dir, replace(bowl_hints(profile_dir, self.notices.append), count=1)
+        owner = next((s.owner for s in self._hints.taught if s.owner.casefold() == owner.casefold()), owner)
+        self._networks = SphereNetworks()
+        self._stills: list[Still] = []
+        self._lesson: StitchedSphere | None = None
+        self._faults: Counter[str] = Counter()
         self.status = TeachingStatus(owner)
 
     def add(self, image: Image) -> TeachingStatus:
@@ -74,18 +77,23 @@ class SphereTeaching:
 
     def collect(self, image: Image) -> str | None:
         """Take one rest without stitching. Returns why it cannot be used, or None."""
+        if fault := self._take(image):
+            self._faults[fault] += 1
+        return fault
+
+    def _take(self, image: Image) -> str | None:
         if len(self._stills) >= MAX_ROLLS:
             return f"{MAX_ROLLS} rolls are the most that one sphere takes."
-        seen = survey(image, self._hints, usual_radius_px(self._stills) if self._stills else None)
+        seen = survey(self._networks, image, self._hints)
         self.notices += [p.message for p in seen.problems if not p.blocking and p.message not in self.notices]
         if blocking := next((problem.message for problem in seen.problems if problem.blocking), None):
             return blocking[0].lower() + blocking[1:]
-        balls = seen.fit.balls
+        balls = seen.cluster.balls
         if not balls:
-            return "no sphere is to be seen."
+            return "no sphere is to be seen. Roll it into the bowl, in the camera's view."
         if len(balls) > 1:
             return f"the bowl holds {len(balls)} spheres. Teach one at a time."
-        still = Still.cut_from(image, balls[0], seen.fit.crisp[0], seen.gain)
+        still = Still(balls[0], Sight(seen.paints[0]))
         if any(still.repeats(other) for other in self._stills):
             return "the sphere shows the same side as before. Pick it up and roll it again."
         self._stills.append(still)
@@ -95,12 +103,13 @@ class SphereTeaching:
         """The map so far."""
         if self._lesson is None:
             return globe_picture(Globe(np.zeros(ATLAS_SHAPE, np.float32)), (0, 0, 0))
-        return globe_picture(self._lesson.stitched.globe, rgb_of(self._lesson.colours[NEUTRAL]))
+        return globe_picture(self._lesson.stitched.globe, self._lesson.rgb)
 
     def finish(self) -> TaughtSphere:
-        """Stitch as well as can be, and add the sphere to the profile."""
+        """Stitch as well as can be, and add the sphere to the profile. Show `status.warnings` afterwards."""
         if not self._stills:
-            raise BowlError("no image shows one sphere alone in the bowl, so nothing was learned")
+            cause = max(self._faults, key=self._faults.__getitem__, default="roll it about a dozen times.")
+            raise BowlError(f"no image shows one sphere alone in the bowl, so nothing was learned; {cause}")
         lesson = self._stitch(thorough=True)
         globe, rolls = lesson.stitched.globe, len(self._stills)
         if not lesson.shows_base:
@@ -118,50 +127,19 @@ class SphereTeaching:
                 f"the rolls show only {globe.coverage:.0%} of the sphere, so nothing was learned; "
                 "roll it about a dozen times"
             )
-        rgb = rgb_of(lesson.colours[NEUTRAL])
         sphere = TaughtSphere(
-            "", self.status.owner, globe.packed(), lesson.colours, rgb, lesson.radius_px, globe.shares
+            "", self.status.owner, globe.packed(), lesson.colours, lesson.rgb, lesson.radius_px, globe.shares
         )
         return save_sphere(self._folder, sphere)
 
-    def _stitch(self, thorough: bool) -> Lesson:
+    def _stitch(self, thorough: bool) -> StitchedSphere:
         lesson = self._lesson = learn(self._stills, thorough)
         globe, placed = lesson.stitched.globe, len(lesson.stitched.rotations)
         covered = globe.coverage >= ENOUGH_COVERAGE or lesson.symmetric or len(self._stills) >= 2 * ENOUGH_ROLLS
         enough = placed >= ENOUGH_ROLLS and covered
         message = "That is enough." if enough else f"{globe.coverage:.0%} seen. Pick it up and roll it again."
-        warnings = (*self.notices, *self._warnings(lesson, thorough))
+        warnings = (*self.notices, *teaching_warnings(lesson, self.status.owner, self._hints.taught, thorough))
         self.status = TeachingStatus(
             self.status.owner, len(self._stills), placed, globe.coverage, enough, True, message, warnings, globe.shares
         )
         return lesson
-
-    def _warnings(self, lesson: Lesson, finished: bool) -> list[str]:
-        warnings, rolls, owner = [], len(self._stills), self.status.owner
-        coverage, base = lesson.stitched.globe.coverage, rgb_of(lesson.colours[NEUTRAL])
-        if lesson.symmetric and (finished or rolls >= 6):
-            warnings.append(
-                "The pattern is too symmetric to tell which way the sphere is turned. "
-                "Add a spot or two of paint, off centre, and teach it again."
-            )
-        elif finished and coverage < 0.9:
-            warnings.append(f"Only {coverage:.0%} of the sphere was seen. Teach it again with more rolls.")
-        if lesson.stitched.clashing > max(2, rolls / 5):
-            warnings.append(f"{lesson.stitched.clashing} rolls fit none of the others. Was it the same sphere?")
-        if not lesson.shows_base:
-            return warnings + ["No base colour has shown yet. Is it too close to red or black?"] * (rolls >= 4)
-        for paint, rgb in PAINT_RGBS.items():
-            if colour_distance(base, rgb) < 1.2 * TOO_CLOSE:
-                warnings.append(
-                    f"The base colour is close to {paint} paint, and may be mistaken for it. Choose another."
-                )
-        near = {s.owner for s in self._hints.taught if s.owner != owner and colour_distance(base, s.rgb) < TOO_CLOSE}
-        warnings += [
-            f"The base colour is close to {name}'s, so the two may be mixed up. Choose another."
-            for name in sorted(near)
-        ]
-        if any(s.radius_px and abs(lesson.radius_px / s.radius_px - 1) > 0.04 for s in self._hints.taught):
-            warnings.append("This sphere is not the size of those taught before. All in one bowl must be equal.")
-        if twin := next((s.name for s in self._hints.taught if finished and lesson.is_of(s)), None):
-            warnings.append(f"This looks like {twin}, which was taught before. If it is the same sphere, forget one.")
-        return warnings

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from calibration.bowl import bowl_hints, forget_sphere
+from calibration.bowl import EVERY_SPHERE, bowl_hints, forget_sphere
 from calibration.bowl_teaching import SphereTeaching
 from station.errors import StationError
 from station.settings import load_settings
@@ -21,7 +21,7 @@ def sphere(
     profile: Annotated[Path | None, typer.Option(metavar="DIR", help="Unset: the station's own.")] = None,
     owner: Annotated[str | None, typer.Option(metavar="NAME", help="The player whose sphere it is.")] = None,
     show: Annotated[bool, typer.Option("--list", help="List the taught spheres.")] = False,
-    forget: Annotated[str | None, typer.Option(metavar="NAME", help="Forget a sphere, named as listed.")] = None,
+    forget: Annotated[str | None, typer.Option(metavar="NAME", help="Forget a sphere as listed, or all.")] = None,
 ) -> None:
     """Add one sphere, from photos of it alone in the bowl."""
     folder = profile or load_settings(None).profile_folder
@@ -29,9 +29,9 @@ def sphere(
         raise StationError("--list and --forget take no images; teach the sphere in a command of its own")
     if forget:
         forget_sphere(folder, forget)
-        print(f"Forgot {forget}.")
+        print("Forgot every sphere." if forget == EVERY_SPHERE else f"Forgot {forget}.")
     elif show:
-        print("\n".join(map(_described, bowl_hints(folder).taught)) or "No sphere has been taught.")
+        print("\n".join(map(_described, bowl_hints(folder, _warn).taught)) or "No sphere has been taught.")
     elif owner is None or not images:
         raise StationError("give --owner NAME and about a dozen photos of one sphere alone in the bowl")
     else:
@@ -48,8 +48,12 @@ def _teach(teaching: SphereTeaching, images: list[Path]) -> None:
             print(f"Skipped: {error}", file=sys.stderr)
     taught, status = teaching.finish(), teaching.status
     for warning in status.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        _warn(warning)
     print(f"Taught {_described(taught)}; {status.coverage:.0%} of it seen in {status.placed} rolls.")
+
+
+def _warn(warning: str) -> None:
+    print(f"Warning: {warning}", file=sys.stderr)
 
 
 def _described(taught: TaughtSphere) -> str:

@@ -18,7 +18,7 @@ from vision.dice.reader import DiceReader
 from vision.network import SHIPPED_MODELS
 from vision.pixels import Image
 from vision.scenes.tray import DrawnDie, Tray
-from vision.spheres.guesser import PaintGuesser
+from vision.spheres.networks import SphereNetworks
 
 TIMED_READINGS = 5
 SLOW_MS = 1000
@@ -32,7 +32,7 @@ def check_models() -> Diagnosis:
     image = tray.draw(dice).image
     try:
         reader = DiceReader()
-        PaintGuesser(SHIPPED_MODELS)  # only loaded
+        SphereNetworks(SHIPPED_MODELS).load()
     except ValueError as error:
         return Diagnosis("models", "fault", describe(error))
     values = sorted(die.value for die in reader.read(image, tray.hints).dice)  # the first reading also warms up

@@ -117,7 +117,13 @@ class Readers:
     def _load_bowl_hints(self) -> BowlHints:
         from calibration.bowl import bowl_hints
 
-        return self._load("taught spheres", bowl_hints) or BowlHints()
+        if self._warn is None:
+            return self._load("taught spheres", bowl_hints) or BowlHints()
+        warnings: list[str] = []
+        hints = self._load("taught spheres", lambda folder: bowl_hints(folder, warnings.append))
+        if warnings:
+            self._warn("taught spheres", warnings[0])
+        return hints or BowlHints()
 
     def _load(self, name: str, load: Callable[[Path], Part]) -> Part | None:
         part, fault = None, None

@@ -4,6 +4,7 @@ import io
 import json
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -75,7 +76,7 @@ def test_a_full_profile_takes_no_more(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["bowl.npz", "spheres/sphere-ada-1.npz"])
-def test_a_newer_or_damaged_file_is_named_and_left_alone(tmp_path, name):
+def test_a_newer_file_is_named_and_left_alone(tmp_path, name):
     calibrate_bowl(tmp_path, BOWL.draw())
     saved(tmp_path)
     path, newer = tmp_path / name, io.BytesIO()
@@ -84,8 +85,33 @@ def test_a_newer_or_damaged_file_is_named_and_left_alone(tmp_path, name):
     fields = json.loads(arrays.pop("_json").tobytes())
     assert fields["version"] == 1
     np.savez(newer, _json=np.frombuffer(json.dumps(fields | {"version": 2}).encode(), np.uint8), **arrays)
-    for content, error in ((newer.getvalue(), NewerFileError), (newer.getvalue()[:300], DamagedFileError)):
-        path.write_bytes(content)
-        with pytest.raises(error, match=path.name):
-            bowl_hints(tmp_path)
-        assert path.read_bytes() == content
+    path.write_bytes(newer.getvalue())
+    with pytest.raises(NewerFileError, match=path.name):
+        bowl_hints(tmp_path)
+    assert path.read_bytes() == newer.getvalue()
+
+
+def test_a_damaged_bowl_is_named_and_left_alone(tmp_path):
+    calibrate_bowl(tmp_path, BOWL.draw())
+    path = tmp_path / "bowl.npz"
+    path.write_bytes(path.read_bytes()[:300])
+    with pytest.raises(DamagedFileError, match=path.name):
+        bowl_hints(tmp_path)
+    assert path.stat().st_size == 300
+
+
+def test_a_truncated_sphere_loses_only_itself(tmp_path):
+    for owner in ("Ada", "Ben"):
+        saved(tmp_path, owner)
+    path, warnings = tmp_path / "spheres/sphere-ada-1.npz", []
+    path.write_bytes(path.read_bytes()[:300])
+    assert [sphere.name for sphere in bowl_hints(tmp_path, warnings.append).taught] == ["Ben-1"]
+    assert len(warnings) == 1 and path.name in warnings[0]
+    assert saved(tmp_path, "Ada").name == "Ada-1" and path.stat().st_size == 300
+    forget_sphere(tmp_path, "all")
+    assert not files_in(tmp_path)
+
+
+def test_a_patterned_bowl_is_not_taken_for_a_full_one(tmp_path):
+    picture = cv2.rectangle(BOWL.draw(), (325, 325), (395, 395), (150, 70, 30), -1)
+    assert calibrate_bowl(tmp_path, cv2.circle(picture, (360, 360), 22, (40, 200, 230), -1)).outline_px

@@ -10,7 +10,7 @@ import numpy as np
 
 from vision.pixels import Array, Image, Point, Rgb
 from vision.scenes.bowl_paint import PaintedSphere, linear_bgr, random_rotation
-from vision.spheres.values import PAINTS, BowlReading, Contact, Sphere, certainly
+from vision.spheres.values import PAINTS, BowlReading, SeenContact, Sphere, certainly
 
 BOWL_COLOURS: tuple[Rgb, ...] = ((226, 215, 185), (205, 208, 212), (165, 172, 185), (190, 205, 190))
 TOUCH_MM = 0.02
@@ -58,7 +58,7 @@ class DrawnBowl:
         """Let spheres come to rest. Each touches another, and every gap is at least 0.3 mm."""
         random = np.random.default_rng([self.seed, seed])
         while True:
-            spots, links = _cluster([sphere.diameter_mm / 2 for sphere in spheres], random)
+            spots, links = cluster_spots([sphere.diameter_mm / 2 for sphere in spheres], random)
             spots += random.normal(0, 1.5, 2) - spots.mean(axis=0) if len(spots) else 0
             for _ in range(40):  # the slope lifts the outer spheres: restore each link's length in space
                 for a, b, length_mm in links:
@@ -94,7 +94,7 @@ class DrawnBowl:
                 a_paint = certainly(PAINTS[int(lying[a].sphere.paints_at(towards @ lying[a].rotation))])
                 b_paint = certainly(PAINTS[int(lying[b].sphere.paints_at(-towards @ lying[b].rotation))])
                 point = self._seen_at((places[a] + places[b]) / 2)
-                pairs.append(Contact(a, b, a_paint, b_paint, point, float(gap_mm < NEAR_MISS_MM[0] / 2)))
+                pairs.append(SeenContact(a, b, a_paint, b_paint, point, float(gap_mm < NEAR_MISS_MM[0] / 2)))
         return BowlReading(spheres, tuple(pairs))
 
     def draw(
@@ -230,7 +230,7 @@ def _encoded(light: Array) -> Image:
     return np.asarray(GAMMA[(np.clip(light, 0, 1) * 4095).astype(np.int32)])
 
 
-def _cluster(radii_mm: list[float], random: np.random.Generator) -> tuple[Array, list[tuple[int, int, float]]]:
+def cluster_spots(radii_mm: list[float], random: np.random.Generator) -> tuple[Array, list[tuple[int, int, float]]]:
     """Lay each sphere against two others, or against one and just short of another. Links are (a, b, length)."""
     spots, links = np.zeros((len(radii_mm), 2)), []
     for new in range(1, len(radii_mm)):

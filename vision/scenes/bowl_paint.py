@@ -79,7 +79,7 @@ def waves(points: Array, random: np.random.Generator, frequency: float) -> Array
     return np.asarray(np.sin(phases + random.uniform(0, 7, 5).astype(np.float32)) @ np.full(5, 0.6, np.float32))
 
 
-def _patch(points: Array, random: np.random.Generator) -> Array:
+def random_patch(points: Array, random: np.random.Generator) -> Array:
     local = points @ random_rotation(random)
     shape = random.choice(["cap", "polygon", "band"], p=[0.4, 0.45, 0.15])
     if shape == "cap":
@@ -105,7 +105,7 @@ def _textures(sphere: PaintedSphere) -> tuple[Array, Array]:
     shaky = points + 0.012 * np.dstack([waves(points, random, 5) for _ in range(3)])
     paints = np.zeros((ROWS, COLUMNS), np.uint8)
     for number in range(int(random.integers(3, 7)) if sphere.patches is None else sphere.patches):
-        paints[_patch(shaky, random)] = 1 + number % 2
+        paints[random_patch(shaky, random)] = 1 + number % 2
     colours = np.array([linear_bgr(sphere.base), linear_bgr(RED_PAINT), linear_bgr(BLACK_PAINT)])
     streaks = waves(points @ random_rotation(random) * np.array([1, 0.15, 0.15], np.float32), random, 18)
     thin = np.clip(0.025 + 0.015 * streaks, 0, 1)[..., None]  # the base shows through the brush strokes

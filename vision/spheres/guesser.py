@@ -1,30 +1,36 @@
 """The paint at a hidden contact of an untaught sphere, guessed by a network from the edges that run towards it."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 
 from vision.network import Network, softmax
 from vision.pixels import Array, Image
-from vision.spheres.gaps import AT_CONTACT, as_input, gap_offsets
+from vision.spheres.gaps import ASIDE_DEG, GUESSED_DEG, as_input, gap_offsets
 from vision.spheres.geometry import Ball
-from vision.spheres.paints import Paints, level_of
+from vision.spheres.paints import Paints
+from vision.spheres.surface import cells_of
 from vision.spheres.values import NEUTRAL
 
-CAUTION = 1.08  # other bowls and other painters are less like its lessons than it supposes
-_USUAL_LEVEL = 0.86  # of the pictures that it learned from
+CAUTION = 1.4  # other bowls and other painters are less like its lessons than it supposes
+IN_VIEW_DEG = (4, 16)  # from this far in front of the outline, the labeller's word begins to count; and counts alone
+_USUAL_BRIGHTNESS = 190  # of the pictures that it learned from
 
 
-class PaintGuesser:
-    def __init__(self, models: Path) -> None:
-        self._network = Network(models / "guesser.onnx", ("scores",))
-
-    def guess(self, image: Image, gain: Array, ball: Ball, contact: Array, own: Paints, other: Paints) -> Array:
-        """The chance of each paint. `gain` brings each linear channel to the light of the calibration."""
-        exposure = _USUAL_LEVEL / level_of(own.colours)
-        gap = ball.sample(image, *gap_offsets(math.atan2(contact[1], contact[0]))) * (gain * exposure) ** (1 / 2.2)
-        bases = 255 * (exposure * np.array([own.colours[NEUTRAL], other.colours[NEUTRAL]])) ** (1 / 2.2)
-        gap, bases = np.minimum(gap, 255).astype(np.float32), np.minimum(bases, 255)
-        scores = [self._network(as_input(view, bases))[0].reshape(3, -1) for view in (gap, gap[:, ::-1])]
-        return softmax(np.mean(scores, axis=0)[:, AT_CONTACT] / CAUTION)
+def guess_paint(
+    network: Network, image: Image, gain: Array, ball: Ball, contact: Array, own: Paints, other: Paints
+) -> Array:
+    """The chance of each paint. `gain` brought the paints' colours from this picture's light to the calibrated one."""
+    surroundings = ball.sample(image, *np.mgrid[-2:2:24j, -2:2:24j])
+    exposure = float(np.clip(_USUAL_BRIGHTNESS / np.percentile(surroundings, 90).clip(1), 0.8, 2))
+    gap = exposure * ball.sample(image, *gap_offsets(math.atan2(contact[1], contact[0])))
+    bases = 255 * exposure * (np.array([own.colours[NEUTRAL], other.colours[NEUTRAL]]) / gain) ** (1 / 2.2)
+    gap, bases = np.minimum(gap, 255).astype(np.float32), np.minimum(bases, 255)
+    scores = np.mean([network(as_input(view, bases))[0] for view in (gap, gap[:, ::-1])], axis=0)
+    scores = scores.reshape(3, len(GUESSED_DEG), len(ASIDE_DEG))[..., len(ASIDE_DEG) // 2]
+    # Seen at a slant, a contact lies in front of one sphere's outline and behind the other's.
+    above_deg = math.degrees(math.asin(contact[2]) - ball.spread)
+    guessed = softmax(np.array([np.interp(above_deg, GUESSED_DEG, each) for each in scores]) / CAUTION)
+    column, row = (int(np.clip(place.round(), 0, len(own.chances) - 1)) for place in cells_of(contact))
+    in_view = float(np.interp(above_deg, IN_VIEW_DEG, (0, 1)))
+    return np.asarray(guessed + in_view * (own.chances[row, column] - guessed))

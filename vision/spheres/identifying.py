@@ -1,5 +1,6 @@
 """Which taught sphere each one is, how it is turned, and so what paint lies at its contacts."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,9 +16,9 @@ TRIES = 16
 MORE_TRIES = 60  # before a sphere is taken for one that was never taught
 ROUGHLY_BEHIND = 14.0  # a map whose rough score trails the best by this much is not tried
 CAUTION = 2.5  # neighbouring edges err together, so scores overstate their case by about this much
-STRANGER_FIT = 0.42  # an untaught sphere fits some pose of some map about this well, against a perfect fit
+STRANGER_FIT = 0.36  # an untaught sphere fits some pose of some map about this well, against a perfect fit
 STRANGER_ODDS = -4.0
-CONTACT_ERROR_DEG = 1.5  # of the map and the contact's place together
+MAP_ERROR_DEG = 0.7
 SURPRISE = 0.002
 
 
@@ -34,12 +35,14 @@ class Identity:
         best = max(self.poses, key=lambda sphere: self.poses[sphere][0], default=None)
         return best if best and self.stranger < 0.5 else None
 
-    def paint_at(self, contact: Array, chart_of: Callable[[TaughtSphere], Chart], guess: Callable[[], Array]) -> Array:
+    def paint_at(
+        self, contact: Array, error_deg: float, chart_of: Callable[[TaughtSphere], Chart], guess: Callable[[], Array]
+    ) -> Array:
         """The chance of each paint: from the maps, and as far as they do not tell, from `guess`."""
         total, unmapped = np.zeros(3), self.stranger
         for sphere, (chance, poses) in self.poses.items():
             if chance > 1e-3:
-                mapped, seen = chart_of(sphere).paint_at(poses, contact, CONTACT_ERROR_DEG)
+                mapped, seen = chart_of(sphere).paint_at(poses, contact, math.hypot(MAP_ERROR_DEG, 0.7 * error_deg))
                 known = chance * _shares(_odds(poses)) * np.minimum(2 * seen, 1)
                 total, unmapped = total + known @ mapped, unmapped + chance - known.sum()
         total += unmapped * (guess() if unmapped > 0.005 else 1 / 3)

@@ -6,7 +6,7 @@ import numpy as np
 
 from vision.pixels import Array, Image, Rgb
 from vision.spheres.globe import Globe, look_up
-from vision.spheres.values import BowlReading, Contact
+from vision.spheres.values import BowlReading, SeenContact
 
 INK, PAPER, GOLD, ASKING = (20, 20, 20), (250, 250, 250), (60, 215, 255), (255, 220, 90)
 PAINT_BGR = {"neutral": (235, 235, 235), "red": (40, 35, 215), "black": (15, 15, 15)}
@@ -47,7 +47,7 @@ def globe_picture(globe: Globe, base: Rgb, height_px: int = 240) -> Image:
     return picture
 
 
-def _mark_contact(picture: Image, reading: BowlReading, contact: Contact) -> None:
+def _mark_contact(picture: Image, reading: BowlReading, contact: SeenContact) -> None:
     point, radius = np.array(contact.point), reading.spheres[contact.a].radius
     for index, paint, chances in (
         (contact.a, contact.a_colour, contact.a_chances),

@@ -2,28 +2,26 @@
 
 import time
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import lru_cache
 
 import numpy as np
 
-from vision.network import SHIPPED_MODELS
 from vision.pixels import Array, Image
-from vision.spheres.geometry import Ball, contact_direction
+from vision.spheres.geometry import Ball
 from vision.spheres.globe import Globe
-from vision.spheres.guesser import PaintGuesser
+from vision.spheres.guesser import guess_paint
 from vision.spheres.identifying import Identity, identify
+from vision.spheres.networks import SphereNetworks
 from vision.spheres.orienting import Chart
 from vision.spheres.owners import UNKNOWN, Ownership, find_owners, rgb_of
-from vision.spheres.paints import read_paints
 from vision.spheres.scene_checks import survey
-from vision.spheres.surface import surface_of
 from vision.spheres.values import (
     MAX_SPHERES,
     BowlHints,
     BowlReading,
     Chances,
-    Contact,
     Problem,
+    SeenContact,
     Sphere,
     TaughtSphere,
     Trouble,
@@ -37,49 +35,51 @@ class BowlReader:
     """Keeps the taught spheres' maps ready between reads. Use it from one thread at a time."""
 
     def __init__(self) -> None:
-        self._charts: dict[TaughtSphere, Chart] = {}
-
-    @cached_property
-    def _guesser(self) -> PaintGuesser:
-        return PaintGuesser(SHIPPED_MODELS)
+        self._networks = SphereNetworks()
+        self._chart_of = lru_cache(MOST_CHARTS)(_chart)
 
     def read(self, image: Image, hints: BowlHints = NO_HINTS) -> BowlReading:
+        """Whatever its problems, the reading holds the best guess of the spheres and their contacts."""
         started = time.perf_counter()
         return replace(self._read(image, hints), ms=1000 * (time.perf_counter() - started))
 
     def _read(self, image: Image, hints: BowlHints) -> BowlReading:
-        seen = survey(image, hints)
-        balls, problems = seen.fit.balls, list(seen.problems)
+        seen = survey(self._networks, image, hints)
+        balls, paints, problems = seen.cluster.balls, seen.paints, list(seen.problems)
         if not any(problem.blocking for problem in problems):
             problems += _miscount(len(balls), hints.count)
         if not balls:
             return BowlReading(problems=tuple(problems))
-        surfaces = [surface_of(image, ball, [b for b in balls if b is not ball], seen.gain) for ball in balls]
-        ownerships = find_owners(surfaces, hints.taught)
-        paints = [read_paints(surface, own.colours) for surface, own in zip(surfaces, ownerships, strict=True)]
+        ownerships = find_owners(paints, hints.taught)
         identities = identify(paints, ownerships, self._chart_of)
 
-        def paint_towards(own: int, other: int) -> Chances:
-            contact = contact_direction(balls[own], balls[other], balls)
-            guess = partial(self._guesser.guess, image, seen.gain, balls[own], contact, paints[own], paints[other])
-            neutral, red, black = identities[own].paint_at(contact, self._chart_of, guess).tolist()
+        def paint_at(own: int, other: int, point: Array, error_deg: float) -> Chances:
+            def guess() -> Array:
+                network = self._networks.guesser
+                return guess_paint(network, image, seen.gain, balls[own], point, paints[own], paints[other])
+
+            neutral, red, black = identities[own].paint_at(point, error_deg, self._chart_of, guess).tolist()
             return neutral, red, black
 
         pairs = tuple(
-            Contact(a, b, paint_towards(a, b), paint_towards(b, a), _midway(balls[a], balls[b]), touching)
-            for (a, b), touching in seen.fit.touching.items()
-            if touching > 0.002
+            SeenContact(
+                a,
+                b,
+                paint_at(a, b, gap.points[0], gap.error_deg),
+                paint_at(b, a, gap.points[1], gap.error_deg),
+                _midway(balls[a], balls[b]),
+                gap.touching,
+            )
+            for (a, b), gap in seen.cluster.gaps.items()
+            if gap.touching > 0.002
         )
         spheres = tuple(map(_sphere, balls, identities, ownerships))
         reading = BowlReading(spheres, pairs, tuple(problems))
         return replace(reading, problems=(*problems, *_oddities(reading, identities, hints)))
 
-    def _chart_of(self, sphere: TaughtSphere) -> Chart:
-        ready = self._charts.pop(sphere, None)
-        self._charts[sphere] = ready or Chart(Globe.unpacked(sphere.paint))
-        if len(self._charts) > MOST_CHARTS:
-            del self._charts[next(iter(self._charts))]
-        return self._charts[sphere]
+
+def _chart(sphere: TaughtSphere) -> Chart:
+    return Chart(Globe.unpacked(sphere.paint))
 
 
 def _midway(a: Ball, b: Ball) -> tuple[float, float]:

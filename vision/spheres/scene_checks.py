@@ -1,22 +1,28 @@
-"""Looks over the bowl before any paint is read: finds the spheres, and says what else is wrong."""
+"""Looks over the bowl: finds the spheres, places them and labels their paint, and says what else is wrong."""
 
+import math
 import statistics
 from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
-from vision.pixels import Array, Box, Image, Point
-from vision.spheres.finding import Found, Scene, find_spheres, look_at
-from vision.spheres.geometry import Ball
-from vision.spheres.outlines import Fit, sharpness
-from vision.spheres.surface import TO_LINEAR
-from vision.spheres.values import BowlHints, EmptyBowl, Problem, Trouble
+from vision.pixels import Array, Box, Image
+from vision.spheres.backdrop import Backdrop, radius_of
+from vision.spheres.cluster import USUAL_HEIGHT, Cluster, fit_cluster
+from vision.spheres.finding import Sighting, look_for
+from vision.spheres.geometry import Ball, Lens, box_around
+from vision.spheres.networks import SphereNetworks
+from vision.spheres.outlines import EQUAL_WITHIN, VAGUE, clearest, of_size, sharpness, trace
+from vision.spheres.paints import Paints, read_paints
+from vision.spheres.sorting import Expectation, sort_out
+from vision.spheres.values import MAX_SPHERES, BowlHints, Problem, Trouble
 
 SMALLEST_FRAME_PX = 64
 SMALLEST_RADIUS_PX = 22
-LEAST_SHARPNESS = 0.1
-STRONG_EDGE = 6.0  # grey levels a pixel of the reduced picture
+SHARPEST_RADIUS_PX = 70  # the networks learned from no finer pictures than this
+LEAST_SHARPNESS = 0.11
+NUDGE = 0.09  # of the bowl's radius: a shift that is not worth a word
 
 MOVED = Problem(Trouble.MOVED, "The bowl has moved since it was calibrated. Put it back, or calibrate the bowl again.")
 LIGHT = Problem(
@@ -28,154 +34,116 @@ LIGHT = Problem(
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    fit: Fit = field(default_factory=lambda: Fit([], {}, []))
+    cluster: Cluster = field(default_factory=lambda: Cluster([], {}, []))
+    paints: list[Paints] = field(default_factory=list)
     gain: Array = field(default_factory=lambda: np.ones(3))  # brings each linear channel to the calibrated light
     problems: tuple[Problem, ...] = ()
 
 
-def survey(image: Image, hints: BowlHints, radius_px: float | None = None) -> Survey:
-    """`radius_px` is the spheres' likely size; by default, that of the taught ones."""
+def survey(networks: SphereNetworks, image: Image, hints: BowlHints) -> Survey:
     height, width = image.shape[:2]
     if min(height, width) < SMALLEST_FRAME_PX:
         return Survey()
-    empty, scale = hints.empty, 1.0
-    if empty is not None:
-        scale = width / empty.frame_size[0]
-        if abs(scale * empty.frame_size[1] / height - 1) > 0.01:  # another camera's picture: nothing carries over
-            return survey(image, BowlHints())
-    outline = tuple((x * scale, y * scale) for x, y in hints.outline_px or (empty.outline_px if empty else ()))
-    notices: tuple[Problem, ...] = ()
-    if empty is not None and _has_moved(image, empty, outline):
-        notices, empty, outline = (MOVED,), None, ()
-    scene, focal_px = look_at(image, outline), hints.focal_px and hints.focal_px * scale
-    before = None if empty is None else _as_scene(empty, scene, width)
-    if radius_px is None and hints.taught:
-        radius_px = statistics.median_low(sphere.radius_px for sphere in hints.taught) * scale
-    if radius_px:  # a quick look at one size will do, unless anything at all is amiss
-        found = find_spheres(image, scene, focal_px, radius_px)
-        balls, quick = found.fit.balls, _judged(image, scene, before, found, bool(outline))
-        counted = balls and hints.count in (None, len(balls))
-        if counted and not found.faint and not quick.problems and abs(balls[0].radius_px / radius_px - 1) < 0.04:
-            return replace(quick, problems=notices)
-    thorough = _judged(image, scene, before, find_spheres(image, scene, focal_px), bool(outline))
-    return replace(thorough, problems=(*notices, *thorough.problems))
+    scale = width / hints.empty.frame_size[0] if hints.empty else 1.0
+    if hints.empty and abs(scale * hints.empty.frame_size[1] / height - 1) > 0.01:
+        return survey(networks, image, BowlHints(count=hints.count))  # another camera's picture: nothing carries over
+    expected, problems = _expectation(image, hints, scale)
+    focal_px = hints.focal_px and hints.focal_px * scale
 
+    def second_opinion(sighting: Sighting) -> float:
+        outline = clearest(networks.outliner, image, _rough_balls(image, [sighting], focal_px)[0])
+        by_paint = read_paints(networks.labeller, image, outline.ball, np.ones(3)).sphere_odds
+        return min(by_paint, 3) + float(np.clip(6 * math.log(VAGUE / outline.vagueness), -5, 1))
 
-def _judged(image: Image, scene: Scene, before: Image | None, found: Found, outlined: bool) -> Survey:
-    balls, gain, problems = found.fit.balls, np.ones(3), []
-    if before is not None:
-        gain = _gain(scene, before, balls)
-        if gain.max() / gain.min() > 2 or not 1 / 3 < np.median(gain) < 8:
-            problems.append(LIGHT)
-    if found.odd:
-        message = "The spheres are not all one size. Use equal ones, since they must meet at their widest."
-        problems.append(Problem(Trouble.UNEQUAL, message, _box_of(found.odd[0])))
-    elif box := _foreign_thing(scene, before, balls, whole_bowl=outlined and before is not None):
+    spheres, stray = sort_out(*look_for(networks.finder, image, _search_box(image, expected)), expected, second_opinion)
+    if stray:
         message = "Something that is not a sphere, such as a die, lies in the bowl. Take it out."
-        problems.append(Problem(Trouble.FOREIGN, message, box))
-    if balls and balls[0].radius_px < SMALLEST_RADIUS_PX:
+        problems.append(Problem(Trouble.FOREIGN, message, box_around(stray.centre, 1.2 * stray.radius_px)))
+    if not spheres:
+        return Survey(problems=tuple(problems))
+    balls = _rough_balls(image, spheres[: MAX_SPHERES + 1], focal_px)
+    picture, gain = _softened(image, balls), np.ones(3)
+    cluster = _placed(networks, picture, balls, known_lens=bool(focal_px))
+    balls = cluster.balls
+    if expected.backdrop:
+        gain = expected.backdrop.gain(np.array([ball.centre for ball in balls]), balls[0].seen_radius_px)
+    paints = [
+        read_paints(networks.labeller, picture, ball, gain, cluster.contacts_of(at)) for at, ball in enumerate(balls)
+    ]
+    return Survey(cluster, paints, gain, (*problems, *_faults(image, cluster, gain)))
+
+
+def _expectation(image: Image, hints: BowlHints, scale: float) -> tuple[Expectation, list[Problem]]:
+    """`scale` is this frame's size against the calibrated one."""
+    sizes_px = [sphere.radius_px * scale for sphere in hints.taught if sphere.radius_px]
+    backdrop = Backdrop(hints.empty, image) if hints.empty else None
+    expected = Expectation(None, backdrop, statistics.median_low(sizes_px) if sizes_px else None, hints.count)
+    outline_px = scale * np.array(hints.outline_px or (hints.empty.outline_px if hints.empty else ()), np.float32)
+    if len(outline_px) < 3:
+        return expected, []
+    if backdrop is None:
+        return replace(expected, outline_px=outline_px), []
+    backdrop = backdrop.followed(outline_px)
+    if backdrop is None:
+        return replace(expected, backdrop=None), [MOVED]
+    expected = replace(expected, outline_px=outline_px + np.array(backdrop.shift_px, np.float32), backdrop=backdrop)
+    return expected, [MOVED] * (math.hypot(*backdrop.shift_px) > NUDGE * radius_of(outline_px))
+
+
+def _search_box(image: Image, expected: Expectation) -> Box:
+    height, width = image.shape[:2]
+    if expected.outline_px is None:
+        return 0, 0, width, height
+    corners = np.array([expected.outline_px.min(axis=0), expected.outline_px.max(axis=0)])
+    (left, top), (right, bottom) = np.clip(corners, 0, (width, height)).astype(int).tolist()
+    return left, top, max(right - left, 1), max(bottom - top, 1)
+
+
+def _rough_balls(image: Image, spheres: list[Sighting], focal_px: float | None) -> list[Ball]:
+    height, width = image.shape[:2]
+    usual_px = max(USUAL_HEIGHT * statistics.median(one.radius_px for one in spheres), 0.4 * max(height, width))
+    lens = Lens(((width - 1) / 2, (height - 1) / 2), focal_px or usual_px)
+    balls = [Ball(lens, one.centre, one.radius_px) for one in spheres]
+    return [replace(ball, radius_px=ball.radius_px**2 / ball.seen_radius_px) for ball in balls]
+
+
+def _softened(image: Image, balls: list[Ball]) -> Image:
+    """The networks sample large spheres sparsely, and would see their grain as detail."""
+    fineness = balls[0].radius_px / SHARPEST_RADIUS_PX
+    if fineness < 1.3:
+        return image
+    centres, reach_px = np.array([ball.centre for ball in balls]), 2 * max(ball.seen_radius_px for ball in balls)
+    left, top = np.maximum(centres.min(axis=0) - reach_px, 0).astype(int)
+    right, bottom = (centres.max(axis=0) + reach_px).astype(int)
+    image, part = image.copy(), np.s_[top:bottom, left:right]
+    image[part] = cv2.GaussianBlur(image[part], (0, 0), 0.45 * math.sqrt(fineness**2 - 1))
+    return image
+
+
+def _placed(networks: SphereNetworks, image: Image, rough: list[Ball], known_lens: bool) -> Cluster:
+    outlines = [clearest(networks.outliner, image, ball) for ball in rough]
+    usual_px = statistics.median_high(outline.ball.radius_px for outline in outlines)
+    for index, outline in enumerate(outlines):
+        if abs(outline.ball.radius_px / usual_px - 1) > EQUAL_WITHIN:
+            outlines[index] = of_size(networks.outliner, image, replace(rough[index], radius_px=usual_px)) or outline
+    # The outliner is at its best from where equal spheres that touch must lie.
+    closer = fit_cluster(outlines, known_lens=known_lens).balls
+    traced = [trace(networks.outliner, image, ball) for ball in closer]
+    outlines = [replace(new, ball=old.ball) for new, old in zip(traced, outlines, strict=True)]
+    return fit_cluster(outlines, known_lens=known_lens)
+
+
+def _faults(image: Image, cluster: Cluster, gain: Array) -> list[Problem]:
+    balls, problems = cluster.balls, []
+    if gain.max() / gain.min() > 2 or not 1 / 3 < np.median(gain) < 8:
+        problems.append(LIGHT)
+    if cluster.odd:
+        message = "The spheres are not all one size. Use equal ones, since they must meet at their widest."
+        odd = balls[cluster.odd[0]]
+        problems.append(Problem(Trouble.UNEQUAL, message, box_around(odd.centre, odd.seen_radius_px)))
+    if balls[0].radius_px < SMALLEST_RADIUS_PX:
         message = f"The spheres are only {2 * balls[0].radius_px:.0f} pixels wide. Bring the camera closer."
         problems.append(Problem(Trouble.BLURRED, message))
-    elif balls and all(sharpness(image, ball) < LEAST_SHARPNESS for ball in balls):
+    elif all(sharpness(image, ball) < LEAST_SHARPNESS for ball in balls):
         problems.append(Problem(Trouble.BLURRED, "The spheres are blurred. Let them stop, or check the focus."))
-    return Survey(found.fit, gain, tuple(problems))
-
-
-def _box_of(ball: Ball) -> Box:
-    reach = round(ball.seen_radius_px)
-    return round(ball.centre[0]) - reach, round(ball.centre[1]) - reach, 2 * reach, 2 * reach
-
-
-def _as_scene(empty: EmptyBowl, scene: Scene, frame_width: int) -> Image:
-    """The empty bowl's picture, laid over the scene's."""
-    scale = empty.picture.shape[1] / frame_width
-    x, y = (scene.to_frame(np.zeros(2)) + 0.5) * scale - 0.5
-    to_empty = np.array([[scale / scene.scale, 0, x], [0, scale / scene.scale, y]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(empty.picture, to_empty, scene.inside.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
-
-
-def _near(scene: Scene, balls: list[Ball], radii: float) -> Array:
-    mask = np.zeros_like(scene.inside)
-    turns = np.linspace(0, 2 * np.pi, 32)
-    for ball in balls:
-        outline = np.stack(ball.pixels(radii * np.cos(turns), radii * np.sin(turns)), axis=1)
-        cv2.fillConvexPoly(mask, np.round(scene.from_frame(outline)).astype(np.int32), 1)
-    return mask > 0
-
-
-def _gain(scene: Scene, before: Image, balls: list[Ball]) -> Array:
-    """Compare the bowl's floor, beyond the spheres' shadows, with how it was."""
-    floor = (scene.inside > 0) & ~_near(scene, balls, 2.0)
-    around = floor & _near(scene, balls, 4.0)
-    use = (around if around[::6, ::6].sum() > 50 else floor)[::6, ::6]
-    if not use.any():
-        return np.ones(3)
-    then, now = TO_LINEAR[before[::6, ::6][use]], TO_LINEAR[scene.picture[::6, ::6][use]]
-    return np.asarray(np.median((then + 0.003) / (now + 0.003), axis=0))
-
-
-def _slopes(picture: Image) -> Array:
-    grey = cv2.GaussianBlur(cv2.transform(picture.astype(np.float32), np.full((1, 3), 1 / 3)), (0, 0), 1.2)
-    return np.dstack([cv2.Sobel(grey, -1, 1, 0), cv2.Sobel(grey, -1, 0, 1)]) / 8
-
-
-def _has_moved(image: Image, empty: EmptyBowl, outline: tuple[Point, ...]) -> bool:
-    """Whether the rim's edges are no longer where they were. A bowl that fills the view may move unnoticed."""
-    size = 240, max(1, round(240 * image.shape[0] / image.shape[1]))
-    doubled = (cv2.resize(picture, (2 * size[0], 2 * size[1])) for picture in (empty.picture, image))
-    then, now = (_slopes(cv2.resize(picture, size, interpolation=cv2.INTER_AREA)) for picture in doubled)
-    rim = then[..., 0] ** 2 + then[..., 1] ** 2 > 9
-    if outline:
-        band = np.zeros(rim.shape, np.uint8)
-        cv2.polylines(band, [np.round(np.array(outline) * 240 / image.shape[1]).astype(np.int32)], True, 1, 9)
-        rim &= band > 0
-    if rim.sum() < 60:
-        return False
-    alike = np.sum(then[rim] * now[rim]) / (np.linalg.norm(then[rim]) * np.linalg.norm(now[rim]) + 1e-6)
-    return bool(alike < 0.5)
-
-
-def _foreign_thing(scene: Scene, before: Image | None, balls: list[Ball], whole_bowl: bool) -> Box | None:
-    """A clump of sharp edges that no sphere, shadow or mark on the bowl explains. Dice slide down to the spheres."""
-    radius = balls[0].seen_radius_px * scene.scale if balls else min(scene.inside.shape) / 14
-    columns, rows = scene.points.T
-    stray = (scene.steepness > STRONG_EDGE) & ~_near(scene, balls, 1.07 + 2 / radius)[rows, columns]
-    if balls:
-        stray[stray] = ~_are_shadows(scene, scene.points[stray], scene.slopes[stray], balls)
-    if before is not None and stray.sum() > 1.5 * radius:
-        marks = cv2.Canny(cv2.GaussianBlur(before, (5, 5), 0.9), 16, 24, L2gradient=True)
-        stray &= cv2.dilate(marks, np.ones((7, 7), np.uint8))[rows, columns] == 0
-    if stray.sum() <= 1.5 * radius:
-        return None
-    edges = np.zeros(scene.inside.shape, bool)
-    edges[rows[stray], columns[stray]] = True
-    reach = max(3, round(radius / 2.5))
-    _, clumps, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(edges.astype(np.uint8), np.ones((reach, reach))))
-    lengths = np.bincount(clumps[edges], minlength=len(boxes))
-    beside = np.bincount(clumps[edges & _near(scene, balls, 2.2)], minlength=len(boxes))
-    for length, near, (left, top, width, height, _) in zip(lengths, beside, boxes, strict=True):
-        placed = whole_bowl or near > 0.3 * length or (not balls and before is not None)
-        if placed and length > 1.5 * radius and min(width, height) > 0.8 * radius and length > 0.6 * (width + height):
-            if before is None and max(width, height) > 6 * radius:  # the rim of a bowl that was not calibrated
-                continue
-            x, y = scene.to_frame(np.array([left, top]))
-            return round(x), round(y), round(width / scene.scale), round(height / scene.scale)
-    return None
-
-
-def _are_shadows(scene: Scene, points: Array, slopes: Array, balls: list[Ball]) -> Array:
-    """At which points of an edge the floor grows lighter away from a sphere and keeps its hue."""
-    lighter = slopes / np.linalg.norm(slopes, axis=1, keepdims=True)
-    away = points[:, None] - scene.from_frame(np.array([ball.centre for ball in balls]))
-    distance = np.linalg.norm(away, axis=2)
-    outward = (np.einsum("pbk,pk->pb", away, lighter) > 0.3 * distance) & (
-        distance < 2.6 * balls[0].radius_px * scene.scale
-    )
-    limit = np.array(scene.inside.shape[::-1]) - 1
-    dark, light = (
-        scene.picture[tuple(np.clip(np.round(points + side * lighter), 0, limit).astype(int).T[::-1])] + 8.0
-        for side in (-3, 3)
-    )
-    ratio = dark / light
-    return np.asarray(outward.any(axis=1) & (np.ptp(ratio, axis=1) < 0.12) & (ratio.min(axis=1) > 0.35))
+    return problems

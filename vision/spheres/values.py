@@ -79,7 +79,7 @@ class Sphere:
 
 
 @dataclass(frozen=True)
-class Contact:
+class SeenContact:
     """Two spheres that touch or nearly do, and the paint of each at that point."""
 
     a: int
@@ -124,6 +124,9 @@ class Contact:
         }
 
 
+Contact = SeenContact  # its name in earlier releases
+
+
 @dataclass(frozen=True)
 class Question:
     """One doubt that could change the winner, settled by one tap on an option."""
@@ -157,12 +160,12 @@ class BowlReading:
     """Everything seen in the bowl in one frame."""
 
     spheres: tuple[Sphere, ...] = ()
-    pairs: tuple[Contact, ...] = ()  # contacts and near misses
+    pairs: tuple[SeenContact, ...] = ()  # contacts and near misses
     problems: tuple[Problem, ...] = ()
     ms: float = 0.0
 
     @property
-    def contacts(self) -> tuple[Contact, ...]:
+    def contacts(self) -> tuple[SeenContact, ...]:
         return tuple(pair for pair in self.pairs if pair.touching >= 0.5)
 
     @property
@@ -202,7 +205,7 @@ class BowlReading:
         if answer not in question.options:
             raise ValueError(f"answer {' or '.join(question.options)}, not {answer!r}")
 
-        def settled(pair: Contact) -> Contact:
+        def settled(pair: SeenContact) -> SeenContact:
             if {pair.a, pair.b} != {question.sphere, question.other}:
                 return pair
             if question.about == "touching":

@@ -10,9 +10,10 @@ from rich.progress import Progress, TaskID
 
 from vision.dice.finder import Finder
 from vision.network import SHIPPED_MODELS
-from vision.training.shards import DICE_A_SHARD, contact_shard, draw_shard, find_fonts, mine_shard
+from vision.training.shards import DICE_A_SHARD, bowl_shard, contact_shard, draw_shard, find_fonts, mine_shard
 
-SHARDS = {"dice": 24, "contacts": 18}
+SHARDS = {"dice": 24, "contacts": 18, "bowls": 15}
+BOWL_NETWORKS = ("sphere_finder", "outliner", "labeller")
 SHARDS_A_MINED_ONE = 8
 
 
@@ -39,7 +40,7 @@ def main(
     folder: Annotated[
         Path, typer.Option(help="For the drawn set, checkpoints and models. Run again to resume.")
     ] = Path("training-run"),
-    only: Annotated[str | None, typer.Option(help="One stage: draw, finder, aimer, reader or guesser.")] = None,
+    only: Annotated[str | None, typer.Option(help="One stage: draw, or a model's name, such as finder.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 1,
     shards: Annotated[
         int | None, typer.Option(min=1, help=f"In place of the usual numbers. {DICE_A_SHARD} dice take 380 MB.")
@@ -60,10 +61,13 @@ def main(
         raise SystemExit(f"there is no stage {only!r}: choose draw, {', '.join(COURSES)}")
     cv2.setNumThreads(1)  # the pictures are too small to share out
     with Progress() as progress:
-        if only != "guesser":
+        if only not in ("guesser", *BOWL_NETWORKS):
             _draw_dice(progress, folder / "shards", seed, shards or SHARDS["dice"], fonts)
         if only in (None, "draw", "guesser"):
             _draw_contacts(progress, folder / "shards", seed, shards or SHARDS["contacts"])
+        if only in (None, "draw", *BOWL_NETWORKS):
+            for number in progress.track(range(shards or SHARDS["bowls"]), description="Drawing bowls"):
+                bowl_shard(folder / "shards", seed, number)
         for name in (name for name in COURSES if only in (None, name)):
             total = steps or COURSES[name].steps
             report = partial(_show, progress, progress.add_task(name, total=total), name)

@@ -36,7 +36,7 @@ def spanning_block(inputs: int, outputs: int, kernel: tuple[int, int]) -> nn.Seq
     return nn.Sequential(_Spanning(inputs, outputs, kernel, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-def _doubled(cells: Tensor) -> Tensor:
+def doubled(cells: Tensor) -> Tensor:
     return functional.interpolate(cells, scale_factor=2.0, mode="nearest")
 
 
@@ -56,7 +56,7 @@ class Finder(nn.Module):
     def forward(self, pictures: Tensor) -> Tensor:
         fine = self.fine(pictures)
         coarse = self.shrink(fine)
-        cells: Tensor = self.head(self.merge(fine + _doubled(self.widen(coarse + self.coarse(coarse)))))
+        cells: Tensor = self.head(self.merge(fine + doubled(self.widen(coarse + self.coarse(coarse)))))
         return cells
 
 
@@ -84,7 +84,7 @@ class Aimer(nn.Module):
         middle = self.middle(fine)
         whole = self.whole(middle)
         mixed = self.mix(torch.cat([middle, self.unfold(whole).reshape(-1, 24, 6, 6)], dim=1))
-        return self.head(self.merge(fine + _doubled(self.widen(mixed)))), self.verdict(whole).flatten(1)
+        return self.head(self.merge(fine + doubled(self.widen(mixed)))), self.verdict(whole).flatten(1)
 
 
 def _wrapped(rows: Tensor, overlap: int = 1) -> Tensor:

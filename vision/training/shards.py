@@ -10,6 +10,7 @@ from vision.training.closeups import CLOSEUP, draw_closeup, draw_decoy
 from vision.training.contacts import draw_contacts
 from vision.training.mining import mine
 from vision.training.props import Props
+from vision.training.sphere_pictures import PORTRAITS_A_SHARD, draw_bowls
 from vision.training.spreads import SPREAD, draw_spread
 
 DICE_A_SHARD, CONTACTS_A_SHARD = 4000, 5000
@@ -53,6 +54,14 @@ def contact_shard(folder: Path, seed: int, number: int, contacts: int = CONTACTS
     """A shard for the paint guesser. It too is skipped if it is there."""
     if not (folder / f"contacts-{number:03}.npy").exists():
         _save(folder, f"{number:03}", contacts=draw_contacts(np.random.default_rng([seed, number, 3]), contacts))
+
+
+def bowl_shard(folder: Path, seed: int, number: int, portraits: int = PORTRAITS_A_SHARD) -> None:
+    """A shard for the sphere finder, the outliner and the labeller. It too is skipped if it is there."""
+    if not (folder / f"portraits-{number:03}.npy").exists():
+        rng = np.random.default_rng([seed, number, 4])
+        views, closeups = draw_bowls(rng, Props(rng, []), portraits)
+        _save(folder, f"{number:03}", views=views, portraits=closeups)
 
 
 def mine_shard(folder: Path, seed: int, number: int, fonts: list[Path], finder: Finder, decoys: int = 3000) -> None:

@@ -12,6 +12,7 @@ from torch.nn import functional
 from vision.dice.faces import NO_SHAPE
 from vision.pixels import Array
 from vision.spheres.gaps import AT_CONTACT
+from vision.training import sphere_batches, sphere_networks
 from vision.training.batches import Batch, aimer_batch, finder_batch, guesser_batch, reader_batch
 from vision.training.networks import Aimer, FaceReader, Finder, PaintGuesser
 
@@ -80,4 +81,28 @@ COURSES = {
     "aimer": Course(Aimer, "closeups", aimer_batch, _aimer_losses, ("cells", "verdict"), 17_000),
     "reader": Course(FaceReader, "closeups", reader_batch, _reader_losses, ("scores", "features"), 19_500),
     "guesser": Course(PaintGuesser, "contacts", guesser_batch, _guesser_losses, ("scores",), 14_500),
+    "sphere_finder": Course(
+        sphere_networks.SphereFinder,
+        "views",
+        sphere_batches.sphere_finder_batch,
+        sphere_networks.sphere_finder_losses,
+        ("cells",),
+        5_500,
+    ),
+    "outliner": Course(
+        sphere_networks.Outliner,
+        "portraits",
+        sphere_batches.outliner_batch,
+        sphere_networks.outliner_losses,
+        ("outline",),
+        5_000,
+    ),
+    "labeller": Course(
+        sphere_networks.Labeller,
+        "portraits",
+        sphere_batches.labeller_batch,
+        sphere_networks.labeller_losses,
+        ("scores", "facts"),
+        10_750,
+    ),
 }

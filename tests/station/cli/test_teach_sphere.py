@@ -4,8 +4,10 @@ from pathlib import Path
 import cv2
 import pytest
 
+from calibration.bowl import save_sphere
 from station.cli.main import main
 from tests.support.bowls import BOWL, alone, files_in, rolled
+from vision.scenes.bowl_demo import taught_as_drawn
 from vision.scenes.bowl_paint import PaintedSphere
 
 YELLOW = PaintedSphere("yellow", 1)
@@ -45,7 +47,17 @@ def test_a_sphere_is_taught_past_bad_photos_then_read_listed_and_forgotten(run):
 
 def test_it_fails_if_it_learned_nothing(run, tmp_path):
     _, err = run("teach", "sphere", "--owner", "Ada", *photos("empty", [BOWL.draw()]), status=1)
-    assert "nothing was learned" in err.splitlines()[-1] and not files_in(tmp_path / "rig")
+    assert "nothing was learned; no sphere is to be seen" in err.splitlines()[-1] and not files_in(tmp_path / "rig")
+
+
+def test_a_truncated_sphere_is_warned_of_and_can_be_forgotten_with_the_rest(run, tmp_path):
+    for sphere in (YELLOW, PaintedSphere("blue", 2)):
+        save_sphere(tmp_path / "rig", taught_as_drawn(sphere))
+    (tmp_path / "rig/spheres/sphere-blue-1.npz").write_bytes(b"PK")
+    out, err = run("teach", "sphere", "--list")
+    assert out.startswith("yellow-1") and err.startswith("Warning: ") and "sphere-blue-1.npz" in err
+    run("teach", "sphere", "--forget", "all")
+    assert not files_in(tmp_path / "rig")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from tests.support.bowls import BOWL, calibrated, knowing, matched, rolled, sphe
 from vision.scenes.bowl import DrawnBowl
 from vision.scenes.bowl_paint import PaintedSphere
 from vision.spheres.reader import BowlReader
+from vision.spheres.rim import empty_bowl
 from vision.spheres.values import BowlHints, Trouble
 
 FOUR = spheres_of("yellow", "blue")
@@ -107,6 +108,40 @@ def test_a_moved_bowl_is_said_and_still_read():
     image, truth = rolled(FOUR, 1, replace(BOWL, centre_px=(400, 345)))
     reading = read(image, calibrated())
     assert troubles(reading) == [Trouble.MOVED] and touching(reading, truth) == touching(truth, truth)
+
+
+@pytest.mark.parametrize("shift_mm", [(4, 0), (-2, 3)])
+def test_a_nudged_bowl_is_followed_without_a_word(shift_mm):
+    image, truth = rolled(FOUR, 1, replace(BOWL, centre_px=tuple(359.5 + BOWL.scale * np.array(shift_mm))))
+    reading = read(image, calibrated())
+    assert troubles(reading) == [] and touching(reading, truth) == touching(truth, truth)
+
+
+def glazed(image):
+    """With a ring light's image and a round, red and black motif on the bowl's floor, each as large as a sphere."""
+    image = cv2.circle(image.copy(), (230, 360), 48, (255, 255, 255), 14, cv2.LINE_AA)
+    cv2.circle(image, (480, 360), 52, (40, 35, 190), -1, cv2.LINE_AA)
+    return cv2.ellipse(image, (480, 360), (52, 52), 0, 20, 150, (25, 25, 25), -1, cv2.LINE_AA)
+
+
+def test_a_lamps_image_and_a_motif_are_neither_spheres_nor_in_the_way():
+    image, truth = rolled(FOUR[:1])
+    reading = read(glazed(image), BowlHints(empty_bowl(glazed(BOWL.draw())), count=1))
+    assert troubles(reading) == [] and len(reading.spheres) == len(matched(reading, truth)) == 1
+
+
+def test_spare_spheres_beside_the_bowl_are_not_counted():
+    image, truth = rolled(FOUR[:2], 1, BESIDE_THE_TRAY)
+    image[150:650, 100:600] = rolled(FOUR, 2, BESIDE_THE_TRAY)[0][150:650, 930:1430]
+    reading = read(image, calibrated(BESIDE_THE_TRAY))
+    assert troubles(reading) == [] and len(reading.spheres) == len(matched(reading, truth)) == 2
+
+
+def test_a_reading_that_cannot_be_played_still_holds_its_best_guess():
+    image, truth = rolled(FOUR[:3])
+    x, y = max(sphere.centre for sphere in truth.spheres)
+    for reading in (read(with_die(image, (x + 100, y)), calibrated()), read(image, replace(calibrated(), count=4))):
+        assert not reading.playable and touching(reading, truth) == touching(truth, truth)
 
 
 def test_spheres_that_do_not_touch_are_not_a_tie():

@@ -13,7 +13,10 @@ from vision.spheres.reader import BowlReader
 from vision.spheres.values import PAINTS
 
 TABLES = Path(__file__).parents[4] / "shared/bowl"
-pytestmark = pytest.mark.skipif(not TABLES.exists(), reason="the reference bowl tables are not beside the checkout")
+KITS = TABLES.with_name("bowl-kit")
+pytestmark = pytest.mark.skipif(
+    not (TABLES.exists() and KITS.exists()), reason="the reference bowl tables are not beside the checkout"
+)
 
 
 def rolls_of(table):
@@ -41,22 +44,27 @@ def compared(table, roll, reader, hints):
 
 
 def test_untaught_spheres_are_found_and_most_contacts_read(tmp_path):
-    sides = []
+    sides, reader = [], BowlReader()
     for table in sorted(TABLES.glob("table-*")):
         calibrate_bowl(tmp_path, load_image(table / "empty.jpg"))
         for roll in rolls_of(table)[::8]:
-            sides += compared(table, roll, BowlReader(), bowl_hints(tmp_path)).values()
+            sides += compared(table, roll, reader, bowl_hints(tmp_path)).values()
     assert sum(true == read for true, read in sides) >= 0.84 * len(sides) > 0
 
 
-def test_a_white_sphere_is_taught_in_a_white_bowl_and_looked_up(tmp_path):
-    table, name = TABLES / "table-3", "white-3"
+@pytest.mark.parametrize(
+    ("table", "name"),
+    [(TABLES / "table-3", "white-3"), (KITS / "table-7", "sky-1"), (KITS / "table-8", "green-3")],
+    ids=["white on white", "marker ink in a glazed bowl", "chipped paint beside the tray"],
+)
+def test_a_sphere_is_taught_and_looked_up(tmp_path, table, name):
     empty = load_image(table / "empty.jpg")
     calibrate_bowl(tmp_path, empty)
-    teaching = SphereTeaching(tmp_path, "white")
+    teaching = SphereTeaching(tmp_path, name.split("-")[0])
     for path in sorted((table / "enrol" / name).glob("*.jpg")):
-        frame = empty.copy()
-        frame[320:704, 320:704] = load_image(path)
+        frame, still = empty.copy(), load_image(path)
+        top, left = ((whole - part) // 2 for whole, part in zip(frame.shape[:2], still.shape[:2], strict=True))
+        frame[top : top + still.shape[0], left : left + still.shape[1]] = still
         assert teaching.collect(frame) is None
     shares = json.loads((table / "table.json").read_text())["spheres"][name]
     assert teaching.finish().shares == pytest.approx([shares[paint] for paint in PAINTS], abs=0.03)
@@ -64,4 +72,4 @@ def test_a_white_sphere_is_taught_in_a_white_bowl_and_looked_up(tmp_path):
     for roll in [roll for roll in rolls_of(table) if any(sphere["id"] == name for sphere in roll["spheres"])][:8]:
         paints = compared(table, roll, reader, hints)
         sides += [paints[own, other] for own, other in paints if roll["spheres"][own]["id"] == name]
-    assert sum(true == read for true, read in sides) >= 0.75 * len(sides) > 0
+    assert sum(true == read for true, read in sides) >= 0.88 * len(sides) > 0

@@ -1,0 +1,41 @@
+"""What a person should be told of a sphere that is being taught. The command line and the screen show the same."""
+
+from collections.abc import Sequence
+
+from vision.pixels import Rgb
+from vision.spheres.lessons import StitchedSphere
+from vision.spheres.outlines import EQUAL_WITHIN
+from vision.spheres.owners import SAME_COLOUR, colour_distance
+from vision.spheres.values import TaughtSphere
+
+TOO_CLOSE = 1.4 * SAME_COLOUR
+WELL_COVERED = 0.9
+PAINT_RGBS: dict[str, Rgb] = {"red": (190, 35, 40), "black": (35, 35, 35)}
+
+
+def teaching_warnings(sphere: StitchedSphere, owner: str, taught: Sequence[TaughtSphere], finished: bool) -> list[str]:
+    """Each is a sentence or two, with the remedy. Some can only be judged when all the rolls are in."""
+    warnings, rolls, coverage = [], len(sphere.sights), sphere.stitched.globe.coverage
+    if sphere.symmetric:
+        warnings.append(
+            "The pattern is too symmetric to tell which way the sphere is turned. "
+            "Add a spot or two of paint, off centre, and teach it again."
+        )
+    elif finished and coverage < WELL_COVERED:
+        warnings.append(f"Only {coverage:.0%} of the sphere was seen. Teach it again with more rolls.")
+    if sphere.stitched.clashing > max(2, rolls / 5):
+        warnings.append(f"{sphere.stitched.clashing} rolls fit none of the others. Was it the same sphere?")
+    if not sphere.shows_base:
+        return warnings + ["No base colour has shown yet. Is it too close to red or black?"] * (rolls >= 4)
+    for paint, rgb in PAINT_RGBS.items():
+        if colour_distance(sphere.rgb, rgb) < 1.2 * TOO_CLOSE:
+            warnings.append(f"The base colour is close to {paint} paint, and may be mistaken for it. Choose another.")
+    near = {s.owner for s in taught if s.owner != owner and colour_distance(sphere.rgb, s.rgb) < TOO_CLOSE}
+    warnings += [
+        f"The base colour is close to {name}'s, so the two may be mixed up. Choose another." for name in sorted(near)
+    ]
+    if any(s.radius_px and abs(sphere.radius_px / s.radius_px - 1) > EQUAL_WITHIN for s in taught):
+        warnings.append("This sphere is not the size of those taught before. All in one bowl must be equal.")
+    if twin := next((s.name for s in taught if finished and sphere.is_of(s)), None):
+        warnings.append(f"This looks like {twin}, which was taught before. If it is the same sphere, forget one.")
+    return warnings

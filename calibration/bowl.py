@@ -109,6 +109,13 @@ def _taught(profile_dir: Path, warn: Callable[[str], object] = log.debug) -> dic
     return taught
 
 
+def clear_outline(profile_dir: Path) -> None:
+    """The whole view counts from now on. The empty bowl's picture stays, since taught colours are in its light."""
+    if (empty := _BOWL_FILE.read(profile_dir / BOWL_FILE_NAME)) and empty.outline_px:
+        fields = {"picture": empty.picture, "frame_size_px": empty.frame_size, "outline_px": ()}
+        _BOWL_FILE.write(profile_dir / BOWL_FILE_NAME, fields)
+
+
 def save_sphere(profile_dir: Path, sphere: TaughtSphere) -> TaughtSphere:
     """Add a sphere under the first free name of its owner's, and return it so named."""
     taught = _taught(profile_dir)

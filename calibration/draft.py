@@ -35,7 +35,7 @@ class Draft:
         self.findings: dict[str, Finding] = {}
         self._calibrate_bowl = calibrate_bowl or bowl.calibrate_bowl
         self._last_marked = "tray"
-        self._measured_sheet = False
+        self._measured_sheet = self._cleared_bowl = False
         self._empty_bowl: Image | None = None
 
     def fit(self, image: Image) -> Size:
@@ -68,6 +68,7 @@ class Draft:
             self.profile = replace(self.profile, tray_px=outline)
         else:
             self.profile = replace(self.profile, bowl_px=outline)
+            self._cleared_bowl = not outline
         self._last_marked = region if outline else "tray"
 
     def regions_in_view(self) -> tuple[str, ...]:
@@ -106,6 +107,9 @@ class Draft:
         """Write the profile. If a damaged one was in the way, returns where that is now kept."""
         if self._empty_bowl is not None:  # first, since it may find no bowl, and then nothing is to change
             self._calibrate_bowl(self.folder, self._empty_bowl, self.profile.bowl_px)
+        elif self._cleared_bowl:
+            bowl.clear_outline(self.folder)
+            self.forget_empty("bowl")
         return save_profile(self.folder, self.profile)
 
     def _note(self, findings: Sequence[Finding]) -> None:

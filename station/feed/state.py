@@ -40,7 +40,9 @@ class StatusView(Frozen):
     warnings: list[Alert] = Field(default=[], description="Each stands until its cause has passed.")
     camera: CameraView = CameraView()
     broker: BrokerView = BrokerView()
-    spheres: list[dict[str, Any]] = Field(default=[], description="The taught spheres: name, owner, rgb and shares.")
+    spheres: list[dict[str, Any]] = Field(
+        default=[], description="Those taught: name, owner, number, rgb, shares, map and warnings."
+    )
     teaching: dict[str, Any] | None = Field(default=None, description="The sphere that is being taught.")
     calibration: dict[str, Any] | None = Field(default=None, description="The guided calibration, while it runs.")
     calibrated: CalibratedView | None = Field(default=None, description="Null until a calibration has been saved.")

@@ -83,7 +83,7 @@ def conflict(skill: int, against: int) -> Play:
             break
         raised = []
         for side in "ab":
-            if spheres[side] < SPHERES_EACH and (yield raise_or_pass(side)) == "raise":
+            if spheres[side] < SPHERES_EACH and (yield raise_or_pass(side, successes[side])) == "raise":
                 raised.append(side)
                 spheres[side] += 1
                 raises[side] += 1
@@ -104,8 +104,9 @@ def conflict(skill: int, against: int) -> Play:
     )
 
 
-def raise_or_pass(side: str) -> Choice:
-    question = f"A tie. Does side {side.upper()} raise the stakes and roll in one more sphere?"
+def raise_or_pass(side: str, successes: int | None = None) -> Choice:
+    tie = "A tie" if successes is None else words.victory(None, successes, successes)
+    question = f"{tie}. Does side {side.upper()} raise the stakes and roll in one more sphere?"
     return Choice(question, ("raise", "pass"), side, {"raise": "Raise the stakes", "pass": "Pass"})
 
 

@@ -124,10 +124,10 @@ class Pipeline:
         roll = bowl.counted(table.state, table.last) if rest.again else None
         count = len(roll.bowl.spheres) if roll and roll.bowl else found[1].spheres_a + found[1].spheres_b
         reading = self.readers.read_bowl(rest.image, count)
-        playable = reading.playable and bool(reading.spheres)
-        photo = self.storage.record(rest, reading.to_json()) if playable else None
+        shown = not bowl.is_merely_empty(table.state, reading, rest.again)
+        photo = self.storage.record(rest, reading.to_json()) if shown else None
         self._transact(partial(secret_photos.rest, reading=reading, photo=photo, again=rest.again))
-        if playable:
+        if shown:
             self.events.publish(PhotoTaken(photo.name if photo else None, lambda: jpeg(mark_bowl(rest.image, reading))))
 
     def _transact(self, act: Callable[[Transaction], None]) -> None:

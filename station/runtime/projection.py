@@ -201,6 +201,10 @@ class Projection:
     def sphere_map(self) -> bytes | None:
         return self._services.teaching.sphere_map if self._may_see_picture(None) else None
 
+    def taught_sphere_map(self, name: str) -> bytes | None:
+        """It is drawn from the sphere's file, and shows no roll."""
+        return self._services.teaching.taught_map(name)
+
     def lesson_picture(self, lesson: str) -> bytes | None:
         """No lesson is taken from a photo with secret dice in it."""
         return self._services.teaching.lesson_picture(lesson)

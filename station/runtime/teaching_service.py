@@ -15,7 +15,7 @@ from station.recordings.marking import jpeg
 from station.recordings.store import Recordings
 from station.runtime.events import TableChanged
 from station.runtime.forgotten import Forgotten
-from station.runtime.profile_service import ProfileService
+from station.runtime.profile_service import ProfileService, map_id
 from station.runtime.status import StatusService
 from station.runtime.table_service import TableService
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
@@ -82,6 +82,9 @@ class TeachingService:
             raise Refusal("no sphere is being taught; start first", UNTIMELY)
         self._worker.submit(self._save, teaching).result()
 
+    def taught_map(self, name: str) -> bytes | None:
+        return self._profile.sphere_map(name)
+
     def forget_sphere(self, name: str) -> None:
         files = (self._profile.folder / SPHERES_FOLDER_NAME).glob("*.npz")
         self._forgotten.keep(f"sphere {name}", files, partial(forget_sphere, self._profile.folder, name))
@@ -101,10 +104,11 @@ class TeachingService:
         if teaching is not self.sphere:  # two taps on Save must not make two spheres
             raise Refusal("that teaching has ended already", UNTIMELY)
         sphere = teaching.finish()
+        warnings = self._profile.sphere_warnings[map_id(sphere)] = list(teaching.status.warnings)
         self._profile.reload()
         self.cancel()
         shares = ", ".join(f"{METHODS[paint]} {share:.0%}" for paint, share in zip(PAINTS, sphere.shares, strict=True))
-        self._table.say(f"Sphere {sphere.name} is taught: {shares}.")
+        self._table.say(" ".join([f"Sphere {sphere.name} is taught: {shares}.", *warnings]))
 
     # Dice
 

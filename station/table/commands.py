@@ -43,6 +43,7 @@ Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 RollId = Annotated[Number, BeforeValidator(_not_a_flag)]
 Amount = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
+Pixels = Annotated[float, Field(ge=-100_000, le=100_000)]
 Params = Annotated[dict[str, Any], Field(description="By name, as `GET /api/games` declares them.")]
 RequestId = Annotated[str, Field(min_length=1, max_length=200)] | StrictInt
 Label = Annotated[Name | None, BeforeValidator(lambda text: text or None), Field(description="What to call the roll.")]
@@ -175,14 +176,36 @@ class CorrectDie(BaseCommand):
     kind: Name | None = None
 
 
-class CorrectContact(BaseCommand):
-    """Change the colour at one end of a contact in the roll's last bowl."""
+class BowlCommand(BaseCommand):
+    roll: RollId | None = None
+    to: Name | None = Field(default=None, description="In place of `roll`, the `key` of a roll in progress.")
+    player: Name | None = Field(default=None, description="Whose that is, if several have begun the same check.")
+    answer: Number | None = Field(default=None, description="The bowl's own `answer`; by default the newest bowl.")
+    photo: Name | None = Field(default=None, description="It is refused if the bowl's photo is now another.")
+
+
+class CorrectContact(BowlCommand):
+    """Change the colour at one end of a contact in a bowl."""
 
     type: Literal["correct-contact"]
-    roll: RollId
     contact: Number
     end: Literal["a", "b"]
     colour: Literal["red", "black", "neutral"]
+
+
+class PlacedSphere(BaseModel):
+    side: Literal["a", "b"]
+    owner: Name | None = None
+    centre: tuple[Pixels, Pixels] | None = None
+    radius: Annotated[float, Field(gt=0, le=100_000)] | None = None
+
+
+class SetBowl(BowlCommand):
+    """Give a bowl's spheres and contacts, to correct it or to answer any question about it. It keeps its photo."""
+
+    type: Literal["set-bowl"]
+    spheres: Annotated[list[PlacedSphere], Field(max_length=100)]
+    contacts: list[Any]
 
 
 class Apply(BaseCommand):
@@ -381,6 +404,7 @@ TableCommand = (
     | Correct
     | CorrectDie
     | CorrectContact
+    | SetBowl
     | Apply
     | Undo
     | Restore

@@ -10,17 +10,19 @@ from station.games import Die, RuleError, words
 from station.games.dice import Notation
 from station.games.dice.notation import with_modifier
 from station.games.engine.lineage import Lineage
-from station.table import bowl, commands, counters, owners, players, plays, requests, rolls, sides, spares
-from station.table.records import Roll, RolledDie
+from station.table import bowl, bowl_sides, commands, counters, owners, players, plays, requests, rolls, sides, spares
+from station.table.names import naming_sides
+from station.table.records import Roll, RolledBowl, RolledDie
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.state import Landed, PendingRoll
 from station.table.transaction import Transaction
 
 REVISIONS_RECALLED = 20  # whose dice a correction may bring back
+SWAPPED = ("player", "opponent", "params", "inherited")
 
 
 def correct(tx: Transaction, command: commands.Correct) -> None:
-    _rerun(tx, tx.roll(command.roll), command.answers)
+    rerun(tx, tx.roll(command.roll), command.answers)
 
 
 def correct_die(tx: Transaction, command: commands.CorrectDie) -> None:
@@ -35,26 +37,19 @@ def correct_die(tx: Transaction, command: commands.CorrectDie) -> None:
     answer[position] = command.value
     if command.kind not in (None, die.kind):
         answer[position] = {"value": command.value, "kind": command.kind, "colour": die.colour}
-    _rerun(tx, roll, _with(roll.answers, die.answer, answer))
-
-
-def correct_contact(tx: Transaction, command: commands.CorrectContact) -> None:
-    roll = tx.roll(command.roll)
-    if roll.bowl is None or command.contact >= len(roll.bowl.contacts):
-        raise Refusal(f"roll {roll.id} has no contact {command.contact}", UNKNOWN)
-    answer = bowl.as_answer(roll.bowl)
-    answer["contacts"][command.contact][f"{command.end}_colour"] = command.colour
-    _rerun(tx, roll, _with(roll.answers, roll.bowl.answer, answer))
+    rerun(tx, roll, _with(roll.answers, die.answer, answer))
 
 
 def _with(answers: Sequence[Any], index: int, answer: Any) -> list[Any]:
     return [*answers[:index], answer, *answers[index + 1 :]]
 
 
-def _rerun(tx: Transaction, roll: Roll, answers: list[Any]) -> None:
+def rerun(tx: Transaction, roll: Roll, answers: list[Any], bowls: Sequence[RolledBowl] = ()) -> None:
+    """`bowls` say where the spheres of the new answers lie, if that has changed."""
     if roll.plain and not answers:
         raise Refusal("a plain roll needs its dice; undo it instead")
-    result = games.correct(roll.game, roll.check, roll.params, answers, roll.answers)
+    with naming_sides(roll):
+        result = games.correct(roll.game, roll.check, roll.params, answers, roll.answers)
     old = _as_it_stands(tx, roll)
     earlier = [plays.from_roll(each) for each in islice(tx.earlier(roll), REVISIONS_RECALLED)]
     earlier = [each for each in earlier if (each.game, each.check) == (roll.game, roll.check)]
@@ -64,11 +59,13 @@ def _rerun(tx: Transaction, roll: Roll, answers: list[Any]) -> None:
     as_read = {(die.photo, die.box): die for each in earlier for die in each.dice if die.source == "read"}
 
     play = plays.from_roll(roll)
-    play.answers, play.dice, play.gathered, play.early, play.bowl = list(result.answers), [], [], [], None
+    play.answers, play.dice, play.gathered, play.early = list(result.answers), [], [], []
+    seen = {each.answer: each for each in bowls or plays.bowls(roll)}
+    plays.keep_bowls(play, [])
     for index, (need, roles) in enumerate(zip(result.asked, Lineage(result.asked, result.dice).roles, strict=True)):
         if isinstance(need, games.Bowl):
-            seen = roll.bowl if roll.bowl and roll.bowl.answer == index else None
-            play.bowl = bowl.typed(need, result.answers[index], index, seen)
+            given = bowl.typed(play, need, result.answers[index], index, seen.get(index))
+            plays.keep_bowls(play, [*plays.bowls(play), given])
         before = [die.plainly() for role in roles if isinstance(die := known.pop(role, None), Landed)]
         if isinstance(need, games.Throw) and need.count is None:  # any dice, so there may have been more
             before = [die for die in old.dice if die.answer == index]
@@ -92,6 +89,8 @@ def _finish(tx: Transaction, roll: Roll, old: PendingRoll, play: PendingRoll, ch
     before, now = (len(each.dice) + len(each.gathered) + len(each.early) for each in (old, play))
     if now < before:
         tx.say(f"Roll {roll.id} no longer uses {words.dice(before - now)}. Taking the change back restores them.")
+    if len(plays.bowls(play)) < len(plays.bowls(old)):
+        tx.say(f"Roll {roll.id} no longer uses its later bowls. Taking the change back restores them.")
     rolls.note_correction(tx, roll, play.player)
     rolls.settle(tx, play, change)
 
@@ -134,6 +133,10 @@ def _same(old: RolledDie, new: Die) -> bool:
 def apply(tx: Transaction, command: commands.Apply) -> None:
     roll = tx.roll(command.roll)
     player = players.seated_name(tx.state, command.player) or roll.player
+    old = _as_it_stands(tx, roll)
+    if old.bowl and player and player == roll.opponent:
+        old = bowl_sides.swapped(old)
+        roll = roll.model_copy(update={name: getattr(old, name) for name in SWAPPED})
     check = games.find_check(command.game or roll.game, command.check or roll.check)
     same_check = (check.game, check.name) == (roll.game, roll.check)
     typed = {name: value for name, value in roll.params.items() if same_check and name not in roll.inherited}
@@ -151,9 +154,9 @@ def apply(tx: Transaction, command: commands.Apply) -> None:
     play.secret, play.request, play.creature = roll.secret, roll.request, creature
     play.plain = roll.plain and same_check and play.params == roll.params
     play.roll = roll.id
-    old = _as_it_stands(tx, roll)
     play.photos, play.notes = list(old.photos), [] if roll.plain else list(roll.notes)
-    _pour(tx, old.model_copy(deep=True), play)
+    with naming_sides(play):
+        _pour(tx, old.model_copy(deep=True), play)
     _finish(tx, roll, old, play, "applied")
 
 
@@ -182,7 +185,8 @@ def _spelled_out(roll: Roll) -> str:
 def _pour(tx: Transaction, old: PendingRoll, play: PendingRoll) -> None:
     """Give a roll's answers to another check. The first must fit; later ones go in as far as they do."""
     loose = [Landed(**dict(die)) for die in plays.unanswered(old) if die.doubt is None]
-    opposed, seen_bowl = any(die.side == "b" for die in [*old.dice, *loose]), old.bowl
+    opposed = any(die.side == "b" for die in [*old.dice, *loose])
+    seen = {each.answer: each for each in plays.bowls(old)}
     given = [(old.answers[-1], plays.unlock(old)) for _ in list(old.answers)][::-1]
     given += [(None, part) for side in "ab" if (part := [die for die in loose if die.side == side])]
     for index, (answer, dice) in enumerate(given):
@@ -192,11 +196,10 @@ def _pour(tx: Transaction, old: PendingRoll, play: PendingRoll) -> None:
                 _pour_dice(tx, play, need, dice, dice[0].side if opposed else None)
             elif need is None:
                 raise RuleError("that check takes no dice; start it instead")
+            elif isinstance(need, games.Bowl):
+                bowl.append(play, bowl.typed(play, need, answer, len(play.answers), seen.get(index)))
             else:
                 need.accept(answer)
-                if isinstance(need, games.Bowl):
-                    seen = seen_bowl if seen_bowl and seen_bowl.answer == index else None
-                    play.bowl = bowl.typed(need, answer, len(play.answers), seen)
                 play.answers.append(answer)
         except RuleError:
             if index == 0:

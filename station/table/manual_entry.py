@@ -38,11 +38,12 @@ def answer(tx: Transaction, command: commands.Answer) -> None:
     answered = [held for held in state.held if not held.lasts and held.player in about]
     if isinstance(need, Throw):
         play = _type_dice(tx, turn, need, command, player)
+    elif isinstance(need, Bowl):
+        given = bowl.typed(play, need, command.answer, len(play.answers))
+        plays.keep_bowls(play, [*plays.bowls(play), given])
+        play.answers, play.open_bowl = [*play.answers, command.answer], None
     elif need is not None:
-        if isinstance(need, Bowl):
-            need.accept(command.answer)
-            play.bowl, play.open_bowl = bowl.typed(need, command.answer, len(play.answers)), None
-        play.answers.append(command.answer if isinstance(need, Bowl) else need.accept(command.answer))
+        play.answers.append(need.accept(command.answer))
     if command.secret and play.roll and not play.secret:
         raise Refusal(f"roll {play.roll} is public already, so it cannot be finished in secret", UNTIMELY)
     play.secret |= command.secret

@@ -1,9 +1,13 @@
 """A roll is stored with its players' ids and their names at the time, and is shown with the names of today."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
 
 from pydantic import Field
 
+from station.games import RuleError
 from station.table.records import Frozen, Roll
 
 SIDE = re.compile(r"\b([Ss])ide ([AB])( and B)?\b")
@@ -52,3 +56,22 @@ def named(text: str, player: str | None, opponent: str | None) -> str:
         return f"{first} and {opponent or 'the other side'}" if found[3] else first
 
     return SIDE.sub(name, text) if player or opponent else text
+
+
+class Sided(Protocol):
+    @property
+    def player(self) -> str | None: ...
+
+    @property
+    def opponent(self) -> str | None: ...
+
+
+@contextmanager
+def naming_sides(roll: Sided) -> Iterator[None]:
+    """Whatever the rules refuse in here, they refuse with the players' names."""
+    try:
+        yield
+    except RuleError as error:
+        if not SIDE.search(str(error)):
+            raise
+        raise RuleError(named(str(error), roll.player, roll.opponent)) from error

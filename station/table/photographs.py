@@ -5,16 +5,17 @@ and its secret dice are left as they are.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from station.games import Bowl, Choice, Throw
 from station.table import bowl, discards, players, plays, routing, throws
 from station.table.records import Photo
 from station.table.refusal import BAD, UNTIMELY, Refusal
-from station.table.state import Landed, OpenBowl, TableState
+from station.table.state import Landed, TableState
 from station.table.transaction import Transaction
 from station.table.turns import Turn, Turns
 from vision.dice.values import DiceReading
-from vision.spheres.values import BowlReading
+from vision.spheres.values import BowlReading, Problem
 
 NO_DICE = "no dice are to be seen in that photo; take it from straight above, closer, and in good light"
 NOT_THE_SECRET_ROLLS = "that photo does not fit the secret roll; ask the game master what to throw"
@@ -49,18 +50,18 @@ def rest(tx: Transaction, name: str | None, reading: BowlReading, photo: Photo) 
     """Raises Refusal."""
     player = players.seated_name(tx.state, name)
     turn = turn_of(tx.state, player)
-    play, need, answers = turn.play, turn.need, len(turn.play.answers)
+    play, need = turn.play, turn.need
     _begin(tx, turn, player, photo)
     if not isinstance(need, Bowl):
         raise _misfit(tx, turn, "the roll is no longer waiting for the bowl; see what the table awaits now", UNTIMELY)
-    if not (reading.playable and reading.spheres):
-        raise _misfit(tx, turn, " ".join(each.message for each in reading.problems if each.blocking))
-    play.open_bowl = OpenBowl(question=tx.state.number(), photo=photo, reading=reading)
-    bowl.proceed(tx, play, need)
-    if play.open_bowl is None and len(play.answers) == answers:  # the sides do not add up, and its notice says how
-        raise _misfit(tx, turn, " ".join(tx.state.notices))
-    for problem in () if play.secret else reading.problems:
-        tx.say(problem.message)
+    # Only the game master would be asked about a secret roll's bowl, and the player could not send a better photo.
+    if play.secret and tx.public and not bowl.fits(tx.state, play, need, reading):
+        raise Refusal(NOT_THE_SECRET_ROLLS)
+    bowl.open_with(tx, play, need, replace(reading, problems=_shown(reading, play.secret)), photo)
+
+
+def _shown(reading: BowlReading, secret: bool) -> tuple[Problem, ...]:
+    return tuple(problem for problem in reading.problems if problem.blocking or not secret)
 
 
 def _begin(tx: Transaction, turn: Turn, player: str | None, photo: Photo) -> None:

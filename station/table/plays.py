@@ -12,7 +12,7 @@ from station.games import ANY_DICE, Dice, Resolution, RuleError, Throw, find_che
 from station.games.dice import has_extra_tens
 from station.table import counter_effects, spares
 from station.table.counter_values import Sheet, sheet_of
-from station.table.records import Photo, Roll, RolledDie
+from station.table.records import Photo, Roll, RolledBowl, RolledDie
 from station.table.state import Armed, Landed, PendingRoll, TableState
 
 ANY = {"notation": ANY_DICE}
@@ -74,7 +74,9 @@ def from_armed(state: TableState, armed: Armed, player: str | None = None) -> Pe
 def from_roll(roll: Roll) -> PendingRoll:
     same = ("game", "check", "params", "inherited", "player", "opponent", "plain", "bowl", "answers", "photos", "notes")
     play = PendingRoll(
-        **{name: getattr(roll, name) for name in (*same, *PURPOSE)}, roll=roll.id, kept=len(roll.answers)
+        **{name: getattr(roll, name) for name in (*same, "earlier_bowls", *PURPOSE)},
+        roll=roll.id,
+        kept=len(roll.answers),
     )
     for die in roll.dice:
         if die.answer < play.kept:
@@ -172,6 +174,15 @@ def keep_photos(play: PendingRoll, photos: Iterable[Photo]) -> None:
     play.photos += [photo for photo in photos if photo not in play.photos]
 
 
+def bowls(holder: PendingRoll | Roll) -> list[RolledBowl]:
+    """Those that are recorded, oldest first."""
+    return [*holder.earlier_bowls, holder.bowl] if holder.bowl else []
+
+
+def keep_bowls(play: PendingRoll, kept: Sequence[RolledBowl]) -> None:
+    play.earlier_bowls, play.bowl = tuple(kept[:-1]), kept[-1] if kept else None
+
+
 def fill(play: PendingRoll) -> Resolution:
     """Hand the check every whole answer that has been gathered. Raises RuleError if the dice cannot be one."""
     while need := (result := run(play)).needs:
@@ -214,8 +225,7 @@ def unlock(play: PendingRoll) -> list[Landed]:
     index = len(play.answers)
     dice = [die for die in play.dice if die.answer == index]
     play.dice = [die for die in play.dice if die.answer < index]
-    if play.bowl and play.bowl.answer >= index:
-        play.bowl = None
+    keep_bowls(play, [each for each in bowls(play) if each.answer < index])
     return [
         Landed(**dict(die), typed=None if die.photo else entry)
         for die, entry in zip(dice, answer if dice else (), strict=True)

@@ -1,16 +1,16 @@
 """What the table asks, and what each reply does. A question is derived from the state, so it cannot go stale."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 from station import games
 from station.games import words
-from station.table import bowl, claims, commands, discards, owners, plays, routing, sides
+from station.table import bowl_questions, claims, commands, discards, owners, plays, routing, sides
 from station.table.names import named
-from station.table.records import Box, Photo
+from station.table.options import OpenQuestion, Option
+from station.table.records import Box
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.state import Held, Landed, PendingRoll, TableState
 from station.table.transaction import Transaction
@@ -30,36 +30,12 @@ WHAT_IS_WRONG = {
 }
 
 
-@dataclass(frozen=True)
-class Option:
-    label: str
-    reply: str
-    act: Callable[[Transaction], None]
-
-
-@dataclass(frozen=True)
-class OpenQuestion:
-    id: int
-    type: str
-    text: str
-    options: Sequence[Option]
-    more: Sequence[Option] = ()
-    player: str | None = None
-    reason: str | None = None
-    photo: Photo | None = None
-    box: Box | None = None
-    dice: Sequence[Landed] = ()
-    point: tuple[float, float] | None = None
-    sphere: dict[str, Any] | None = None
-    secret: bool = False
-
-
 def open_questions(state: TableState) -> list[OpenQuestion]:
     """Oldest first. Each option acts on this same state."""
     found = [replace(_about_held(state, held), secret=held.secret) for held in state.held]
     for play in state.plays:
         asked = [_about_die(play, die) for die in [*play.gathered, *play.early] if die.question is not None]
-        asked += _about_bowl(state, play) if play.open_bowl else []
+        asked += bowl_questions.about(state, play) if play.open_bowl else []
         found += [replace(question, secret=play.secret) for question in asked]
     return sorted(found, key=lambda question: question.id)
 
@@ -284,43 +260,3 @@ def _stand_ins(need: games.Throw, dice: Sequence[Landed]) -> Iterator[dict[str, 
 
 def _recoloured(dice: Sequence[Landed], stand_ins: dict[str, str]) -> list[Landed]:
     return [die.but(colour=stand_ins.get(die.colour or "", die.colour)) for die in dice]
-
-
-def _about_bowl(state: TableState, play: PendingRoll) -> list[OpenQuestion]:
-    need, seen = plays.run(play).needs, play.open_bowl
-    if seen is None or not isinstance(need, games.Bowl):
-        return []
-    choices = bowl.possible_sides(state, play, need, seen.reading)
-    asked = bowl.doubt(seen.reading, choices)
-
-    def choose(chosen: bowl.Sides, tx: Transaction) -> None:
-        play.sides = chosen
-        bowl.proceed(tx, play, need)
-
-    def answer(option: str, tx: Transaction) -> None:
-        seen.reading = seen.reading.answered(asked, option) if asked else seen.reading
-        bowl.proceed(tx, play, need)
-
-    if asked is None:
-        names = [" and ".join(owner for owner in each if each[owner] == "a") for each in choices]
-        options = [Option(n, f"a:{n}", partial(choose, each)) for n, each in zip(names, choices, strict=True)]
-        text = f"Which spheres are {play.player}'s?" if play.player else "Whose spheres are side A's?"
-        return [OpenQuestion(seen.question, "bowl-sides", text, options, photo=seen.photo)]
-    sphere = seen.reading.spheres[asked.sphere]
-    text = "Whose is this sphere?" if asked.about == "owner" else "Do these two spheres touch?"
-    if asked.about == "colour" and asked.other is not None:
-        where = _direction(sphere.centre, seen.reading.spheres[asked.other].centre)
-        text = f"What colour is the {where} sphere ({sphere.owner}) where these two touch?"
-    options = [Option(each[0].upper() + each[1:], each, partial(answer, each)) for each in asked.options]
-    point = next((pair.point for pair in seen.reading.pairs if {pair.a, pair.b} == {asked.sphere, asked.other}), None)
-    question = OpenQuestion(
-        seen.question, "contact", text, options, reason=asked.about, photo=seen.photo, box=asked.box
-    )
-    return [replace(question, point=point, sphere={"centre": sphere.centre, "radius": sphere.radius})]
-
-
-def _direction(own: tuple[float, float], other: tuple[float, float]) -> str:
-    across, down = own[0] - other[0], own[1] - other[1]
-    if abs(across) > abs(down):
-        return "right-hand" if across > 0 else "left-hand"
-    return "lower" if down > 0 else "upper"

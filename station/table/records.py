@@ -60,6 +60,18 @@ class RolledBowl(Frozen, title="Bowl"):
     answer: int = Field(default=0, description="Which of the roll's answers it is.")
     spheres: tuple[RolledSphere, ...]
     contacts: tuple[RolledContact, ...]
+    by_hand: bool = Field(default=False, description="A person set or corrected it, so it is not read again.")
+
+
+class BowlDraft(Frozen):
+    """The best guess at a bowl that is asked about. A `set-bowl` command answers with it, changed as need be."""
+
+    to: str
+    player: str | None
+    opponent: str | None
+    wanted: dict[Side, int] = Field(description="How many spheres each side must have.")
+    bowl: RolledBowl
+    near_misses: tuple[RolledContact, ...] = Field(description="The paints of spheres that nearly touch.")
 
 
 class Roll(Frozen):
@@ -104,6 +116,7 @@ class Roll(Frozen):
     photos: tuple[Photo, ...] = ()
     photographed: bool = Field(default=False, description="Some of it was read from a photo that a player sent.")
     bowl: RolledBowl | None = None
+    earlier_bowls: tuple[RolledBowl, ...] = Field(default=(), description="The ties that were raised, oldest first.")
     inherited: tuple[str, ...] = Field(
         default=(), description="The parameters that came from the player's carried values."
     )

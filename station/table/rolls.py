@@ -15,7 +15,7 @@ CORRECTIONS_KEPT = 200  # for undo to find; `revert` takes back any other
 CONTENT = (
     *("player", "opponent", "player_id", "opponent_id", "game", "check", "title", "plain", "params", "inherited"),
     *("status", "answers", "dice", "outcome", "natural", "summary", "working", "notes", "odds", "photos", "bowl"),
-    *("carried", "carried_before", "label", "creature", "photographed"),
+    *("carried", "carried_before", "label", "creature", "photographed", "earlier_bowls"),
 )
 
 
@@ -164,10 +164,11 @@ def _fields(play: PendingRoll, result: Resolution) -> dict[str, Any]:
     marks = result.dice_to_json()
     dice = [die.model_copy(update={"counted": marks[at]["counted"] is not False}) for at, die in enumerate(play.dice)]
     dice += [] if outcome else [die for die in plays.unanswered(play) if die.doubt is None]
-    shown = {die.photo for die in dice} | {play.bowl.photo if play.bowl else None}
+    shown = {die.photo for die in dice} | {each.photo for each in plays.bowls(play)}
     return {
         **{name: getattr(play, name) for name in ("player", "opponent", "game", "check", "params", "plain", "bowl")},
         **{name: getattr(play, name) for name in plays.PURPOSE},
+        "earlier_bowls": play.earlier_bowls,
         "status": result.status,
         "title": title(play, result),
         "answers": tuple(play.answers),

@@ -46,7 +46,8 @@ def land(
 def rest(tx: Transaction, reading: BowlReading, photo: Photo | None, again: bool = False) -> None:
     """The bowl at rest."""
     state = tx.state
-    if not again and (reading.playable or not reading.spheres):
+    # Spheres that were never made out may still lie there when none is seen.
+    if not again and (reading.playable or (state.spheres_in_bowl and not reading.spheres)):
         state.secret_throws = tuple(_changed(each, in_bowl=False) for each in state.secret_throws)
     _note_picture(state, photo)
     if again and any(each.in_bowl for each in state.secret_throws):
@@ -54,7 +55,7 @@ def rest(tx: Transaction, reading: BowlReading, photo: Photo | None, again: bool
         return
     found = bowl.awaiting(state)
     bowl.rest(tx, reading, photo, again)
-    if found and found[0].secret and reading.spheres:
+    if found and found[0].secret and (reading.spheres or photo):
         state.secret_throws = (*state.secret_throws, SecretThrow(photo=photo.name if photo else None, in_bowl=True))
 
 

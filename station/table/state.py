@@ -199,6 +199,7 @@ class PendingRoll(Purpose):
     early: list[Landed] = []  # side b's, thrown before its turn
     spare: dict[str, Landed | str | int] = {}  # by role: dice and choices from before a correction, to use if due
     bowl: RolledBowl | None = None
+    earlier_bowls: tuple[RolledBowl, ...] = ()
     open_bowl: OpenBowl | None = None
     sides: dict[str, Side] = {}
     photos: list[Photo] = []

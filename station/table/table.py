@@ -6,6 +6,7 @@ from typing import Any
 from station.errors import StationError
 from station.games import RuleError
 from station.table import (
+    bowl_corrections,
     cancelling,
     commands,
     corrections,
@@ -37,7 +38,8 @@ HANDLERS: dict[type, Callable[[Transaction, Any], None]] = {
     commands.Cancel: cancelling.cancel,
     commands.Correct: corrections.correct,
     commands.CorrectDie: corrections.correct_die,
-    commands.CorrectContact: corrections.correct_contact,
+    commands.CorrectContact: bowl_corrections.correct_contact,
+    commands.SetBowl: bowl_corrections.set_bowl,
     commands.Apply: corrections.apply,
     commands.Undo: undoing.undo,
     commands.Revert: undoing.revert,

@@ -13,8 +13,9 @@ from station.table.boards import Board, RequestView
 from station.table.counter_view import ChangeOfferView, CounterView
 from station.table.names import named
 from station.table.offers import OfferButton
+from station.table.options import OpenQuestion, Option
 from station.table.public_view import SECRET_ROLL
-from station.table.records import Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
+from station.table.records import BowlDraft, Box, Frozen, Photo, Roll, RolledBowl, RolledDie, Side
 from station.table.state import Carried, Correction, Discarded, Held, Landed, PendingRoll, Player, TableState
 from station.table.turns import Turn, Turns
 
@@ -45,6 +46,7 @@ class Waiting(Frozen):
     dice: list[RolledDie]
     photos: list[Photo]
     bowl: RolledBowl | None
+    earlier_bowls: tuple[RolledBowl, ...] = ()
     roll: int | None = Field(description="The roll that was reopened, if it is one.")
     begun: bool
     odds: Json | None
@@ -81,7 +83,7 @@ class Undoable(Button):
 
 class QuestionView(Frozen, title="Question"):
     id: int
-    type: str = Field(description="die, unexplained, moved, owner, sides, misfit, claim, contact or bowl-sides.")
+    type: str = Field(description="die, unexplained, moved, owner, sides, misfit, claim, contact, bowl-sides or bowl.")
     text: str
     player: str | None
     reason: str | None
@@ -92,6 +94,7 @@ class QuestionView(Frozen, title="Question"):
     dice: list[RolledDie] = Field(description="Dice that are held until it is answered.")
     options: list[Button] = Field(description="The likeliest replies.")
     more: list[Button]
+    draft: BowlDraft | None = Field(default=None, description="For every question about the bowl.")
     secret: bool = Field(default=False, description="Only the game master is shown it.")
 
 
@@ -179,6 +182,7 @@ def _waiting(play: PendingRoll, odds: Json | None) -> Waiting:
         dice=[*play.dice, *plays.unanswered(play)],
         photos=play.photos,
         bowl=play.bowl,
+        earlier_bowls=play.earlier_bowls,
         roll=play.roll,
         begun=play.begun,
         odds=odds,
@@ -299,8 +303,8 @@ def _plainly(dice: Sequence[Landed]) -> list[RolledDie]:
     return [die.plainly() for die in dice]
 
 
-def _question(question: questions.OpenQuestion) -> QuestionView:
-    def buttons(options: Sequence[questions.Option]) -> list[Button]:
+def _question(question: OpenQuestion) -> QuestionView:
+    def buttons(options: Sequence[Option]) -> list[Button]:
         return [
             Button(label=option.label, command={"type": "reply", "question": question.id, "reply": option.reply})
             for option in options

@@ -80,6 +80,10 @@ class TrayTracker:
             elif not pending.complete and moment.time_s - pending.since_s >= LINGERING_S:
                 yield from self._notify(HAND_IN_THE_WAY)
 
+    def withdraw_notice(self) -> Iterator[Event]:
+        """The bowl is wanted, so what could not be read as a die may well have been its spheres."""
+        return self._notify(None)
+
     def finish(self) -> Iterator[Event]:
         """The source has ended, so there is no more to wait for."""
         pending = self._pending

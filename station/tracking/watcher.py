@@ -193,7 +193,7 @@ class Watcher:
         """The camera is about to see something else, which is no change of light."""
         self._swapping = True
         self._light.forget()
-        return ()
+        return self._tracker.withdraw_notice()
 
     def _check_light(self, image: Image, time_s: float) -> Iterable[Event]:
         return () if self._swapping else self._light.check(image, time_s)

@@ -9,12 +9,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from calibration.bowl import bowl_hints, calibrate_bowl
 from calibration.controls import PAPER_LEVEL
 from calibration.errors import ProfileError
 from calibration.profile import Profile, load_profile
 from calibration.session import CalibrationSession
 from firmware import picamera
 from firmware.cameras import open_camera
+from station.runtime.readers import Readers
 from tests.support.drawn_rig import Rig, relit
 from tests.support.fake_picamera import World
 from vision.dice.values import DiceReading, Die, Doubt
@@ -156,6 +158,15 @@ def test_side_by_side_both_are_learned_at_once(tmp_path):
     profile = load_profile(tmp_path)
     assert sorted(profile.empty_jpegs) == ["bowl", "tray"] and person.bowls == [profile.bowl_px]
     assert np.linalg.norm(np.array(profile.bowl_px) - (864, 324), axis=1) == pytest.approx(172.8, abs=0.1)
+
+
+def test_a_cleared_outline_is_no_longer_used_by_the_bowls_reader(tmp_path):
+    Person(tmp_path).finish(EMPTY, tray=LEFT_HALF, bowl=ROUND_ON_THE_RIGHT)
+    calibrate_bowl(tmp_path, EMPTY, load_profile(tmp_path).bowl_px)
+    assert Readers(tmp_path).bowl_outline(RIG.size_px)
+    Person(tmp_path).finish(EMPTY, bowl=[])
+    assert Readers(tmp_path).bowl_outline(RIG.size_px) == bowl_hints(tmp_path).empty.outline_px == ()
+    assert load_profile(tmp_path).tray_px
 
 
 def test_a_bowl_in_the_trays_place_leaves_the_tray_as_it_was(tmp_path):

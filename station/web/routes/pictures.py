@@ -54,6 +54,15 @@ def sphere_map(view: View) -> Response:
     return _if_any(view.sphere_map())
 
 
+@router.get("/sphere-maps/{name}.jpg", summary="The paint map of a taught sphere", response_class=Jpeg)
+def taught_sphere_map(view: View, name: Name) -> Jpeg:
+    """Each of the state's `spheres` has its address as `map`."""
+    picture = view.taught_sphere_map(name)
+    if picture is None:
+        raise HTTPException(404, f"there is no sphere map {name}; the state's spheres list those that there are")
+    return Jpeg(picture, headers={"Cache-Control": "private, max-age=86400"})
+
+
 @router.get("/marker-sheet.pdf", summary="The calibration sheet, to print", response_class=Response)
 def marker_sheet() -> Response:
     return Response(sheet_pdf(), media_type="application/pdf")

@@ -1,11 +1,13 @@
 // What the station waits for: its prompt, a roll in progress, and questions.
 
 import { send } from "./api.js";
-import { contactPointer, paintDot } from "./bowl.js";
+import { contactPointer, paintDot, score } from "./bowl.js";
+import { answerByHand } from "./bowleditor.js";
+import { bowlCorrections } from "./corrections.js";
 import { diceRows, dieShape } from "./dice.js";
 import { button, byId, h, singleTap } from "./dom.js";
 import { oddsLine } from "./odds.js";
-import { zoom } from "./photo.js";
+import { draftPhoto, zoom } from "./photo.js";
 import { droppedLine, waysBack } from "./recovery.js";
 import { byline, pieces } from "./result.js";
 import { settings } from "./settings.js";
@@ -85,11 +87,13 @@ export function welcomeView({ paused, typing, questioned }) {
 /** A roll that has some of its dice. It has no total yet. */
 export function progressView(waiting, questioned) {
   const held = questioned ? "A question first" : waiting.options.length > 0 && "A choice to make";
+  const tied = waiting.bowl && !questioned;
+  const tie = () => [h("span.figure.long", score(waiting.bowl)), h("p.said.summary", waiting.options.length ? "A tie" : "The tie was raised")];
   return h(
     "article.roll.unfinished",
     byline(waiting, h("span.settings", settings(waiting))),
-    h("div.headline", h("p.figure.sentence", held || asking(waiting.prompt, waiting))),
-    pieces(waiting),
+    h("div.headline", tied ? tie() : h("p.figure.sentence", held || asking(waiting.prompt, waiting))),
+    pieces(tied ? waiting : { ...waiting, bowl: null }, bowlCorrections()), // a tie would be taken for the bowl in question
     waiting.roll && h("div.row", waysBack({ id: waiting.roll, status: "waiting" })),
   );
 }
@@ -98,12 +102,15 @@ export function questionView(questions) {
   const [question] = questions;
   const pointer = question.point && question.sphere ? contactPointer(question.point, question.sphere) : undefined;
   const choice = (option) => (question.reason === "colour" ? paintButton(option) : optionButton(option));
-  const more = question.more ?? [];
+  const { photo, box, draft, type, more = [] } = question;
+  const whole = draft && type !== "contact";
+  const byHand = (classes) => button("Set it by hand…", () => answerByHand(question), classes);
   return [
     h("h2", question.player && h("span.who", `${question.player}: `), question.text),
-    question.photo && zoom(question.photo, question.box, "What the question is about, enlarged", pointer),
+    photo && (whole ? draftPhoto(photo, draft, box, type === "bowl") : zoom(photo, box, "What the question is about, enlarged", pointer)),
     !question.photo && diceRows(question),
-    h(`div.options.changes.${question.type === "die" ? "faces" : ""}`, question.options.map(choice)),
+    h(`div.options.changes.${question.type === "die" ? "faces" : ""}`, type === "bowl" && byHand("primary"), question.options.map(choice)),
+    draft && type !== "bowl" && h("div.row.changes", byHand("small.quiet")),
     more.length > 0 && h("details.changes", h("summary", "Other…"), h("div.row.tight", more.map((option) => optionButton(option, "small")))),
     questions.length > 1 && h("p.muted.fine", `${questions.length - 1} more after this one`),
   ];

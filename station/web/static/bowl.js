@@ -1,6 +1,6 @@
 // The bowl's contacts, on the photo and as a list. A letter gives each paint, and a star the winner.
 
-import { h, svg } from "./dom.js";
+import { button, h, svg } from "./dom.js";
 import { capital, sideName } from "./words.js";
 
 export const PAINTS = ["neutral", "red", "black"];
@@ -9,14 +9,31 @@ const BEATS = { red: "neutral", black: "red", neutral: "black" };
 
 export const otherEnd = (end) => (end === "a" ? "b" : "a");
 const paintAt = (contact, end) => contact[`${end}_colour`];
-const wins = (contact, end) => BEATS[paintAt(contact, end)] === paintAt(contact, otherEnd(end));
+const wins = (contact, end) => Boolean(paintAt(contact, end)) && BEATS[paintAt(contact, end)] === paintAt(contact, otherEnd(end));
+
+/** Each side's spheres that win a contact. */
+export function successes({ spheres, contacts }) {
+  const won = new Set(contacts.flatMap((contact) => ["a", "b"].filter((end) => wins(contact, end)).map((end) => contact[end])));
+  const count = (side) => [...won].filter((index) => spheres[index].side === side).length;
+  return { a: count("a"), b: count("b") };
+}
+
+export const score = (bowl) => Object.values(successes(bowl)).join(" : ");
+
+/** Oldest first. The first release recorded only a roll's last bowl, so the others are made from their answers. */
+export function bowlsOf({ bowl, earlier_bowls: earlier = [], answers = [] }) {
+  if (!bowl || earlier.length) return bowl ? [...earlier, bowl] : [];
+  const sided = ({ owner }) => ({ owner, side: owner });
+  const unrecorded = answers.slice(0, bowl.answer).flatMap((each, answer) => (each?.spheres?.[0]?.owner ? [{ ...each, answer, spheres: each.spheres.map(sided) }] : []));
+  return [...unrecorded, bowl];
+}
 
 /** "Ann 2": a sphere is known by its side's player and its place among that side's spheres. */
 export function sphereName(roll, index, shorten = (name) => name) {
   const { spheres } = roll.bowl;
   const side = spheres[index].side;
   const same = (sphere) => sphere.side === side;
-  const name = shorten((side === "a" ? roll.player : roll.opponent) ?? side.toUpperCase());
+  const name = shorten((side === "a" ? roll.player : roll.opponent) ?? (roll.player || roll.opponent ? "Other" : side.toUpperCase()));
   return spheres.filter(same).length > 1 ? `${name} ${spheres.slice(0, index + 1).filter(same).length}` : name;
 }
 
@@ -26,18 +43,20 @@ export function bowlMarks(roll) {
   const shorten = start(roll.player) === start(roll.opponent) ? undefined : start;
   const endMark = (contact, end) => {
     const [own, other] = [spheres[contact[end]], spheres[contact[otherEnd(end)]]];
+    if (!own.centre || !other.centre) return null;
     const radius = 0.2 * own.radius;
     const apart = Math.hypot(other.centre[0] - own.centre[0], other.centre[1] - own.centre[1]) || 1;
     const [x, y] = own.centre.map((at, axis) => at + ((other.centre[axis] - at) * (0.5 * apart - 1.15 * radius)) / apart);
     return svg(
-      `g.paint-mark.${paintAt(contact, end)}`,
+      `g.paint-mark.${paintAt(contact, end) ?? "unknown"}`,
       wins(contact, end) && svg("polygon.star", { points: star(x, y, radius) }),
       svg("circle", { cx: x, cy: y, r: 0.8 * radius }),
-      svg("text", { x, y: y + 0.36 * radius, "font-size": radius }, capital(paintAt(contact, end))[0]),
+      svg("text", { x, y: y + 0.36 * radius, "font-size": radius }, capital(paintAt(contact, end) ?? "?")[0]),
     );
   };
-  const nameMark = ({ centre: [x, y], radius }, index) => {
-    const name = sphereName(roll, index, shorten);
+  const nameMark = ({ centre, radius }, index) => {
+    if (!centre) return null;
+    const [[x, y], name] = [centre, sphereName(roll, index, shorten)];
     const size = radius * Math.min(0.3, 1.5 / name.length);
     return svg("text.sphere-name", { x, y: y + size / 3, "font-size": size, "stroke-width": size / 4 }, name);
   };
@@ -65,8 +84,19 @@ export function contactPointer([x, y], { centre, radius }) {
 
 export const paintDot = (paint) => h(`span.paint.${paint}`, { "aria-hidden": "true" }, capital(paint)[0]);
 
-/** `onEnd(index, end)` makes each end of each contact a button. */
-export function contactList(roll, onEnd) {
+/** The contacts of each of a roll's bowls. `corrections` has `contact(roll, index, end)` and `bowl(roll)`. */
+export function bowlLists(roll, corrections) {
+  const list = (bowl) => {
+    const one = { ...roll, bowl };
+    const change = corrections && button("Change the bowl…", () => corrections.bowl(one), "small.quiet");
+    return contactList(one, corrections && ((index, end) => corrections.contact(one, index, end)), change);
+  };
+  const ties = bowlsOf(roll).slice(0, -1);
+  const tie = (bowl, index) => h("details.tie", h("summary", `Bowl ${index + 1} was a tie, ${score(bowl)}`), list(bowl));
+  return [ties.map(tie), list(roll.bowl)];
+}
+
+function contactList(roll, onEnd, change) {
   const endChip = (contact, index, end) => {
     const [name, paint, won] = [sphereName(roll, contact[end]), paintAt(contact, end), wins(contact, end)];
     const label = `${name} shows ${paint} to ${sphereName(roll, contact[otherEnd(end)])}${won ? ", and wins" : ""}`;
@@ -80,5 +110,5 @@ export function contactList(roll, onEnd) {
     .filter((side) => owners(side).some((owner) => ![side, sideName(roll, side)].includes(owner)))
     .map((side) => `${sideName(roll, side)}: ${owners(side).join(", ")}`);
   const rows = roll.bowl.contacts.map((contact, index) => h("li", ["a", "b"].map((end) => endChip(contact, index, end))));
-  return [rows.length > 0 && h("ul.contacts", { "aria-label": "Contacts" }, rows), key.length > 0 && h("p.muted.fine", key.join(" · "))];
+  return [rows.length > 0 && h("ul.contacts", { "aria-label": "Contacts" }, rows), h("div.row.tight", key.length > 0 && h("p.muted.fine", key.join(" · ")), change)];
 }

@@ -2,6 +2,7 @@
 
 import { complain, get, send } from "./api.js";
 import { PAINTS, contactPointer, otherEnd, paintDot, sphereName } from "./bowl.js";
+import { bowlAddress, editBowl } from "./bowleditor.js";
 import { offerButtons } from "./counters.js";
 import { KINDS, describeDie, keypad, tabs } from "./dice.js";
 import { button, dialog, field, fill, form, h, select, singleTap } from "./dom.js";
@@ -38,11 +39,11 @@ function correctDie(roll, index, after) {
 function correctContact(roll, index, end, after) {
   const contact = roll.bowl.contacts[index];
   const [own, other] = [end, otherEnd(end)].map((each) => roll.bowl.spheres[contact[each]]);
-  const photo = own.centre && photoNamed(roll, roll.bowl.photo);
+  const photo = own.centre && other.centre && photoNamed(roll, roll.bowl.photo);
   dialog("What colour touches here?", (close) => {
     const choose = async (colour) => {
       const same = colour === contact[`${end}_colour`];
-      if (!same && !(await send({ type: "correct-contact", roll: roll.id, contact: index, end, colour }))) return;
+      if (!same && !(await send({ type: "correct-contact", ...bowlAddress(roll, roll.bowl), contact: index, end, colour }))) return;
       close();
       after?.();
     };
@@ -62,11 +63,12 @@ function contactZoom(photo, own, other) {
   return zoom(photo, box, "The contact, enlarged", contactPointer(point, own));
 }
 
-/** What `resultView` needs to make dice and contacts tappable; null for someone who only watches. */
-export const corrections = (after) =>
-  mayChange()
-    ? { die: (roll, index) => correctDie(roll, index, after), contact: (roll, index, end) => correctContact(roll, index, end, after) }
-    : null;
+/** What makes a bowl's contacts tappable, even while its roll is in progress; null for someone who only watches. */
+export const bowlCorrections = (after) =>
+  mayChange() ? { contact: (roll, index, end) => correctContact(roll, index, end, after), bowl: (roll) => editBowl(roll, roll.bowl, after) } : null;
+
+/** The same for a finished roll, whose dice can be corrected too. */
+export const corrections = (after) => (mayChange() ? { die: (roll, index) => correctDie(roll, index, after), ...bowlCorrections(after) } : null);
 
 /** One roll in full: its photos, its earlier revisions, and every way to change it. */
 export function openRoll(id) {

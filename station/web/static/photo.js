@@ -1,8 +1,8 @@
 // A throw's photo with its dice or spheres marked. The marks are drawn here, so they follow every correction.
 
-import { bowlMarks } from "./bowl.js";
+import { bowlMarks, bowlsOf } from "./bowl.js";
 import { face, tabs } from "./dice.js";
-import { fill, h, svg } from "./dom.js";
+import { fill, h, svg, update } from "./dom.js";
 import { loadPicture } from "./key.js";
 
 /** The box around some boxes, `margin` times as large and at least `least` wide, cut off at the photo's edges. */
@@ -58,16 +58,45 @@ function dieMark(photo, die, unit, onclick) {
   );
 }
 
+const sphereBoxes = ({ spheres }) =>
+  spheres.filter(({ centre }) => centre).map(({ centre: [x, y], radius }) => [x - radius, y - radius, 2 * radius, 2 * radius]);
+
+const sphereRings = (bowl) => sphereBoxes(bowl).map(([x, y, size]) => svg("circle.ring", { cx: x + size / 2, cy: y + size / 2, r: size / 2 }));
+
+// Wide enough for a sphere that was missed beside the others.
+const ROOM_FOR_MORE = 3.6;
+
+/** A bowl that is asked about, with what was made out in it. `box` is where the trouble lies. */
+export function draftPhoto(photo, draft, box, named) {
+  const boxes = [...sphereBoxes(draft.bowl), ...(box ? [box] : [])];
+  const marks = [sphereRings(draft.bowl), named && bowlMarks(draft), box && outlineOf(box)];
+  return frame(photo, around(photo, boxes, named ? ROOM_FOR_MORE : 1.6), "The bowl, with the spheres that were made out", marks);
+}
+
+/** A bowl's photo whose marks follow an edit. While a sphere is `lacking`, it shows more and `onTap` is given pixels. */
+export function bowlPhoto(photo, bowl, onTap) {
+  const [element, marks] = [h("div"), svg("g")];
+  const searched = around(photo, sphereBoxes(bowl), ROOM_FOR_MORE);
+  element.addEventListener("click", ({ clientX, clientY, target }) => {
+    if (!target.closest("svg")) return;
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(target.closest("svg").getScreenCTM().inverse());
+    onTap([Math.round(x), Math.round(y)]);
+  });
+  const mark = (roll, lacking) => {
+    const view = lacking ? searched : around(photo, sphereBoxes(roll.bowl), 1.6);
+    update(element, view, () => frame(photo, view, "The bowl, with each sphere and contact marked", marks));
+    element.classList.toggle("marking", lacking);
+    fill(marks, sphereRings(roll.bowl), bowlMarks(roll));
+  };
+  return { element, mark };
+}
+
 function marked(photo, rolls, onDie) {
   const dice = rolls.flatMap((roll) =>
     (roll.dice ?? []).flatMap((die, index) => (die.photo === photo.name && die.box ? [{ roll, die, index }] : [])),
   );
-  const withBowl = rolls.find((roll) => roll.bowl?.photo === photo.name);
-  const spheres = withBowl?.bowl.spheres.filter(({ centre }) => centre) ?? [];
-  const boxes = [
-    ...dice.map(({ die }) => die.box),
-    ...spheres.map(({ centre: [x, y], radius }) => [x - radius, y - radius, 2 * radius, 2 * radius]),
-  ];
+  const withBowl = rolls.flatMap((roll) => bowlsOf(roll).map((bowl) => ({ ...roll, bowl }))).find(({ bowl }) => bowl.photo === photo.name);
+  const boxes = [...dice.map(({ die }) => die.box), ...(withBowl ? sphereBoxes(withBowl.bowl) : [])];
   const view = withBowl ? around(photo, boxes, 1.6) : around(photo, boxes, 2.6, 6 * (boxes[0]?.[2] ?? 0));
   const unit = Math.max(view[2], 1.4 * view[3]) / 110;
   // Each value sits at its die's top right, so dice further that way are drawn first and cannot cover it.
@@ -75,7 +104,7 @@ function marked(photo, rolls, onDie) {
   dice.sort((a, b) => towardsTopRight(b) - towardsTopRight(a));
   const marks = dice.map(({ roll, die, index }) => dieMark(photo, die, unit, onDie && (() => onDie(roll, index))));
   const label = withBowl ? "The bowl, with each contact marked" : "The tray, with each die marked";
-  return frame(photo, view, label, [marks, spheres.length > 0 && bowlMarks(withBowl)]);
+  return frame(photo, view, label, [marks, withBowl && bowlMarks(withBowl)]);
 }
 
 /** The photos of rolls that landed together, or null if they were typed. A finished roll opens on its fullest. */
@@ -94,7 +123,8 @@ export function photos(rolls, onDie) {
 /** One place in a photo, enlarged. */
 export function zoom(photo, box, label, marks) {
   const view = around(photo, box ? [box] : [], marks ? 1 : 1.6);
-  const [x, y, width, height] = box ?? [];
-  const outline = box && svg("g.mark.unsure", svg("rect", { x: x - width / 10, y: y - height / 10, width: 1.2 * width, height: 1.2 * height, rx: width / 6 }));
-  return frame(photo, view, label, marks ?? outline);
+  return frame(photo, view, label, marks ?? (box && outlineOf(box)));
 }
+
+const outlineOf = ([x, y, width, height]) =>
+  svg("g.mark.unsure", svg("rect", { x: x - width / 10, y: y - height / 10, width: 1.2 * width, height: 1.2 * height, rx: width / 6 }));

@@ -1,6 +1,6 @@
 // A roll, shown large or in brief.
 
-import { contactList } from "./bowl.js";
+import { bowlLists } from "./bowl.js";
 import { diceRows } from "./dice.js";
 import { h } from "./dom.js";
 import { oddsHad } from "./odds.js";
@@ -55,13 +55,13 @@ export function workingLines(roll) {
   return lines.length > 0 && h("ul.working", lines);
 }
 
-/** `corrections` has `die(roll, index)` and `contact(roll, index, end)`; without it nothing can be tapped. */
+/** `corrections` has `die(roll, index)`, `contact(roll, index, end)` and `bowl(roll)`; without it nothing can be tapped. */
 export function pieces(roll, corrections) {
   const may = corrections && roll.status !== "void";
   return h(
     "div.stack.pieces",
-    diceRows(roll, may && ((index) => corrections.die(roll, index))),
-    roll.bowl && contactList(roll, may && ((index, end) => corrections.contact(roll, index, end))),
+    diceRows(roll, may && corrections.die && ((index) => corrections.die(roll, index))),
+    roll.bowl && bowlLists(roll, may && corrections),
   );
 }
 

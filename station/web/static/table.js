@@ -40,6 +40,7 @@ let drawing = false;
 export function showTable(handlers, options) {
   soundSwitch(byId("sound"));
   addEventListener("resize", fitResult);
+  byId("result").addEventListener("toggle", fitResult, true);
   document.fonts.addEventListener("loadingdone", fitResult);
   byId("pick").onclick = () => pickCheck({ player: me() });
   byId("type").onclick = () => typeDice(me());
@@ -127,7 +128,7 @@ function draw(tableState, me) {
   update(byId("boards"), onGameMastersPage ? [] : state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
   update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
   update(byId("counters"), [state.counters, may, me], () => counterStrip(state, (player) => !me || player !== me));
-  const pictured = staged.map(({ id, status, dice, photos, bowl }) => ({ id, status, dice, photos, bowl }));
+  const pictured = staged.map(({ id, status, dice, photos, bowl, earlier_bowls, player, opponent }) => [id, status, dice, photos, bowl, earlier_bowls, player, opponent]);
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
   update(byId("question"), questions, () => questions.length > 0 && questionView(questions));

@@ -1,14 +1,17 @@
 // Typing dice or a bowl: how a remote player joins, and how play goes on without a camera.
 
 import { send } from "./api.js";
-import { PAINTS } from "./bowl.js";
+import { answerByHand, typedBowl } from "./bowleditor.js";
 import { KINDS, describeDie, dieShape, keypad, tabs } from "./dice.js";
-import { button, dialog, field, fill, form, h, remembered, select } from "./dom.js";
+import { button, dialog, field, fill, h, remembered, select } from "./dom.js";
 import { playerNames, playerOptions, station, turnOf, whileShown } from "./station.js";
 import { shieldLastTap } from "./taps.js";
-import { asking, capital, sideName, what, who } from "./words.js";
+import { asking, what, who } from "./words.js";
 
 export function typeDice(player) {
+  const { key } = turnOf(station.state, player ?? null);
+  const asked = station.state.questions.find(({ draft }) => draft?.to === key && (!player || !draft.player || [draft.player, draft.opponent].includes(player)));
+  if (asked) return answerByHand(asked); // which keeps its photo, and what was made out in it
   dialog("Type dice", (close) => {
     const content = h("div.stack");
     const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: () => show() });
@@ -24,7 +27,7 @@ export function typeDice(player) {
       const entry = () => {
         if (!waiting) return dicePad([], answer);
         if (!turn.needs) return h("p.muted", "Your dice are in. It is the other side's turn.");
-        if (turn.needs.type === "bowl") return bowlForm(waiting, answer);
+        if (turn.needs.type === "bowl") return typedBowl(waiting, turn.needs.spheres, (bowl) => answer({ answer: bowl }));
         if (turn.needs.type === "choice") return h("div.options", turn.options.map(({ label, command }) => button(label, () => sent(command))));
         return [!turn.yours && h("p.muted", "These are the other side's dice."), dicePad(turn.missing, answer)];
       };
@@ -34,7 +37,7 @@ export function typeDice(player) {
     }
 
     // It follows the table until something has been typed.
-    whileShown(content, () => shown && shown !== JSON.stringify(turnNow()) && !content.querySelector(".typed .die, form") && show());
+    whileShown(content, () => shown && shown !== JSON.stringify(turnNow()) && !content.querySelector(".typed .die, .bowl-editor") && show());
     show();
     return [!player && playerNames().length > 0 && field("Whose dice", playerList), content];
   });
@@ -89,20 +92,4 @@ function dicePad(groups, answer) {
   }
   show();
   return pad;
-}
-
-function bowlForm(waiting, answer) {
-  const sides = ["a", "b"].flatMap((side) => Array.from({ length: waiting.needs.spheres[side] }, (_, place) => ({ side, place })));
-  const names = sides.map(({ side, place }, index) => [String(index), `${sideName(waiting, side)} ${place + 1}`]);
-  const paints = PAINTS.map((paint) => [paint, capital(paint)]);
-  const rows = h("div.stack");
-  function addContact() {
-    const end = (name, label, index) => [field(label, select(names, String(index), { name })), field(`${label} shows`, select(paints, null, { name: `${name}_colour` }))];
-    const row = h("fieldset", h("legend", "Contact"), h("div.fields", end("a", "One sphere", 0), end("b", "The other", sides.length - 1)), button("Remove", () => row.remove(), "small.quiet"));
-    rows.append(row);
-  }
-  const contact = ({ elements }) => ({ a: +elements.a.value, b: +elements.b.value, a_colour: elements.a_colour.value, b_colour: elements.b_colour.value });
-  const submit = () => answer({ answer: { spheres: sides.map(({ side }) => ({ owner: side })), contacts: [...rows.children].map(contact) } });
-  addContact();
-  return form("stack", submit, rows, h("div.row", button("Add a contact", addContact, "small")), h("button.primary.submit", "Send"));
 }

@@ -1,9 +1,11 @@
 from station.table import awaiting
+from station.table.bowl import LOOKS_EMPTY
 from station.table.inputs import Place
 from tests.support.tables import BLACK, NEUTRAL, RED, reading
 from vision.spheres.values import Problem, Trouble
 
 RED_OR_NEUTRAL = (0.45, 0.55, 0.0)
+NOTHING = reading("", problems=(Problem(Trouble.EMPTY, "No spheres are to be seen."),))
 
 
 def start(table, skill=1, against=1, players=("Ann", "Bo")):
@@ -89,13 +91,32 @@ def test_a_roll_that_was_taken_for_emptying_counts_when_read_again(table):
     assert table.bowl(reading("Ann Bo", (0, 1, RED, BLACK)), again=True)[0].id == 2
 
 
-def test_a_bowl_that_cannot_be_played_says_why(table):
+def test_a_bowl_that_cannot_be_played_says_why_and_can_be_counted_anyway(table):
     start(table)
-    dice = Problem(Trouble.FOREIGN, "There is a die in the bowl. Take it out.")
-    assert table.bowl(reading("Ann Bo", (0, 1, RED, NEUTRAL), problems=(dice,))) == []
-    assert table.view.notices == [dice.message]
     assert table.bowl(reading("Ann Ann", (0, 1, RED, NEUTRAL))) == []
-    assert "2 of Ann's, but the roll is 1 against 1" in table.view.notices[0]
+    assert "2 of Ann's, but the roll is 1 against 1" in table.question.text
+    assert [each.label for each in table.question.options] == ["Ignore it"]
+    dice = Problem(Trouble.FOREIGN, "There is a die in the bowl. Take it out.", (5, 5, 9, 9))
+    assert table.bowl(reading("Ann Bo", (0, 1, RED, NEUTRAL), problems=(dice,))) == []
+    assert (table.question.text, table.question.box, table.question.photo.name) == (dice.message, dice.box, "000002")
+    assert table.tap("Count it anyway")[0].outcome["winner"] == "a"
+
+
+def test_emptying_the_bowl_is_no_question_and_ends_one_about_a_roll_that_could_not_be_played(table):
+    start(table)
+    table.bowl(reading("Ann", problems=(Problem(Trouble.MISSING, "Roll in the rest."),)))
+    assert table.bowl(NOTHING) == []
+    assert (table.view.questions, table.state.plays, table.view.notices) == ([], [], [LOOKS_EMPTY])
+    table.bowl(NOTHING, again=True)
+    assert table.question.draft.bowl.spheres == ()
+    table.tap("Ignore it")
+
+    table.bowl(reading("Ann Bo", (0, 1, RED_OR_NEUTRAL, BLACK)))
+    table.bowl(NOTHING)
+    assert [each.label for each in table.question.options] == ["Neutral", "Red", "Black"]
+    assert table.tap("Red")[0].outcome["winner"] == "b"
+    table.bowl(NOTHING)  # the bowl is nudged between rounds
+    assert table.view.questions == []
 
 
 def test_a_bowl_can_be_typed(table):

@@ -96,14 +96,12 @@ def test_only_the_key_photographs_a_secret_rolls_later_throws():
     assert (roll.secret, roll.outcome["total"]) == (True, 8)
 
 
-def test_the_bowl_is_played_or_refused_with_the_reason():
+def test_the_bowl_is_played_or_asked_about_with_the_reason():
     table = Table()
     table.start("precious-fluid", "conflict", "Ann", "Bo", skill=1, against=1)
-    with pytest.raises(Refusal, match="Use a white light"):
-        send(
-            table, photographs.rest, "Ann", reading("Ann Bo", problems=(Problem(Trouble.LIGHT, "Use a white light."),))
-        )
-    with pytest.raises(Refusal, match="2 of Ann's"):
-        send(table, photographs.rest, "Ann", reading("Ann Ann", (0, 1, RED, BLACK)))
+    send(table, photographs.rest, "Ann", reading("Ann Bo", problems=(Problem(Trouble.LIGHT, "Use a white light."),)))
+    assert (table.question.text, table.question.photo.photographed) == ("Use a white light.", True)
+    send(table, photographs.rest, "Ann", reading("Ann Ann", (0, 1, RED, BLACK)))
+    assert ("2 of Ann's" in table.question.text, len(table.question.draft.bowl.spheres)) == (True, 2)
     (roll,) = send(table, photographs.rest, "Bo", reading("Ann Bo", (0, 1, RED, NEUTRAL)))
     assert (roll.outcome["winner"], roll.photographed, table.state.bowl_photo) == ("a", True, None)

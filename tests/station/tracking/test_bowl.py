@@ -108,6 +108,15 @@ def test_side_by_side_the_check_says_which_is_read():
     assert faces(screening.events[::2]) == [[3], [1]]
 
 
+def test_spheres_are_not_said_to_be_an_unreadable_die_once_the_bowl_is_wanted():
+    screening, film = Screening(misread=lambda reading, frame: type(reading)(())), Film(TRAY).rest(0.2)
+    screening.play(film.throw(d6(5, 40)).rest())
+    screening.watcher.expect(Awaited(Place.BOWL))
+    screening.play(film.rest(0.2))
+    told, cleared = screening.notices("unreadable")
+    assert "cannot be read as a die" in told and cleared is None
+
+
 def test_swapped_for_the_bowl_and_back_the_tray_gives_its_old_dice_no_second_roll():
     screening, film = Screening(), Film(TRAY).rest(0.2)
     assert faces(screening.play(film.throw(d6(3, -60), d6(4, 30, 20)).rest())) == [[3, 4]]

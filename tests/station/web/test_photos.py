@@ -121,7 +121,8 @@ def test_the_bowl_is_read_with_the_taught_spheres_at_another_size(site):
     taught = tuple(replace(each, owner=owner) for each, owner in zip(hints.taught, ("Ann", "Bo"), strict=True))
     site.station.pipeline.readers.bowl_hints = replace(hints, taught=taught)
     site.start("precious-fluid", "conflict", "Ann", "Bo", skill=1, against=1)
-    assert "No spheres" in send(site, as_from_a_phone(bowls.BOWL.draw())).json()["error"]
+    assert send(site, as_from_a_phone(bowls.BOWL.draw())).json()["rolls"] == []
+    assert "No spheres" in site.station.state()["questions"][0]["text"]
     drawn = (bowls.rolled(spheres, seed) for seed in range(20))
     image, truth = next(each for each in drawn if each[1].to_json()["winner"])
     rolls = send(site, as_from_a_phone(image, (1500, 1500))).json()["rolls"]

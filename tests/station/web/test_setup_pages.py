@@ -45,7 +45,8 @@ def test_a_conflict_in_the_bowl_is_given_sides_asked_about_marked_corrected_and_
         expect(page.locator("#picture .paint-mark:has(.star)")).to_have_text(["N"])
 
         tap(phone, "Type dice")
-        page.get_by_label("One sphere shows").select_option("red")
+        page.get_by_role("group", name="What A shows to B").get_by_role("button", name="Red").click()
+        page.get_by_role("group", name="What B shows to A").get_by_role("button", name="Neutral").click()
         phone.audit()
         tap(phone, "Send")
         expect(page.locator("#recent .brief-result")).to_contain_text(["Side A wins", "Side B wins"])

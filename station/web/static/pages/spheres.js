@@ -4,6 +4,7 @@ import { send } from "../api.js";
 import { button, byId, confirmThen, h, update } from "../dom.js";
 import { keepFresh } from "../liveview.js";
 import { bar } from "../odds.js";
+import { offerBack } from "../recovery.js";
 import { follow, mayChange, playerNames, station } from "../station.js";
 import { counted } from "../words.js";
 
@@ -21,7 +22,9 @@ async function save({ currentTarget }) {
 const wholePercent = (share) => Math.round(100 * share) / 100;
 const shareBars = (shares) => h("div.odds", Object.entries(METHODS).map(([method, label]) => bar({ label, chance: wholePercent(shares[method]) })));
 
-function show({ teaching, spheres, notices }) {
+function show(state) {
+  const { teaching, spheres, notices } = state;
+  offerBack(state);
   update(byId("notices"), notices, () => notices.map((notice) => h("p.notice", notice)));
   byId("start").hidden = Boolean(teaching);
   byId("teaching").hidden = !teaching;
@@ -45,17 +48,20 @@ const progress = ({ owner, rolls, placed, coverage, enough, message, warnings, s
   h("div.row.changes", button("Save", save, enough ? "primary" : "", { disabled: !placed }), button("Cancel", () => teach("cancel"))),
 ];
 
-function card({ name, owner, rgb, shares }) {
+function card({ name, owner, number, rgb, shares, map, warnings }) {
+  const title = `${owner} ${number}`;
   const forget = () =>
-    confirmThen(`Forget this sphere of ${owner}?`, "It would have to be taught again.", "Forget", () => send({ type: "forget-sphere", name }));
+    confirmThen(`Forget sphere ${number} of ${owner}?`, "It can be put back until the station restarts.", "Forget", () => send({ type: "forget-sphere", name }));
   return h(
     "section.card",
     h(
       "div.heading",
       h("span.ball", { style: { background: `rgb(${rgb.map(Number).join(" ")})` } }),
-      h("h3", owner),
+      h("h3", title),
       button("Forget", forget, "small.quiet.changes", { "aria-label": `Forget ${name}` }),
     ),
+    warnings.map((warning) => h("p.banner", warning)),
+    h("img.paint-map", { src: map, alt: `The paint of ${title}`, width: 480, height: 240, loading: "lazy" }),
     shareBars(shares),
   );
 }

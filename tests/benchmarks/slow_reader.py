@@ -35,20 +35,23 @@ def replayed(path, reader):
         return [faces(event) for event in Watcher(reader.read).watch(source) if isinstance(event, TrayThrow)]
 
 
-def live(path, reader, read_s, lost):
+def live(path, reader, read_s, lost, stretch):
     """Each throw's faces, its delay after the deciding frame, the share of frames dropped, and the most MB held."""
 
+    def now_s():
+        return time.monotonic() / stretch
+
     def read_slowly(image, hints):
-        done_s = time.monotonic() + read_s
+        done_s = now_s() + read_s
         reading = reader.read(image, hints)
-        time.sleep(max(0.0, done_s - time.monotonic()))
+        time.sleep(stretch * max(0.0, done_s - now_s()))
         return reading
 
     def complete(task):
         for event in task.run():
             if isinstance(event, TrayThrow):
                 throws.append(faces(event))
-                delays_s.append(time.monotonic() - start_s - event.time_s)
+                delays_s.append(now_s() - start_s - event.time_s)
 
     def hand_over(tasks):
         for task in tasks:
@@ -58,12 +61,12 @@ def live(path, reader, read_s, lost):
     watcher, backlog, rng = Watcher(read_slowly), Backlog(), random.Random(0)
     throws, delays_s, held_bytes, dropped = [], [], [], []
     with closing(VideoSource(path)) as source, closing(backlog):
-        start_s = time.monotonic()
+        start_s = now_s()
         while (frame := source.read()) is not None:
-            wait_s = start_s + frame.time_s - time.monotonic()
+            wait_s = start_s + frame.time_s - now_s()
             dropped.append(wait_s < -LATE_S or rng.random() < lost)
             if not dropped[-1]:
-                time.sleep(max(0.0, wait_s))
+                time.sleep(stretch * max(0.0, wait_s))
                 hand_over(watcher.follow(frame))
         hand_over(watcher.conclude())
         backlog.drain()
@@ -75,6 +78,7 @@ def main():
     parser.add_argument("videos", nargs="*", type=Path, metavar="VIDEO")
     parser.add_argument("--read-s", type=float, default=0.9)
     parser.add_argument("--lost", type=float, default=0.1, help="the share of frames that the camera loses")
+    parser.add_argument("--stretch", type=float, default=1, help="slow all time by this much, on a busy machine")
     options, reader = parser.parse_args(), DiceReader()
     total, same, all_delays_s = 0, 0, []
     with tempfile.TemporaryDirectory() as folder:
@@ -84,7 +88,7 @@ def main():
             paths = [write_video(Path(folder) / "drawn.mp4", pictures_of(film))]
         for path in paths:
             expected = replayed(path, reader)
-            throws, delays_s, dropped, held_mb = live(path, reader, options.read_s, options.lost)
+            throws, delays_s, dropped, held_mb = live(path, reader, options.read_s, options.lost, options.stretch)
             total += max(len(expected), len(throws))
             same += sum(throw in throws for throw in expected)
             all_delays_s += delays_s

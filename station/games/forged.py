@@ -22,24 +22,24 @@ GAME = Game(
 )
 
 
-class Taken(NamedTuple):
+class TakenDie(NamedTuple):
     value: int
     critical: bool
     dice: list[Die]
     working: str
 
 
-def take_die(dice: int) -> Steps[Taken]:
+def take_die(dice: int) -> Steps[TakenDie]:
     if not dice:
         thrown = yield throw(2, purpose="and take the lower")
         lower = min(thrown)
-        return Taken(lower.value, False, [lower], f"No dice, so the lower of {words.faces(thrown)}: {lower.value}")
+        return TakenDie(lower.value, False, [lower], f"No dice, so the lower of {words.faces(thrown)}: {lower.value}")
     thrown = yield throw(dice)
     sixes = [die for die in thrown if die.value == 6]
     if len(sixes) > 1:
-        return Taken(6, True, sixes, f"{words.sentence(words.number(len(sixes)))} sixes: a critical")
+        return TakenDie(6, True, sixes, f"{words.sentence(words.number(len(sixes)))} sixes: a critical")
     highest = max(thrown)
-    return Taken(highest.value, False, [highest], f"Highest die: {highest.value}")
+    return TakenDie(highest.value, False, [highest], f"Highest die: {highest.value}")
 
 
 def taken_chances(dice: int) -> chances.Chances:

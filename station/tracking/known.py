@@ -36,7 +36,7 @@ class Fate(Enum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class AccountedDie:
     die: Die
     role: Role
     earlier: KnownDie | None = None  # None for a new die, and for one that was there but had not been read
@@ -47,7 +47,7 @@ class Entry:
 class Account:
     """One entry for each die read, and one fate for each die known."""
 
-    entries: tuple[Entry, ...]
+    entries: tuple[AccountedDie, ...]
     fates: dict[KnownDie, Fate]
 
     def dice(self, *roles: Role) -> tuple[Die, ...]:

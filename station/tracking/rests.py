@@ -8,7 +8,7 @@ from functools import cached_property
 from station.tracking.events import Awaited
 from station.tracking.evidence import SAME_LOOK, EarlierDie, SeenDie, middle, same_face
 from station.tracking.identity import Identifier
-from station.tracking.known import Account, Entry, Fate, KnownDie, Role
+from station.tracking.known import Account, AccountedDie, Fate, KnownDie, Role
 from station.tracking.snapshots import FIRST_LOOK_S, SECOND_LOOK_S, Snapshot
 from vision.dice.values import DiceHints, DiceReading, Die, Doubt
 from vision.pixels import Array, Box, Image
@@ -129,15 +129,15 @@ class Comparison:
                 seen.was_there = False
         best, disputed = Identifier(free, earlier, trail, bool(self._difference.light.min() > DARK)).explain()
 
-        def entry(seen: SeenDie) -> Entry:
+        def entry(seen: SeenDie) -> AccountedDie:
             if seen not in free:
-                return Entry(seen.die, Role.HELD)
+                return AccountedDie(seen.die, Role.HELD)
             index = free.index(seen)
             old = earlier[best.pairs[index]] if index in best.pairs else None
             role = Role.THROWN if index in best.thrown else Role.LYING
             if old and best.thrown and not same_face(seen.die, old.die) and not old.is_unmoved(seen):
                 role = Role.KNOCKED
-            return Entry(seen.die, role, old.known if old else None, index in disputed)
+            return AccountedDie(seen.die, role, old.known if old else None, index in disputed)
 
         entries = tuple(map(entry, everything))
         found = {each.earlier for each in entries}

@@ -8,7 +8,7 @@ from functools import partial
 from threading import RLock
 from typing import Any
 
-from calibration.bowl import SPHERES_FOLDER_NAME, forget_sphere
+from calibration.bowl import SPHERES_FOLDER_NAME, BowlError, forget_sphere
 from calibration.bowl_teaching import SphereTeaching
 from station.errors import describe
 from station.recordings.marking import jpeg
@@ -103,7 +103,13 @@ class TeachingService:
     def _save(self, teaching: SphereTeaching) -> None:
         if teaching is not self.sphere:  # two taps on Save must not make two spheres
             raise Refusal("that teaching has ended already", UNTIMELY)
-        sphere = teaching.finish()
+        try:
+            sphere = teaching.finish()
+        except BowlError as error:  # the remedy stays on the page until the next roll
+            with self._lock:
+                if teaching is self.sphere:
+                    self._status.update(teaching=teaching.status.to_json() | {"message": f"Not saved: {error}."})
+            raise
         warnings = self._profile.sphere_warnings[map_id(sphere)] = list(teaching.status.warnings)
         self._profile.reload()
         self.cancel()

@@ -37,10 +37,15 @@ export function sphereName(roll, index, shorten = (name) => name) {
   return spheres.filter(same).length > 1 ? `${name} ${spheres.slice(0, index + 1).filter(same).length}` : name;
 }
 
+/** As it is written on the photo: "Anna 2" for Annabelle's, unless that could be the other side's too. */
+export function shortSphereName(roll, index) {
+  const start = (name) => [...(name ?? "")].slice(0, LETTERS_ON_A_SPHERE).join("");
+  const shorten = (name) => (name === "Other" || start(roll.player) === start(roll.opponent) ? name : start(name));
+  return sphereName(roll, index, shorten);
+}
+
 export function bowlMarks(roll) {
   const { spheres, contacts } = roll.bowl;
-  const start = (name) => [...(name ?? "")].slice(0, LETTERS_ON_A_SPHERE).join("");
-  const shorten = start(roll.player) === start(roll.opponent) ? undefined : start;
   const endMark = (contact, end) => {
     const [own, other] = [spheres[contact[end]], spheres[contact[otherEnd(end)]]];
     if (!own.centre || !other.centre) return null;
@@ -56,7 +61,7 @@ export function bowlMarks(roll) {
   };
   const nameMark = ({ centre, radius }, index) => {
     if (!centre) return null;
-    const [[x, y], name] = [centre, sphereName(roll, index, shorten)];
+    const [[x, y], name] = [centre, shortSphereName(roll, index)];
     const size = radius * Math.min(0.3, 1.5 / name.length);
     return svg("text.sphere-name", { x, y: y + size / 3, "font-size": size, "stroke-width": size / 4 }, name);
   };

@@ -1,7 +1,7 @@
 // Setting a bowl by hand: which spheres lie in it, whose they are, which touch, and with what colours.
 
 import { send } from "./api.js";
-import { PAINTS, otherEnd, paintDot, sphereName, successes } from "./bowl.js";
+import { PAINTS, otherEnd, paintDot, shortSphereName, sphereName, successes } from "./bowl.js";
 import { button, dialog, fill, h, select, singleTap, update } from "./dom.js";
 import { bowlPhoto } from "./photo.js";
 import { capital, counted, sideName } from "./words.js";
@@ -46,6 +46,7 @@ function bowlEditor({ player, opponent, wanted, bowl: first, near_misses: nearMi
   const roll = { player, opponent, bowl };
   let remembered = structuredClone(nearMisses); // pairs that are not contacts now, with the paints that they would show
   const name = (index) => sphereName(roll, index);
+  const label = (index) => h("span.name", shortSphereName(roll, index));
   const lacking = (side) => wanted[side] - bowl.spheres.filter((sphere) => sphere.side === side).length;
   const [picture, hint, lists, status] = [photo && bowlPhoto(photo, first, addSphere), h("p.muted.fine"), h("div.stack"), h("p", { role: "status" })];
   const sendButton = button("Send", () => submit(bowl.spheres, bowl.contacts), "primary.submit");
@@ -83,15 +84,15 @@ function bowlEditor({ player, opponent, wanted, bowl: first, near_misses: nearMi
   function sphereRow(sphere, index) {
     const sideButton = (side) =>
       button(sideName(roll, side), setter(sphere, side === sphere.side ? {} : { side, owner: null }), "small", { "aria-pressed": String(side === sphere.side) });
-    return h("div.sphere", { role: "group", "aria-label": `Sphere ${name(index)}` }, h("span.grow", name(index)), SIDES.map(sideButton), removeButton(`sphere ${name(index)}`, () => removeSphere(index)));
+    return h("div.sphere", { role: "group", "aria-label": `Sphere ${name(index)}` }, label(index), SIDES.map(sideButton), removeButton(`sphere ${name(index)}`, () => removeSphere(index)));
   }
 
   function contactRow(contact, index) {
     const end = (at) => {
       const paintButton = (paint) =>
         button([paintDot(paint), capital(paint)], setter(contact, { [`${at}_colour`]: paint }), "small", { "aria-pressed": String(paint === contact[`${at}_colour`]) });
-      const label = `What ${name(contact[at])} shows to ${name(contact[otherEnd(at)])}`;
-      return h("div.end-paints", { role: "group", "aria-label": label }, h("span.grow", name(contact[at])), PAINTS.map(paintButton));
+      const about = `What ${name(contact[at])} shows to ${name(contact[otherEnd(at)])}`;
+      return h("div.end-paints", { role: "group", "aria-label": about }, label(contact[at]), PAINTS.map(paintButton));
     };
     const title = `${name(contact.a)} touches ${name(contact.b)}`;
     return h("div.contact", h("div.row.tight", h("strong.grow", title), removeButton(`contact: ${title}`, () => removeContact(index))), SIDES.map(end));

@@ -1,6 +1,6 @@
 // A check's parameters in its game's own words, from the catalogue. Their names are for programs.
 
-import { counted, minus } from "./words.js";
+import { counted, minus, named } from "./words.js";
 
 const declared = new Map();
 
@@ -29,7 +29,7 @@ export function settings(roll) {
   if (roll.game === "dice") return "";
   const shown = (declared.get(`${roll.game} ${roll.check}`) ?? []).filter((param) => worthShowing(param, roll.params?.[param.name]));
   const old = shown.filter((param) => param.counter && roll.outcome);
-  const words = (params) => params.map((param) => inWords(param, roll.params[param.name]));
+  const words = (params) => params.map((param) => named(inWords(param, roll.params[param.name]), roll));
   const before = old.length > 0 && `Before this roll, ${words(old).join(", ")}`;
   return [...words(shown.filter((param) => !old.includes(param))), before].filter(Boolean).join(" · ");
 }

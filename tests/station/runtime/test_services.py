@@ -125,6 +125,7 @@ def test_a_sphere_is_taught_live_listed_and_forgotten(tmp_path):
         watching(station).submit({"type": "teach-sphere", "action": "start", "owner": "Ann"})
         with pytest.raises(Refusal, match="nothing was learned"):
             station.submit({"type": "teach-sphere", "action": "save"})
+        assert "nothing was learned" in station.state()["teaching"]["message"]
         for seed in range(6):
             station.pipeline.handle(BowlRest(0, 0.0, bowl.draw(bowl.roll([sphere], seed))))
         wait_until(lambda: station.state()["teaching"]["rolls"] >= 5, 120)

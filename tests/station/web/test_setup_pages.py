@@ -102,12 +102,18 @@ def test_a_sphere_is_taught_live_and_forgotten(tmp_path, visit, monkeypatch):
         assert site.http.get("/api/sphere-map.jpg").content != first_map
         expect(page.locator("#map")).to_be_visible()
         phone.audit()
+        monkeypatch.setattr("calibration.bowl_warnings.WELL_COVERED", 1.01)
         tap(phone, "Save")
         shown = page.locator("#taught .bar > :last-child")
         expect(shown).to_have_count(3, timeout=STITCHING_MS)
         assert [float(text.rstrip("%")) / 100 for text in shown.all_inner_texts()] == pytest.approx(
             sphere.shares, abs=0.06
         )
+
+        expect(page.locator("#taught .banner")).to_contain_text("of the sphere was seen")
+        page.get_by_alt_text("The paint of Ann 1").scroll_into_view_if_needed()
+        expect(page.get_by_alt_text("The paint of Ann 1")).to_have_js_property("naturalWidth", 480)
+        phone.audit()
 
         page.get_by_role("button", name="Forget").click()
         tap(phone, "Forget")

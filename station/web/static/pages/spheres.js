@@ -19,6 +19,9 @@ async function save({ currentTarget }) {
   Object.assign(currentTarget, { textContent: "Save", disabled: false });
 }
 
+const cancel = (rolls) =>
+  rolls ? confirmThen("Stop teaching this sphere?", `Its ${counted(rolls, "roll")} will be lost.`, "Stop teaching", () => teach("cancel")) : teach("cancel");
+
 const wholePercent = (share) => Math.round(100 * share) / 100;
 const shareBars = (shares) => h("div.odds", Object.entries(METHODS).map(([method, label]) => bar({ label, chance: wholePercent(shares[method]) })));
 
@@ -45,7 +48,7 @@ const progress = ({ owner, rolls, placed, coverage, enough, message, warnings, s
   h("p.muted", `${counted(rolls, "roll")}. `, message),
   warnings.map((warning) => h("p.banner", warning)),
   placed > 0 && shares && shareBars(shares),
-  h("div.row.changes", button("Save", save, enough ? "primary" : "", { disabled: !placed }), button("Cancel", () => teach("cancel"))),
+  h("div.row.changes", button("Save", save, enough ? "primary" : "", { disabled: !placed }), button("Cancel", () => cancel(rolls))),
 ];
 
 function card({ name, owner, number, rgb, shares, map, warnings }) {

@@ -22,6 +22,7 @@ from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.transaction import ConfirmedFace
 from vision.images import decode_image
 from vision.pixels import Image
+from vision.spheres.scene_checks import MOVED
 from vision.spheres.values import METHODS, PAINTS
 
 ABANDONED_AFTER_S = 300  # with no roll that could be used; an open page is no sign that anyone is there
@@ -110,7 +111,9 @@ class TeachingService:
                 if teaching is self.sphere:
                     self._status.update(teaching=teaching.status.to_json() | {"message": f"Not saved: {error}."})
             raise
-        warnings = self._profile.sphere_warnings[map_id(sphere)] = list(teaching.status.warnings)
+        warnings = teaching.status.warnings
+        # A moved bowl is no fault of the sphere's, and would stay on its card after it had been put back.
+        self._profile.sphere_warnings[map_id(sphere)] = [each for each in warnings if each != MOVED.message]
         self._profile.reload()
         self.cancel()
         shares = ", ".join(f"{METHODS[paint]} {share:.0%}" for paint, share in zip(PAINTS, sphere.shares, strict=True))

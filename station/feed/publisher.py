@@ -19,7 +19,7 @@ from station.feed.namesakes import Namesakes
 from station.feed.state import BrokerView
 from station.feed.topics import OFFLINE, ONLINE, Topics
 from station.history.database import HistoryError
-from station.table.commands import MAX_COMMAND_BYTES, id_of
+from station.table.command_parsing import MAX_COMMAND_BYTES, id_of
 from station.table.refusal import Refusal
 
 ROLLS_AT_ONCE = 50

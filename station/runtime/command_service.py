@@ -13,6 +13,7 @@ from station.runtime.status import StatusService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.table import commands, secret_photos
+from station.table.command_parsing import Sent, parse_command
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.table import obey
@@ -42,9 +43,9 @@ class CommandService:
         self._rig_lock = threading.Lock()
         self._rig_command_ids: deque[str] = deque(maxlen=RIG_COMMAND_IDS_KEPT)
 
-    def submit(self, sent: commands.Sent, public: bool = True) -> Receipt:
+    def submit(self, sent: Sent, public: bool = True) -> Receipt:
         """Raises Refusal, having changed nothing."""
-        command = commands.parse_command(sent)
+        command = parse_command(sent)
         command_id = None if command.id in (None, "") else json.dumps(command.id)
         if not isinstance(command, commands.RigCommand):
             change = self._table.transact(partial(obey, command=command), command_id, public)

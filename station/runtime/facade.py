@@ -8,7 +8,7 @@ from station.history.store import History
 from station.runtime.pipeline import Pipeline
 from station.runtime.projection import Json, Projection, Viewer
 from station.settings import Settings
-from station.table.commands import Sent
+from station.table.command_parsing import Sent
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.settings import Settings
 from station.table import plays, public_view
-from station.table.commands import Ask, Sent, parse_command
+from station.table.command_parsing import Sent, parse_command
+from station.table.commands import Ask
 from station.table.records import Roll
 
 Json = dict[str, Any]

@@ -1,9 +1,7 @@
 """Everything that a person or another tool can tell the station, by HTTP or by MQTT."""
 
-import json
 import unicodedata
 import uuid
-from difflib import get_close_matches
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
@@ -15,15 +13,9 @@ from pydantic import (
     GetJsonSchemaHandler,
     StrictInt,
     TypeAdapter,
-    ValidationError,
     model_validator,
 )
-from pydantic_core import CoreSchema, PydanticSerializationError, to_json
-
-from station.table.refusal import TOO_LARGE, Refusal
-
-MAX_COMMAND_BYTES = 65_536
-MAX_DEPTH = 12
+from pydantic_core import CoreSchema
 
 
 def _one_line(text: str) -> str:
@@ -424,63 +416,8 @@ TableCommand = (
 )
 RigCommand = Nudge | ForgetLesson | ForgetSphere | TeachSphere | Calibrate
 Command = Annotated[TableCommand | RigCommand, Field(discriminator="type")]
-Sent = bytes | str | dict[str, Any] | BaseCommand  # a command in any of the forms in which it may arrive
 
 COMMAND: TypeAdapter[TableCommand | RigCommand] = TypeAdapter(Command)
 TYPES: tuple[str, ...] = tuple(
     name for model in get_args(TableCommand | RigCommand) for name in get_args(model.model_fields["type"].annotation)
 )
-
-
-def parse_command(sent: Sent) -> TableCommand | RigCommand:
-    if isinstance(sent, TableCommand | RigCommand):
-        return sent
-    fields = _decode(sent) if isinstance(sent, bytes | str) else dict(sent)
-    if not isinstance(fields, dict):
-        raise Refusal('a command is a JSON object, such as {"type": "undo"}')
-    _require_plain(fields)
-    try:
-        to_json(fields)
-    except PydanticSerializationError:
-        raise Refusal("some text in the command is not valid Unicode") from None
-    kind = fields.get("type")
-    if kind not in TYPES:
-        nearest = get_close_matches(str(kind)[:40].lower(), TYPES, n=1)
-        remedy = f"did you mean {nearest[0]!r}?" if nearest else f"the types are {', '.join(TYPES)}"
-        problem = "a command needs a type" if kind is None else f"there is no command of type {kind!r:.40}"
-        raise Refusal(f"{problem}; {remedy}")
-    try:
-        return COMMAND.validate_python(fields)
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = first["loc"][1] if len(first["loc"]) > 1 else "it"
-        problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
-        raise Refusal(f"{kind}: {field} {'is missing' if first['type'] == 'missing' else problem}") from None
-
-
-def id_of(sent: bytes) -> str | int | None:
-    """The id of a command that may be bad in any other way."""
-    try:
-        return BaseCommand.model_validate(_decode(sent)).id
-    except ValueError:
-        return None
-
-
-def _decode(sent: bytes | str) -> Any:
-    if len(sent) > MAX_COMMAND_BYTES:
-        raise Refusal(f"a command may have at most {MAX_COMMAND_BYTES:,} bytes", TOO_LARGE)
-    try:
-        return json.loads(sent)
-    except (ValueError, RecursionError):
-        raise Refusal('that is not JSON; send an object such as {"type": "undo"}') from None
-
-
-def _require_plain(value: Any, depth: int = 0) -> None:
-    """Only what can be stored and published again as JSON."""
-    if depth > MAX_DEPTH:
-        raise Refusal(f"a command may be nested at most {MAX_DEPTH} deep")
-    if isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _require_plain(item, depth + 1)
-    elif isinstance(value, int | float) and not abs(value) < 2**63:
-        raise Refusal("a number in the command is too large, or is not a number")

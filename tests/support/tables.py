@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from station.table import bowl, stored, table, throws, view
-from station.table.commands import parse_command
+from station.table.command_parsing import parse_command
 from station.table.records import Photo
 from station.table.state import TableState
 from station.table.transaction import Stamp, Transaction

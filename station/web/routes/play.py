@@ -7,13 +7,14 @@ from pydantic import BaseModel, Field, RootModel, model_validator
 
 from station.feed.state import State
 from station.table import commands
+from station.table.command_parsing import MAX_COMMAND_BYTES, parse_command
 from station.table.records import Roll
 from station.table.refusal import Refusal
 from station.web.replies import NOT_JSON, JsonReply, refusal
 from station.web.routes.context import NEEDS_TOKEN, View
 from station.web.routes.json_route import JsonRoute
 
-router = APIRouter(prefix="/api", tags=["Play"], route_class=JsonRoute, max_body_size=commands.MAX_COMMAND_BYTES)
+router = APIRouter(prefix="/api", tags=["Play"], route_class=JsonRoute, max_body_size=MAX_COMMAND_BYTES)
 
 
 class Command(RootModel[commands.Command]):
@@ -22,7 +23,7 @@ class Command(RootModel[commands.Command]):
     def _checked_as_on_mqtt(cls, fields: Any) -> Any:
         if not isinstance(fields, dict):
             raise ValueError(NOT_JSON)
-        return commands.parse_command(fields)
+        return parse_command(fields)
 
 
 class Obeyed(BaseModel):

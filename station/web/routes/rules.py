@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, RootModel, model_validator
 
 from station.games import RuleError, catalogue, find_check, resolve
-from station.table.commands import MAX_DEPTH
+from station.table.command_parsing import MAX_DEPTH
 from station.table.refusal import Refusal
 from station.web.replies import JsonReply, refusal
 from station.web.routes.context import View

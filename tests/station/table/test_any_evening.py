@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from station.errors import StationError
 from station.games import resolve
 from station.table import awaiting
-from station.table.commands import TYPES, RigCommand, parse_command
+from station.table.command_parsing import parse_command
+from station.table.commands import TYPES, RigCommand
 from station.table.refusal import Refusal
 from station.table.stored import Writer
 from station.table.table import obey, reopen

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from station.table import public_view, secret_photos, view
-from station.table.commands import parse_command
+from station.table.command_parsing import parse_command
 from station.table.records import Photo
 from station.table.refusal import Refusal
 from station.table.state import TableSnapshot

@@ -12,10 +12,10 @@ from fastapi import APIRouter, Request, Response
 MODULE_ID = "dice-station"
 SCRIPTS = Path(__file__).parents[1] / "foundry_module"
 
-router = APIRouter(prefix="/foundry", tags=["Foundry VTT"])
+router = APIRouter(prefix="/foundry", include_in_schema=False)
 
 
-@router.get("/module.json", summary="The Foundry module's manifest")
+@router.get("/module.json")
 def manifest(request: Request) -> dict[str, Any]:
     """Give this route's address to Foundry's Install Module."""
     return {
@@ -30,7 +30,7 @@ def manifest(request: Request) -> dict[str, Any]:
     }
 
 
-@router.get("/module.zip", summary="The Foundry module", response_class=Response)
+@router.get("/module.zip")
 def download(request: Request) -> Response:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:

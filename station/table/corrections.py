@@ -145,7 +145,7 @@ def apply(tx: Transaction, command: commands.Apply) -> None:
     given = typed | (command.params or {})
     if command.modifier:
         given = _modified(check, given, command.modifier, roll)
-    opponent = None if roll.opponent == player else roll.opponent
+    opponent = roll.player if roll.opponent == player else roll.opponent  # the two change places
     sheets, creature = counters.sheets_before(tx, roll), None if player else roll.creature
     play = plays.new_play(
         tx.state, check.game, check.name, given, player, opponent=opponent, sheets=sheets, creature=creature

@@ -106,6 +106,13 @@ def test_opposed_sides_throw_together_or_in_any_order(table, throws, opponent):
     assert sums([roll for dice in throws for roll in table.throw(*dice)]) == ("Ann", 3, "Bo", 11)
 
 
+def test_giving_an_opposed_roll_to_its_opponent_erases_nobody(table):
+    table.start("supercity", "opposed", "Ann", "Bo", dice=2, against=2)
+    table.throw(*ANN)
+    table.throw(*BO)
+    assert sums(table.send("apply", player="Bo")) == ("Bo", 3, "Ann", 11)
+
+
 def test_the_prompt_names_the_side_that_is_awaited(table):
     table.start("supercity", "opposed", "Ann", "Bo", dice=2, against=3)
     table.throw(1, 2)

@@ -15,11 +15,11 @@ from vision.spheres.values import TaughtSphere
 TRIES = 16
 MORE_TRIES = 60  # before a sphere is taken for one that was never taught
 ROUGHLY_BEHIND = 14.0  # a map whose rough score trails the best by this much is not tried
-CAUTION = 2.5  # neighbouring edges err together, so scores overstate their case by about this much
+CAUTION = 1.8  # neighbouring edges err together, so scores overstate their case by about this much
 STRANGER_FIT = 0.36  # an untaught sphere fits some pose of some map about this well, against a perfect fit
 STRANGER_ODDS = -4.0
 MAP_ERROR_DEG = 0.7
-SURPRISE = 0.002
+SURPRISE = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +73,9 @@ def identify(
         found[row] = _likely_poses(sight, {sphere: chart_of(sphere) for sphere in options})
         for sphere, poses in found[row].items():
             odds[row, known.index(sphere)] = np.logaddexp.reduce(_odds(poses)) + options[sphere] / 2
-        if ownership.likeliest.taught:
-            odds[row, -1] = STRANGER_ODDS + STRANGER_FIT * sight.perfect_score / CAUTION
-        else:
-            odds[row, -1] = 0.8 * sight.perfect_score / CAUTION
+        # The less its colour is any taught owner's, the better a map must fit to be believed.
+        fit = np.interp(max(options.values()), (-12, -4), (0.8, STRANGER_FIT))
+        odds[row, -1] = STRANGER_ODDS + fit * sight.perfect_score / CAUTION
     identities = []
     for row, chances in enumerate(_each_once(odds)):
         by_colour = _shares(np.array(list(ownerships[row].odds.values())))

@@ -19,7 +19,8 @@ AXES, SPINS, HARMONICS = 800, 48, 12
 RINGS = np.radians(np.arange(9, 78, 9.5))
 MOST_EDGE_POINTS = 140
 EDGE_RUN_DEG = 8.0  # this much of an edge counts as one observation
-STRAY_EDGE = 0.05
+EDGE_ERROR_DEG = 0.7
+STRAY_EDGE = 0.1
 CLASH = 1 / 50  # for each square degree of the wrong paint
 AGREEMENT = 1 / 1500
 SLACK_DEG = 4.0  # how far a rotation may stray from its start where no edge holds it
@@ -126,7 +127,7 @@ def _edges(paints: Paints) -> tuple[Array, Array, Array, Array, Array]:
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
     length_deg = stride * surface.DEGREES_A_CELL[rows, columns] / np.maximum(np.abs(towards_a).sum(axis=1), 1)
     length_deg *= paints.trust[rows, columns] * _steadiness(points[:, 2])
-    error_deg = np.hypot(0.7, 0.45 * normals[:, 2] / np.maximum(points[:, 2], 0.1))
+    error_deg = np.hypot(EDGE_ERROR_DEG, 0.45 * normals[:, 2] / np.maximum(points[:, 2], 0.1))
     sides = np.eye(3, dtype=np.float32)[np.array([a, b])]
     return points, np.cross(points, normals), sides, length_deg.astype(np.float32), error_deg.astype(np.float32)
 

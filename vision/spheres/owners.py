@@ -43,10 +43,6 @@ class Owner:
 class Ownership:
     odds: dict[Owner, float]  # logarithms, 0 for the likeliest
 
-    @property
-    def likeliest(self) -> Owner:
-        return max(self.odds, key=lambda owner: self.odds[owner])
-
 
 def rgb_of(linear_bgr: Array) -> Rgb:
     blue, green, red = (np.clip(linear_bgr / max(1.0, float(linear_bgr.max())), 0, 1) ** (1 / 2.2) * 255).round()

@@ -42,6 +42,6 @@ def softmax(logits: Array) -> Array:
 
 @cache
 def fingerprint() -> str:
-    """Changes whenever the shipped models do, and with them the meaning of stored features."""
-    models = b"".join(path.read_bytes() for path in sorted(SHIPPED_MODELS.glob("*.onnx")))
+    """Changes whenever the models that study a taught die do, and with them the meaning of its stored features."""
+    models = b"".join((SHIPPED_MODELS / name).read_bytes() for name in ("aimer.onnx", "reader.onnx"))
     return hashlib.sha256(models).hexdigest()[:16]

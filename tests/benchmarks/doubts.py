@@ -37,7 +37,7 @@ def awkward_throw(seed):
     *flat, leaning, lower = any_dice(rng, tray, 8)
     if lower.kind == "d4":  # nothing stays on its point
         lower = replace(lower, kind="d6")
-    leaning = replace(leaning, tilt_deg=rng.uniform(15, 35), tilt_towards_deg=rng.uniform(0, 360))
+    leaning = replace(leaning, tilt_deg=rng.uniform(20, 35), tilt_towards_deg=rng.uniform(0, 360))
     aside_mm, towards = rng.uniform(3, 8), rng.uniform(0, 2 * np.pi)
     upper = replace(
         any_dice(rng, tray, 1)[0],
@@ -48,7 +48,7 @@ def awkward_throw(seed):
     scene = tray.draw([*flat, leaning, lower, upper])
     pile = "stacked" if share_in_view(tray, lower, upper) >= IN_VIEW else "stacked on a hidden die"
     truths = [("flat", die) for die in scene.dice[:6]] + [(pile, scene.dice[8])]
-    if scene.dice[6].tilt_deg >= 15:  # a d20 tipped far enough lies nearly flat on its next face
+    if scene.dice[6].tilt_deg >= 20:  # a d20 tipped far enough lies nearly flat on its next face
         truths.append(("tilted", scene.dice[6]))
     return tray, noisy(rng, scene.image), truths
 

@@ -9,10 +9,12 @@ import numpy as np
 from vision.dice.values import FACES
 from vision.scenes.styles import NAMED_RGB
 
+NUMBERED = [kind for kind in FACES if kind != "dF"]
+
 
 def any_dice(rng, tray, count):
-    """Plain dice of any kind and colour; half the d6 have numerals."""
-    kinds, colours = rng.choice([*FACES, "d6"], count).tolist(), rng.choice(list(NAMED_RGB), count).tolist()
+    """Plain dice of any numbered kind and colour; half the d6 have numerals."""
+    kinds, colours = rng.choice([*NUMBERED, "d6"], count).tolist(), rng.choice(list(NAMED_RGB), count).tolist()
     dice = tray.scatter(rng, list(zip(kinds, colours, strict=True)))
     return [replace(die, pipped=bool(rng.integers(2))) for die in dice]
 

@@ -8,6 +8,7 @@ from vision.dice.finder import Finder
 from vision.network import SHIPPED_MODELS, Network
 from vision.spheres.gaps import AT_CONTACT
 from vision.training.batches import aimer_batch, finder_batch, guesser_batch, reader_batch
+from vision.training.materials import Materials
 from vision.training.shards import contact_shard, draw_shard, mine_shard, open_shards
 
 DICE, CONTACTS = 24, 48
@@ -16,14 +17,14 @@ DICE, CONTACTS = 24, 48
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
-    draw_shard(folder / "shards", 1, 0, [], DICE)
+    draw_shard(folder / "shards", 1, 0, Materials(), DICE)
     contact_shard(folder / "shards", 1, 0, CONTACTS)
     return folder
 
 
 def test_a_shard_depends_only_on_its_seed_and_is_not_drawn_twice(folder, tmp_path):
-    draw_shard(tmp_path, 1, 0, [], DICE)
-    draw_shard(tmp_path, 2, 0, [], DICE)
+    draw_shard(tmp_path, 1, 0, Materials(), DICE)
+    draw_shard(tmp_path, 2, 0, Materials(), DICE)
     contact_shard(tmp_path, 1, 0, CONTACTS)
     contact_shard(tmp_path, 2, 0, CONTACTS)
     for name in ("closeups-000.npy", "spreads-000.npy", "contacts-000.npy"):
@@ -41,7 +42,7 @@ def test_each_closeup_is_labelled_with_a_face_of_its_own_shape_that_the_lens_can
 
 
 def test_mined_closeups_are_all_labelled_as_no_die(tmp_path):
-    mine_shard(tmp_path, 1, 0, [], Finder(SHIPPED_MODELS), decoys=8)
+    mine_shard(tmp_path, 1, 0, Materials(), Finder(SHIPPED_MODELS), decoys=8)
     (closeups,) = open_shards(tmp_path, "closeups")
     assert set(closeups["shape"]) == {NO_SHAPE}
     assert all(image.std() > 1 for image in closeups["image"])

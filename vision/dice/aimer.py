@@ -1,5 +1,6 @@
 """Looking at one find: whether it is a die, of what shape, and where each face in view lies and leans."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 
 from vision.dice.crops import AIM_PX, AIM_STRIDE, Closeup, aim_axes, standardised, turning
 from vision.dice.faces import NO_SHAPE, SHAPES
+from vision.dice.values import FaceLean
 from vision.network import Network, sigmoid, softmax
 from vision.pixels import Array, Image
 
@@ -76,6 +78,23 @@ class Sighting:
     @property
     def corners_px(self) -> Array:
         return self.glances[0].corners_px
+
+    def apart(self, point_px: Array) -> float:
+        """From the die's centre, in its own size."""
+        return math.dist(self.centre_px.tolist(), point_px.tolist()) / self.size_px
+
+    def reaches(self, other: "Sighting") -> bool:
+        """Whether their circles meet."""
+        return 2 * self.apart(other.centre_px) < 1 + other.size_px / self.size_px
+
+    def overhang(self, frame_size: tuple[int, int]) -> float:
+        """How far the die reaches beyond the frame, in its own size."""
+        left, top, right, bottom = self.corners_px.tolist()
+        return float(max(0, -left, -top, right - frame_size[0], bottom - frame_size[1]) / self.size_px)
+
+    @cached_property
+    def leans(self) -> tuple[FaceLean, ...]:
+        return tuple((round(float(f.lean[0]), 3), round(float(f.lean[1]), 3), round(f.score, 2)) for f in self.faces)
 
     @cached_property
     def faces(self) -> tuple[Face, ...]:

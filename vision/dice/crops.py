@@ -65,8 +65,9 @@ def standardised(crop: Image) -> Array:
 def resized(image: Image, scale: float) -> Image:
     """Nearly as smooth as area averaging, which is several times slower at uneven scales."""
     size = (max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
-    while image.shape[1] > 2 * size[0] and image.shape[0] > 2 * size[1]:
-        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
+    for times in (4, 2):  # each step averages four pixels; a sample of 16 or 64 stands for the rest
+        if scale * times < 1 and (times == 2 or scale < 0.15):
+            image = cv2.resize(image, (times * size[0], times * size[1]))
     return cv2.resize(image, size)
 
 

@@ -1,20 +1,19 @@
 """Turning photos of known dice into examples, and examples into taught faces."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from vision.dice.aimer import Face, Sighting
-from vision.dice.candidates import Candidate
-from vision.dice.census import DIE_EVIDENCE
 from vision.dice.colour import body_rgb
 from vision.dice.crops import resized
 from vision.dice.faces import RESULTS
+from vision.dice.finder import Find
 from vision.dice.inspection import Inspection, PossibleTop, glimpse, inspect
 from vision.dice.neighbours import read_neighbours
-from vision.dice.reader import DiceReader, size_of
+from vision.dice.reader import DIE_CHANCE, DiceReader, size_of
 from vision.dice.values import DiceHints, TaughtFace
 from vision.dice.verdict import result_logits
 from vision.pixels import Array, Box, Image, Point
@@ -75,10 +74,10 @@ def _in_box(reader: DiceReader, image: Image, label: Label, box: Box, hints: Dic
         raise LabelError(
             f"the box {list(box)} is tiny or outside the photo; give it as [left, top, width, height] in pixels"
         )
-    candidate = Candidate(reader.aimer.sight(image, centre, 1.1 * max(width, height)), 0.5)
-    glimpsed = glimpse(reader.face_reader, candidate)
+    find = Find(centre, 1.1 * max(width, height), 1.0)
+    glimpsed = glimpse(reader.face_reader, find, reader.aimer.sight(image, centre, find.size_px))
     (inspection,) = inspect(reader.aimer, reader.face_reader, [glimpsed], size_of(image), hints)
-    if inspection.evidence < -3:
+    if inspection.plainness < 0.003:
         raise LabelError(f"there is no die in the box {list(box)}; check it, or leave it out")
     return _example(image, inspection.sighting, _fit(reader, inspection, label)[1], label)
 
@@ -87,10 +86,8 @@ def cut_examples(reader: DiceReader, image: Image, labels: Sequence[Label], hint
     """An example for each label that can be pinned on one die. Labels without boxes are matched by what is read."""
     if all(label.box for label in labels):
         return [_in_box(reader, image, label, label.box, hints) for label in labels if label.box]
-    counted = reader.count(
-        image, DiceHints(count=len(labels), nadir_px=hints.nadir_px, lens_height_px=hints.lens_height_px)
-    )
-    dice = [seen for rank, (seen, evidence) in enumerate(counted) if evidence > DIE_EVIDENCE or rank < len(labels)]
+    counted = reader.weigh(image, replace(hints, count=len(labels), tray_px=(), die_size_px=None))
+    dice = [seen for rank, (seen, chance) in enumerate(counted) if chance > DIE_CHANCE or rank < len(labels)]
     if not dice:
         raise LabelError("no die was found in it; take it again from above, nearer and in focus")
     kinds = {(label.kind, label.value): label for label in labels}

@@ -1,5 +1,7 @@
 """The classes that the networks tell apart. Their order is fixed by the shipped models."""
 
+import numpy as np
+
 from vision.dice.values import FACES
 
 PIPS = "pips"
@@ -7,6 +9,9 @@ SHAPES = (PIPS, *FACES)  # a pipped d6 is a shape of its own; the aimer has one 
 NO_SHAPE = len(SHAPES)
 SHAPE_FACES = tuple((shape, value) for shape in SHAPES for value in FACES.get(shape, FACES["d6"]))
 LOGO, NO_FACE = len(SHAPE_FACES), len(SHAPE_FACES) + 1
+FEATURES = 192  # that the face reader sees in a face
+BLANK = SHAPE_FACES.index(("dF", 0))
+SHAPE_OF_FACE = np.array([SHAPES.index(shape) for shape, _ in SHAPE_FACES])
 RESULTS = tuple((kind, value) for kind, values in FACES.items() for value in values)  # pips and numerals as one
 
 

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from vision.dice.aimer import Aimer, Face, Sighting
-from vision.dice.candidates import Candidate, log_odds
 from vision.dice.colour import body_rgb
 from vision.dice.face_reader import UNREAD, FaceReader, FaceReading
-from vision.dice.faces import NO_FACE, PIPS
+from vision.dice.faces import NO_FACE, NO_SHAPE, PIPS
+from vision.dice.finder import Find
 from vision.dice.neighbours import read_neighbours
-from vision.dice.upright import Top, tops
+from vision.dice.upright import COCKED_DEG, Top, tops
 from vision.dice.values import DiceHints
 from vision.pixels import Rgb
 
@@ -30,39 +30,34 @@ class PossibleTop:
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    candidate: Candidate
+    find: Find
+    sighting: Sighting
     tops: tuple[PossibleTop, ...]  # likeliest first
     tilt_deg: float = 0.0
-
-    @property
-    def sighting(self) -> Sighting:
-        return self.candidate.sighting
 
     @cached_property
     def rgb(self) -> Rgb:
         return body_rgb(self.sighting, self.tops[0].face)
 
     @cached_property
-    def evidence(self) -> float:
-        """That this is a die at all, in log odds."""
-        chances = self.tops[0].reading.chances
-        legible = min(max(log_odds(chances[:NO_FACE].max()), -3), 3)  # a blank block can have a die's very shape
-        return self.candidate.evidence + 0.4 * (log_odds(1 - chances[NO_FACE]) - 4) + 0.4 * legible
+    def plainness(self) -> float:
+        """The chance, by the aimer and the face reader alone, that this is a die and shows one certain face."""
+        return float((1 - self.sighting.shapes[NO_SHAPE]) * self.tops[0].reading.chances[:NO_FACE].max())
 
 
-def glimpse(faces: FaceReader, candidate: Candidate) -> Inspection:
+def glimpse(faces: FaceReader, find: Find, sighting: Sighting) -> Inspection:
     """One look at the face that is seen most squarely, which is enough to tell most dice from most other things."""
-    sighting = candidate.sighting
     face = max(sighting.faces, key=lambda face: face.score - face.lean @ face.lean)
-    return Inspection(candidate, (PossibleTop(face, 1.0, faces.read(sighting, face, most_looks=1)),))
+    return Inspection(find, sighting, (PossibleTop(face, 1.0, faces.read(sighting, face, most_looks=1)),))
 
 
 def _glances_needed(glimpsed: Inspection, top: Top, hints: DiceHints) -> int:
     """A plain pipped die takes one glance, which is what keeps a large pool quick."""
     sighting = glimpsed.sighting
-    if top.chances.max() < 0.98 or top.tilt_deg > (4.5 if hints.calibrated else 13) or 0.4 < sighting.stacked < 0.95:
+    leaning = top.tilt_deg > 0.5 * COCKED_DEG[hints.calibrated]
+    if top.chances.max() < 0.98 or leaning or 0.4 < sighting.stacked < 0.95:
         return 4
-    if not glimpsed.tops[0].reading.plain:
+    if not glimpsed.tops[0].reading.plain or sighting.shapes[NO_SHAPE] > 0.05:
         return 3
     return 1 if sighting.shape == PIPS else 2
 
@@ -78,7 +73,7 @@ def _read_tops(faces: FaceReader, glimpsed: Inspection, sighting: Sighting, top:
             possible.append(
                 PossibleTop(face, chance, reading, read_neighbours(faces, sighting, face) if in_doubt else ())
             )
-    return Inspection(Candidate(sighting, glimpsed.candidate.find_score), tuple(possible), top.tilt_deg)
+    return Inspection(glimpsed.find, sighting, tuple(possible), top.tilt_deg)
 
 
 def inspect(

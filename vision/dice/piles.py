@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 
 from vision.dice.aimer import Sighting
-from vision.dice.candidates import apart
-from vision.dice.census import overlap
 from vision.dice.crops import AIM_PX
+from vision.dice.presence import overlap
 from vision.pixels import Array
 
 _SPAN = 1.6  # in die sizes, as are the radii
@@ -41,7 +40,7 @@ def strange_share(sighting: Sighting) -> float:
 
 
 def lies_in_pile(sighting: Sighting, dice: Sequence[Sighting], *, calibrated: bool) -> bool:
-    near = [other for other in dice if other is not sighting and apart(sighting, other.centre_px) < 1.1]
+    near = [other for other in dice if other is not sighting and sighting.apart(other.centre_px) < 1.1]
     return (
         any(overlap(sighting, other) for other in near)
         or sighting.stacked > (_PLAIN_PILE if near else _PLAIN_PILE_IF_ALONE)

@@ -1,26 +1,30 @@
 """The dice reader: find each die, aim at its top face, read that face, and say how sure that is."""
 
+import math
 import time
 from pathlib import Path
 
 import numpy as np
 
-from vision.dice import census
 from vision.dice.aimer import Aimer
-from vision.dice.census import DIE_EVIDENCE
 from vision.dice.exemplars import Likeness
 from vision.dice.face_reader import FaceReader
+from vision.dice.faces import BLANK
 from vision.dice.finder import Finder
-from vision.dice.inspection import Inspection, glimpse, inspect
+from vision.dice.inspection import Inspection, inspect
 from vision.dice.piles import lies_in_pile
+from vision.dice.presence import Presence
 from vision.dice.search import CUBE_SIZES, Search, holds, in_tray
 from vision.dice.values import DiceHints, DiceReading
-from vision.dice.verdict import box_of, verdict
-from vision.network import SHIPPED_MODELS, sigmoid
+from vision.dice.verdict import box_of, fate_in_play, verdict
+from vision.network import SHIPPED_MODELS
 from vision.pixels import Box, Image
 
 NO_HINTS = DiceHints()
-_WORTH_A_CLOSER_LOOK = -2.5  # in log odds
+# Chances that a thing is a die. Between a die's and a hint's it is not counted, but it makes the throw unsure.
+DIE_CHANCE, _HINT = 0.7, 0.25
+_DIE_IF_ALONE, _HINT_IF_ALONE = 0.2, 0.03  # a picture of a throw seldom holds no die at all
+_WORTH_A_CLOSER_LOOK = 0.02
 
 
 def size_of(image: Image) -> tuple[int, int]:
@@ -32,11 +36,14 @@ class DiceReader:
 
     def __init__(self, models: Path = SHIPPED_MODELS) -> None:
         self.finder, self.aimer, self.face_reader = Finder(models), Aimer(models), FaceReader(models)
+        self._presence = Presence(models)
 
     def read(self, image: Image, hints: DiceHints = NO_HINTS) -> DiceReading:
         started, frame_size, likeness = time.perf_counter(), size_of(image), Likeness(hints.taught)
-        counted = self.count(image, hints)
-        found = {inspection: evidence for inspection, evidence in counted if evidence > DIE_EVIDENCE}
+        counted = self.weigh(image, hints)
+        found = {inspection: chance for inspection, chance in counted if chance > DIE_CHANCE}
+        found = found or {inspection: chance for inspection, chance in counted[:1] if chance > _DIE_IF_ALONE}
+        fate = fate_in_play(found, hints)
         sightings = [inspection.sighting for inspection in found]
         dice = [
             verdict(
@@ -44,10 +51,11 @@ class DiceReader:
                 frame_size,
                 hints,
                 likeness,
-                presence=float(sigmoid(np.array(1.1 * evidence))),
+                presence=chance,
                 piled=lies_in_pile(inspection.sighting, sightings, calibrated=hints.calibrated),
+                fate=fate,
             )
-            for inspection, evidence in found.items()
+            for inspection, chance in found.items()
         ]
         unexplained = [box_of(inspection, frame_size) for inspection, _ in counted if inspection not in found]
         unexplained += _empty_changes([inspection for inspection, _ in counted], hints)
@@ -56,10 +64,23 @@ class DiceReader:
 
     def count(self, image: Image, hints: DiceHints) -> list[tuple[Inspection, float]]:
         """Everything that may be a die, with the log odds that it is, likeliest first."""
-        candidates = Search(self.finder, self.aimer, image, hints).run()
-        glimpses = [glimpse(self.face_reader, candidate) for candidate in candidates]
-        hopeful = [seen for seen, _ in census.count(glimpses, size_of(image), _WORTH_A_CLOSER_LOOK)]
-        return census.count(inspect(self.aimer, self.face_reader, hopeful, size_of(image), hints), size_of(image))
+        return [(seen, math.log(chance / (1 - chance + 1e-9))) for seen, chance in self.weigh(image, hints)]
+
+    def weigh(self, image: Image, hints: DiceHints) -> list[tuple[Inspection, float]]:
+        """The same, with chances."""
+        frame_size, likeness = size_of(image), Likeness(hints.taught)
+        glimpses = Search(self.finder, self.aimer, self.face_reader, image, hints).run()
+        fate = fate_in_play(glimpses, hints)
+
+        def count(things: list[Inspection], least: float) -> list[tuple[Inspection, float]]:
+            expected = [likeness.knows(seen) or (fate and seen.tops[0].reading.chances[BLANK] > 0.5) for seen in things]
+            return self._presence.count(things, frame_size, least, expected)
+
+        hopeful = [seen for seen, _ in count(glimpses, _WORTH_A_CLOSER_LOOK)]
+        counted = count(inspect(self.aimer, self.face_reader, hopeful, frame_size, hints), _HINT_IF_ALONE)
+        if any(chance > DIE_CHANCE for _, chance in counted):
+            return [(seen, chance) for seen, chance in counted if chance > _HINT]
+        return counted
 
 
 def _empty_changes(inspections: list[Inspection], hints: DiceHints) -> list[Box]:
@@ -70,5 +91,5 @@ def _empty_changes(inspections: list[Inspection], hints: DiceHints) -> list[Box]
         for box in hints.changed
         if min(box[2:]) > 0.45 * min(sizes_px)
         and in_tray(np.array(box[:2]) + np.array(box[2:]) / 2, hints)
-        and not any(holds(box, inspection.candidate) for inspection in inspections)
+        and not any(holds(box, inspection.sighting) for inspection in inspections)
     ]

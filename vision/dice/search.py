@@ -1,20 +1,29 @@
-"""Where to look for dice, and where to look again when the count seems short."""
+"""Where to look for dice: once at every size, again more closely if they may be small, and at each change left."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from vision.dice.aimer import Aimer
-from vision.dice.candidates import PLAIN_EVIDENCE, Candidate, Gathering, usual_size_px
-from vision.dice.finder import USUAL_PX, Find, Finder, first_scale
+from vision.dice.aimer import Aimer, Sighting
+from vision.dice.face_reader import FaceReader
+from vision.dice.faces import NO_SHAPE
+from vision.dice.finder import USUAL_PX, Find, Finder, survey_scale
+from vision.dice.inspection import Inspection, glimpse
 from vision.dice.values import DiceHints
 from vision.pixels import Array, Box, Image
 
 CUBE_SIZES = 1.5  # a die's usual size, in edges of a 16 mm cube
-# Shares of the size that a look suits best. Small dice are easily missed when they touch, and too small ones anyway.
-_TOO_SMALL, _SMALL, _NEARLY_SUITED = 0.45, 0.66, 0.85
-_CLOSER, _FARTHER = 0.9, 1.28  # the size that a further look is made to suit
-_BETWEEN_LEVELS = 0.6
-_BARELY = 0.5  # if the finder scored a plain die below this, it may have missed another: look at a different scale
+_PLAIN, _WELL_FRAMED = 0.6, 0.85  # a thing as plain as these needs no search round it, and no other framing
+# The finder frames a die of the floor's colour by its marks, so too tightly, and one in a cup by the cup.
+_FRAMINGS, _WORTH_REFRAMING = (1, 1.4, 0.72), 0.4
+_CLOSER = 0.85  # the finder sees dice best when they are a little larger than its usual size
+_CLEAR_FIND, _UNMISTAKABLE = 0.5, 0.99
+_SMALLEST_PX = 13
+_HOPELESS = 0.002  # the finder's score times the aimer's, below which the face reader is not asked
+_SEEN_WELL_PX, _CLOSEST_ZOOM = 16, 2.8  # in the survey's pixels, and against its scale
 
 
 def in_tray(point_px: Array, hints: DiceHints) -> bool:
@@ -22,79 +31,89 @@ def in_tray(point_px: Array, hints: DiceHints) -> bool:
     return not hints.tray_px or cv2.pointPolygonTest(outline, (float(point_px[0]), float(point_px[1])), False) >= 0
 
 
-def holds(box: Box, candidate: Candidate) -> bool:
+def holds(box: Box, sighting: Sighting) -> bool:
     """Whether the die reaches into the box."""
     left, top, width, height = box
-    gaps = np.abs(candidate.sighting.centre_px - (left + width / 2, top + height / 2)) - (width / 2, height / 2)
-    return bool(gaps.max() < 0.5 * candidate.sighting.size_px)
+    gaps = np.abs(sighting.centre_px - (left + width / 2, top + height / 2)) - (width / 2, height / 2)
+    return bool(gaps.max() < 0.5 * sighting.size_px)
 
 
 class Search:
     """One frame's search."""
 
-    def __init__(self, finder: Finder, aimer: Aimer, frame: Image, hints: DiceHints) -> None:
-        self._finder, self._frame, self._hints = finder, frame, hints
-        self._gathering = Gathering(aimer, frame)
+    def __init__(self, finder: Finder, aimer: Aimer, faces: FaceReader, frame: Image, hints: DiceHints) -> None:
+        self._finder, self._aimer, self._faces, self._frame, self._hints = finder, aimer, faces, frame, hints
+        self._things: list[Inspection] = []
+        self._tried: list[Find] = []
 
-    @property
-    def _candidates(self) -> list[Candidate]:
-        return self._gathering.candidates
-
-    def run(self) -> list[Candidate]:
+    def run(self) -> list[Inspection]:
+        """A glimpse of everything that may be a die."""
         hints, (height, width) = self._hints, self._frame.shape[:2]
-        tray: Box = (0, 0, width, height)
-        if hints.tray_px:
-            left, top, wide, high = cv2.boundingRect(np.array(hints.tray_px, np.float32))
-            tray = (left, top, wide, high)
+        left, top, wide, high = cv2.boundingRect(np.array(hints.tray_px or [(0, 0), (width - 1, height - 1)], "f4"))
+        tray = (left, top, wide, high)
         known_px = CUBE_SIZES * hints.die_size_px if hints.die_size_px else None
         if known_px:
             self._look(tray, known_px)
-        if not known_px or self._short():  # the dice may not be of the size that the rig was calibrated for
+        if not known_px or len(self._plain()) < (hints.count or 1):  # dice need not be of the calibrated size
             self._look(tray, None)
-            if not self._plain_sizes_px():
-                self._look(tray, None, _BETWEEN_LEVELS)
-            suited_px = USUAL_PX / first_scale(tray[2:])
-            self._look_at_another_scale(tray, suited_px)
-            self._look_closer(tray, suited_px)
-        usual_px = usual_size_px(self._candidates)
+            if closer_px := self._closer_px(tray):
+                self._look(tray, closer_px)
+        sizes_px = [die.size_px for die in self._plain()]
         for box in hints.changed:
-            if not any(holds(box, c) and c.evidence > PLAIN_EVIDENCE for c in self._candidates):
-                self._look(box, usual_px or known_px or max(min(box[2:]), 8))
-        return [candidate for candidate in self._candidates if in_tray(candidate.sighting.centre_px, hints)]
+            if not any(holds(box, die) for die in self._plain()):
+                self._look(box, float(np.median(sizes_px or known_px or max(min(box[2:]), 8))))
+        return self._things
 
-    def _plain_sizes_px(self) -> list[float]:
-        return [candidate.sighting.size_px for candidate in self._candidates if candidate.evidence > PLAIN_EVIDENCE]
+    def _plain(self) -> list[Sighting]:
+        return [seen.sighting for seen in self._things if seen.plainness > _PLAIN]
 
-    def _short(self) -> bool:
-        return len(self._plain_sizes_px()) < (self._hints.count or 1)
+    def _closer_px(self, tray: Box) -> float | None:
+        """The size that a second look should suit, unless the survey has had a clear view of the dice."""
+        pixel = 1 / survey_scale(tray[2:])
+        # A thing that fills the picture may be a board, with its pegs for pips.
+        dice = [
+            seen
+            for seen in self._things
+            if seen.plainness > (_PLAIN if seen.sighting.size_px < 0.7 * min(tray[2:]) else _UNMISTAKABLE)
+        ]
+        smallest_px = min((seen.sighting.size_px for seen in dice), default=0)
+        clear = all(seen.find.score > _CLEAR_FIND for seen in dice) and smallest_px > _SEEN_WELL_PX * pixel
+        if clear and len(dice) >= (self._hints.count or 1):
+            return None
+        return max(_CLOSER * smallest_px, USUAL_PX * pixel / _CLOSEST_ZOOM, 18)
 
-    def _look_at_another_scale(self, tray: Box, suited_px: float) -> None:
-        """A die that one scale misses, the next often finds."""
-        usual_px = usual_size_px(self._candidates)
-        barely_found = any(c.evidence > PLAIN_EVIDENCE and c.find_score < _BARELY for c in self._candidates)
-        if usual_px and usual_px > _SMALL * suited_px and (barely_found or self._short()):
-            large = usual_px > _NEARLY_SUITED * suited_px
-            self._look(tray, max(usual_px, _FARTHER * suited_px) if large else _CLOSER * usual_px)
-
-    def _look_closer(self, tray: Box, suited_px: float) -> None:
-        """For as long as nothing is found, or the smallest die found is only just large enough to be."""
-        for _ in range(2):
-            sizes_px = self._plain_sizes_px()
-            # One thing that fills the picture may be a tray, with dice in it for pips.
-            dice_seen = sizes_px and min(sizes_px) < 0.5 * min(tray[2:])
-            smallest_px = min(sizes_px) if dice_seen else _TOO_SMALL * suited_px
-            if smallest_px > _SMALL * suited_px:
-                return
-            suited_px = _FARTHER * smallest_px
-            self._look(tray, suited_px)
-            if sizes_px and len(self._plain_sizes_px()) == len(sizes_px):
-                return
-
-    def _look(self, box: Box, size_px: float | None, zoom: float = 1.0) -> None:
+    def _look(self, box: Box, size_px: float | None) -> None:
         margin = round(size_px or 0.03 * max(box[2:]))
         left, top = max(box[0] - margin, 0), max(box[1] - margin, 0)
         part = self._frame[top : max(box[1] + box[3] + margin, 0), left : max(box[0] + box[2] + margin, 0)]
-        if min(part.shape[:2]) < 8:
-            return
-        finds = self._finder.at_size(part, size_px) if size_px else self._finder.at_any_size(part, zoom)
-        self._gathering.add(Find(find.centre_px + np.array([left, top]), find.size_px, find.score) for find in finds)
+        if min(part.shape[:2]) >= 8:
+            finds = self._finder.at_size(part, size_px) if size_px else self._finder.at_any_size(part)
+            self._glimpse(Find(find.centre_px + np.array([left, top]), find.size_px, find.score) for find in finds)
+
+    def _glimpse(self, finds: Iterable[Find]) -> None:
+        for find in finds:
+            if find.size_px < _SMALLEST_PX or self._knows(find):
+                continue
+            self._tried.append(find)
+            for growth in _FRAMINGS if find.score > _WORTH_REFRAMING else (1,):
+                framed = replace(find, size_px=growth * find.size_px)
+                sighting = self._aimer.sight(self._frame, framed.centre_px, framed.size_px)
+                if find.score * (1 - sighting.shapes[NO_SHAPE]) > _HOPELESS and in_tray(
+                    sighting.centre_px, self._hints
+                ):
+                    self._things.append(glimpse(self._faces, framed, sighting))
+                    if self._things[-1].plainness > _WELL_FRAMED:
+                        break
+
+    def _knows(self, find: Find) -> bool:
+        """Whether it has been tried already, or is a plain die again, or only one of its marks."""
+        point = find.centre_px.tolist()
+        for old in self._tried:
+            same = 0.8 < find.size_px / old.size_px < 1.25 and math.dist(old.centre_px, point) < 0.15 * old.size_px
+            if same and find.score < old.score + 0.15:
+                return True
+        for die in self._plain():
+            growth, apart = find.size_px / die.size_px, die.apart(find.centre_px)
+            if (0.7 < growth < 1.25 and apart < 0.25) or (growth < 1.4 and apart < 0.42 and find.score < _CLEAR_FIND):
+                return True
+        return False

@@ -1,6 +1,6 @@
 """What goes into the dice reader and what comes out. Importing this loads no OpenCV."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -14,8 +14,19 @@ FACES: dict[str, tuple[int, ...]] = {
     "d%": tuple(range(0, 100, 10)),
     "d12": tuple(range(1, 13)),
     "d20": tuple(range(1, 21)),
+    "dF": (-1, 0, 1),  # a Fate die: minus, blank and plus
 }
 COLOURS = ("white", "red", "black", "blue", "green", "yellow", "orange", "purple", "pink", "other")
+
+FaceLean = tuple[float, float, float]  # the x and y of a face's direction, as the lens sees it, and how clear it was
+PastDie = tuple[Point, tuple[FaceLean, ...]]  # its place, in long sides from the picture's middle, and its faces
+PastThrows = tuple[tuple[PastDie, ...], ...]  # oldest first
+
+
+def kind_named(word: str) -> str:
+    """The kind as FACES spells it, for a word as people type it."""
+    word = word.strip().lower()
+    return {"d100": "d%", "df": "dF"}.get(word, word)
 
 
 class Doubt(StrEnum):
@@ -49,6 +60,7 @@ class Die:
     doubt: Doubt | None = None
     guesses: tuple[Guess, ...] = ()  # the likeliest faces, best first
     rgb: Rgb = (128, 128, 128)  # the body's colour, for telling two players' sets apart
+    leans: tuple[FaceLean, ...] = field(default=(), repr=False, compare=False)  # for learning where the camera is
 
     @property
     def sure(self) -> bool:
@@ -117,6 +129,7 @@ class DiceHints:
     die_size_px: float | None = None  # the edge of a 16 mm cube lying in the tray
     changed: tuple[Box, ...] = ()  # where the tray differs from before the throw; each should hold a die
     taught: tuple[TaughtFace, ...] = ()
+    past_throws: PastThrows = ()  # earlier throws under this camera, from `vision.dice.cameras.with_throw`
 
     @property
     def calibrated(self) -> bool:

@@ -1,38 +1,56 @@
 """From an inspection to a die: its likeliest value, how likely that is, and any reason to doubt it."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from vision.dice.census import overhang
 from vision.dice.colour import colour_word
 from vision.dice.exemplars import Likeness
-from vision.dice.faces import LOGO, NO_SHAPE, RESULTS, SHAPE_FACES, SHAPES, kind_of
+from vision.dice.faces import LOGO, NO_SHAPE, RESULTS, SHAPE_FACES, SHAPE_OF_FACE, kind_of
 from vision.dice.inspection import Inspection, PossibleTop
+from vision.dice.upright import COCKED_DEG
 from vision.dice.values import DiceHints, Die, Doubt, Guess
 from vision.network import softmax
 from vision.pixels import Array, Box
 
 SURE_CONFIDENCE = 0.92
 _RESULT_OF = np.array([RESULTS.index((kind_of(shape), value)) for shape, value in SHAPE_FACES] + [len(RESULTS)])
-_SHAPE_OF = np.array([SHAPES.index(shape) for shape, _ in SHAPE_FACES])
+_KINDS = np.array([kind for kind, _ in RESULTS] + ["logo"])
+_VALUES = np.array([value for _, value in RESULTS] + [np.nan])
 _UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to settle a doubt, never to force a fit
 _REPEATED = -1.5  # against a value that another face of the die seems to bear
-_COCKED_DEG = {True: 9.0, False: 24.0}  # by whether the camera is calibrated
+# For a Fate die, once they are in play. Alone, its minus is a bar as many a 1 is, and its blank might be a faded sign.
+_FATE, _BLANK = 4.0, 1.5
 _OVERHANG = 0.1  # of its size, beyond the frame
 
 
 def result_logits(inspection: Inspection, top: PossibleTop) -> Array:
     """The networks' log chances of each result, and last of a logo, if this face is the top one."""
     shapes = np.log(inspection.sighting.shapes[:NO_SHAPE] + 1e-4)
-    faces = softmax(top.reading.logits[: LOGO + 1] + 0.5 * np.append(shapes[_SHAPE_OF], shapes.max()))
+    faces = softmax(top.reading.logits[: LOGO + 1] + 0.5 * np.append(shapes[SHAPE_OF_FACE], shapes.max()))
     return np.asarray(np.log(np.bincount(_RESULT_OF, faces) + 1e-12))
 
 
-def _chances(inspection: Inspection, hints: DiceHints, likeness: Likeness) -> Array:
-    awaited = np.array([0 if not hints.kinds or kind in hints.kinds else _UNAWAITED for kind, _ in RESULTS] + [0])
-    chances = np.zeros(len(awaited))
+def kind_logits(hints: DiceHints, *, fate: bool) -> Array:
+    """What is expected of each result, and last of a logo, before the die is seen."""
+    unawaited = ~np.isin(_KINDS, [*hints.kinds, "logo"]) if hints.kinds else False
+    return np.asarray(_UNAWAITED * unawaited + fate * (_KINDS == "dF") * (_FATE + _BLANK * (_VALUES == 0)))
+
+
+def fate_in_play(dice: Iterable[Inspection], hints: DiceHints) -> bool:
+    """Whether Fate dice are awaited, or one plainly shows a sign."""
+    signs = [SHAPE_FACES.index(("dF", value)) for value in (-1, 1)]
+    return "dF" in hints.kinds or any(
+        die.plainness > 0.9 and die.tops[0].reading.chances[signs].max() > 0.9 for die in dice
+    )
+
+
+def _chances(inspection: Inspection, expected: Array, likeness: Likeness) -> Array:
+    chances = np.zeros(len(expected))
     for top in inspection.tops:
-        repeats = np.array([value in top.neighbours for _, value in RESULTS] + [False])
-        logits = result_logits(inspection, top) + awaited + _REPEATED * repeats
+        logits = result_logits(inspection, top) + expected
+        for value in top.neighbours:
+            logits[value == _VALUES] += _REPEATED
         chances += top.chance * likeness.revised(softmax(logits), top, inspection.rgb)
     return chances
 
@@ -50,28 +68,34 @@ def verdict(
     *,
     presence: float,
     piled: bool,
+    fate: bool,
 ) -> Die:
-    """`presence` is the chance that it is a die at all."""
-    sighting, chances = inspection.sighting, _chances(inspection, hints, likeness) * presence
+    """`presence` is the chance that it is a die at all, and `fate` says that Fate dice are in play."""
+    sighting = inspection.sighting
+    chances = _chances(inspection, kind_logits(hints, fate=fate), likeness) * presence
     likeliest: list[int] = np.argsort(-chances[:-1])[:4].tolist()
     guesses = tuple(Guess(*RESULTS[index], float(chances[index])) for index in likeliest)
     best = guesses[0]
+    is_blank = (best.kind, best.value) == ("dF", 0)  # many a die of symbols has blank faces too
+    unclear = best.confidence < SURE_CONFIDENCE
     doubts = {
-        Doubt.AT_EDGE: overhang(sighting, frame_size) > _OVERHANG,
+        Doubt.AT_EDGE: sighting.overhang(frame_size) > _OVERHANG * (0.3 if unclear else 1),
         Doubt.STACKED: piled,
         Doubt.BLURRED: sighting.blurred > 0.5,
-        Doubt.COCKED: inspection.tilt_deg > _COCKED_DEG[hints.calibrated],
+        Doubt.COCKED: inspection.tilt_deg > COCKED_DEG[hints.calibrated],
         Doubt.LOGO: chances[-1] > max(best.confidence, 0.3),
-        Doubt.UNCLEAR: best.confidence < SURE_CONFIDENCE,
+        Doubt.UNCLEAR: unclear or (is_blank and not fate and not likeness.knows(inspection)),
         Doubt.OTHER_KIND: bool(hints.kinds) and best.kind not in hints.kinds,
     }
+    doubt = next((doubt for doubt, holds in doubts.items() if holds), None)
     return Die(
         best.kind,
         best.value,
         colour_word(sighting, inspection.tops[0].face, inspection.rgb),
         box_of(inspection, frame_size),
         best.confidence,
-        next((doubt for doubt, holds in doubts.items() if holds), None),
+        doubt,
         guesses,
         inspection.rgb,
+        () if doubt in (Doubt.AT_EDGE, Doubt.STACKED, Doubt.BLURRED) or presence < SURE_CONFIDENCE else sighting.leans,
     )

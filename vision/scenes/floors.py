@@ -81,6 +81,26 @@ def _panels(rng: Generator, side: int) -> Image:
     return cv2.warpAffine(image, turn, (side, side), borderMode=cv2.BORDER_WRAP)
 
 
+def _keys(rng: Generator, side: int) -> Image:
+    """A keyboard, a calculator, or a board of holes and pegs: rows of die-sized things with a mark or none."""
+    image, pitch = _cloth(rng, side), int(log_uniform(rng, 16, 90))
+    colour = np.array(paint(rng) if rng.random() < 0.4 else [rng.choice([25.0, 50, 225])] * 3)
+    ink, round_keys = [235.0 if colour.mean() < 128 else 20.0] * 3, rng.random() < 0.35
+    half, stagger = int(pitch * rng.uniform(0.3, 0.46)), int(rng.choice([0, pitch // 3]))
+    for y in range(0, side + pitch, pitch):
+        for x in range(y // pitch * stagger % pitch, side + pitch, pitch):
+            for shrink, shade in ((1, rng.uniform(0.5, 0.8)), (0.82, rng.uniform(0.9, 1.1))):
+                reach, tone = int(half * shrink), (colour * shade).tolist()
+                if round_keys:
+                    cv2.circle(image, (x, y), reach, paint(rng) if rng.random() < 0.1 else tone, -1, cv2.LINE_AA)
+                else:
+                    cv2.rectangle(image, (x - reach, y - reach), (x + reach, y + reach), tone, -1)
+            if rng.random() < (0.2 if round_keys else 0.9):
+                mark = chr(rng.integers(33, 91))
+                cv2.putText(image, mark, (x - half // 2, y), 0, pitch / 85, ink, 1 + pitch // 45, cv2.LINE_AA)
+    return image
+
+
 def _write(rng: Generator, image: Array, size_px: float, colour: list[float], at: tuple[int, int]) -> None:
     word = "".join(rng.choice(list(string.ascii_letters + string.digits * 3), rng.integers(1, 9)))
     cv2.putText(image, word, at, int(rng.integers(5)), size_px / 40, colour, 1 + int(size_px / 25), cv2.LINE_AA)
@@ -148,8 +168,9 @@ _SURFACES: tuple[Callable[[Generator, int], Image], ...] = (
     _repeated,
     _lumps,
     _panels,
+    _keys,
 )
-_SHARES = (0.28, 0.12, 0.11, 0.12, 0.15, 0.1, 0.12)
+_SHARES = (0.27, 0.11, 0.1, 0.1, 0.14, 0.09, 0.1, 0.09)
 
 
 def random_floor(rng: Generator, side_px: int) -> Image:

@@ -10,11 +10,24 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from vision.pixels import Array
+from vision.scenes.ornaments import emblem, fate_signs, filigree, rosette
 
 TILE_PX, NUMERAL_PX = 96, 40
-LOGOS = tuple(f"logo{number}" for number in range(4))
-LABELS = (*map(str, range(21)), "00", *map(str, range(30, 100, 10)), "6.", "9.", "6_", "9_", *LOGOS)
+LOGOS = tuple(f"logo{number}" for number in range(8))
+FILIGREES = tuple(f"filigree{number}" for number in range(3))
+FATE_SIGNS = {-1: "minus", 0: "blank", 1: "plus"}
+_NUMERALS = (*map(str, range(21)), "00", *map(str, range(30, 100, 10)), "6.", "9.", "6_", "9_")
+LABELS = (*_NUMERALS, *LOGOS, *FATE_SIGNS.values(), *FILIGREES)
+_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ?!&#@aefhkmrt"  # an I or an O cannot be told from a numeral
+# Weather, stars, weapons, chess men, suits and flowers; no plain dots, bars or crosses, which dice use for numbers.
+_ICON_RANGES = (
+    *((0x2600, 0x2607), (0x260E, 0x2627), (0x262A, 0x2630), (0x2638, 0x2668), (0x2690, 0x26A2)),
+    *((0x2726, 0x274C), (0x1F400, 0x1F420), (0x1F525, 0x1F52F), (0x1F5E1, 0x1F5E2), (0x1F6E1, 0x1F6E2)),
+)
+SYMBOLS = _LETTERS + "".join(chr(code) for first, last in _ICON_RANGES for code in range(first, last))
+NO_SYMBOL = -1
 _DRAWN_PX = 2 * NUMERAL_PX  # numerals are drawn large, so that their fields are smooth
+_LOGO_PX = int(1.25 * _DRAWN_PX)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +37,7 @@ class Sheet:
     distances: Array
     widths: Array  # of each label, in numeral heights
     half_stroke: float
+    symbols: tuple[int, ...]  # each logo's place in SYMBOLS
 
 
 def _arc(x: float, y: float, across: float, down: float, start_deg: float, end_deg: float) -> list[tuple[float, float]]:
@@ -78,13 +92,13 @@ def _engraved_digits(rng: Generator) -> list[Array]:
     return digits
 
 
-def _font_digits(path: Path) -> list[Array]:
-    font, digits = ImageFont.truetype(str(path), 110), []
-    for digit in "0123456789":
+def _printed(font: Path, characters: str) -> list[Array]:
+    face, inks = ImageFont.truetype(str(font), 110), []
+    for character in characters:
         page = Image.new("L", (200, 220))
-        ImageDraw.Draw(page).text((30, 160), digit, fill=255, font=font, anchor="ls")
-        digits.append(np.asarray(page))
-    return digits
+        ImageDraw.Draw(page).text((30, 160), character, fill=255, font=face, anchor="ls")
+        inks.append(np.asarray(page))
+    return inks
 
 
 def _trimmed(ink: Array) -> Array:
@@ -93,32 +107,35 @@ def _trimmed(ink: Array) -> Array:
     return cv2.resize(ink[top : top + height, left : left + width], (wide, _DRAWN_PX), interpolation=cv2.INTER_AREA)
 
 
-def _logo(rng: Generator) -> Array:
-    """An emblem: overlapping spikes and blobs with holes cut out, often with a mirror line."""
-    side = int(1.25 * _DRAWN_PX)
-    ink = np.zeros((side, side), np.uint8)
-    for shade in (255,) * int(rng.integers(3, 7)) + (0,) * int(rng.integers(2, 6)):
-        x, y = rng.uniform(0.25, 0.75, 2) * side
-        if rng.random() < 0.5:
-            cv2.fillPoly(ink, [rng.normal((x, y), side * (0.22 if shade else 0.1), (4, 2)).astype(np.int32)], (shade,))
-        else:
-            axes = rng.uniform(0.04, 0.3 if shade else 0.13, 2) * side
-            cv2.ellipse(ink, (int(x), int(y)), (int(axes[0]), int(axes[1])), rng.uniform(0, 180), 0, 360, (shade,), -1)
-    if rng.random() < 0.6:
-        ink[:, side // 2 :] = ink[:, : side // 2][:, ::-1]
-    if rng.random() < 0.25:
-        cv2.circle(ink, (side // 2, side // 2), side // 2 - 4, (255,), 5)
-    return ink
+def _logo(rng: Generator, letters: Path | None, icons: Path | None) -> tuple[int, Array]:
+    """A letter, an icon or an invented emblem, and its place in SYMBOLS."""
+    if letters and rng.random() < 0.3:
+        symbol = int(rng.integers(len(_LETTERS)))
+        return symbol, _trimmed(_printed(letters, SYMBOLS[symbol])[0])
+    if icons and rng.random() < 0.65:
+        symbol = int(rng.integers(len(_LETTERS), len(SYMBOLS)))
+        ink = cv2.dilate(_printed(icons, SYMBOLS[symbol])[0], np.ones((rng.integers(2, 5),) * 2, np.uint8))
+        left, top, width, height = cv2.boundingRect(ink)
+        scale = _LOGO_PX / max(width, height)
+        return symbol, cv2.resize(ink[top : top + height, left : left + width], None, fx=scale, fy=scale)
+    return NO_SYMBOL, (rosette if letters and rng.random() < 0.5 else emblem)(rng, _LOGO_PX)
 
 
-def _sheet(digits: list[Array], rng: Generator) -> Sheet:
+def _sheet(digits: list[Array], rng: Generator, letters: Path | None = None, icons: Path | None = None) -> Sheet:
     digits = [_trimmed(digit) for digit in digits]
     gap = np.zeros((_DRAWN_PX, int(rng.integers(5, 17))), np.uint8)
     half_stroke_px = float(np.percentile(cv2.distanceTransform(np.pad(digits[7], 1) // 128, cv2.DIST_L2, 3), 98))
     dot_px, dot_beneath, tiles, widths = int(rng.integers(6, 10)), rng.random() < 0.12, [], []
+    symbols, signs = [], dict[str, Array]()
     for label in LABELS:
         if label in LOGOS:
-            ink = _logo(rng)
+            symbol, ink = _logo(rng, letters, icons)
+            symbols.append(symbol)
+        elif label in FILIGREES:
+            ink = filigree(rng, 2 * TILE_PX)
+        elif label in FATE_SIGNS.values():
+            signs = signs or dict(zip(("minus", "plus"), fate_signs(rng, _DRAWN_PX), strict=True))
+            ink = signs.get(label, gap)
         else:
             parts = [digits[int(digit)] for digit in label.rstrip("._")]
             ink = parts[0] if len(parts) == 1 else np.hstack([parts[0], gap, parts[1]])
@@ -136,7 +153,7 @@ def _sheet(digits: list[Array], rng: Generator) -> Sheet:
         field = cv2.distanceTransform(1 - inked, cv2.DIST_L2, 3) - cv2.distanceTransform(inked, cv2.DIST_L2, 3)
         tiles.append(cv2.resize(np.minimum(field / _DRAWN_PX, 1), (TILE_PX, TILE_PX), interpolation=cv2.INTER_AREA))
         widths.append(ink.shape[1] / _DRAWN_PX)
-    return Sheet(np.vstack(tiles), np.array(widths), half_stroke_px / _DRAWN_PX)
+    return Sheet(np.vstack(tiles), np.array(widths), half_stroke_px / _DRAWN_PX, tuple(symbols))
 
 
 @lru_cache(maxsize=4)
@@ -145,9 +162,9 @@ def engraved_sheet(seed: int) -> Sheet:
     return _sheet(_engraved_digits(rng), rng)
 
 
-def font_sheet(path: Path, rng: Generator) -> Sheet:
-    """A font's numerals. Dice often swap its 1 for a plain bar, so this does too."""
-    digits = _font_digits(path)
+def font_sheet(path: Path, rng: Generator, icons: Path | None = None) -> Sheet:
+    """A font's numerals and letters. Dice often swap its 1 for a plain bar, so this does too."""
+    digits = _printed(path, "0123456789")
     if rng.random() < 0.25:
         digits[1] = np.full((_DRAWN_PX, int(rng.integers(9, 14))), 255, np.uint8)
-    return _sheet(digits, rng)
+    return _sheet(digits, rng, path, icons)

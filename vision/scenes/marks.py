@@ -1,13 +1,15 @@
-"""Where the ink lies on a die: its pips and numerals, as distances from points on its faces."""
+"""Where the ink lies on a die: its pips, numerals and ornament, as distances from points on its faces."""
+
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from vision.dice.values import FACES
 from vision.pixels import Array
-from vision.scenes.glyphs import LABELS, LOGOS, NUMERAL_PX, TILE_PX
+from vision.scenes.glyphs import FATE_SIGNS, FILIGREES, LABELS, LOGOS, NUMERAL_PX, TILE_PX
 from vision.scenes.solids import BARRELS, Solid, unit
-from vision.scenes.styles import DieStyle
+from vision.scenes.styles import DieStyle, Ornament
 from vision.scenes.textures import sample
 
 _WIDEST_NUMERAL = {"d20": 0.6, "d12": 0.92, "d%": 0.92, "d10": 0.85}  # in face distances
@@ -19,10 +21,21 @@ def numbering(style: DieStyle) -> list[int]:
     if style.build == "pips":
         low = [int(value) for value in rng.permutation([1, 2, 3])]
         return low + [7 - value for value in low]
-    return [int(value) for value in rng.permutation(FACES[style.kind])]
+    return [int(value) for value in rng.permutation(FACES[style.kind] * (2 if style.kind == "dF" else 1))]
 
 
-def _label(style: DieStyle, value: int) -> str:
+def logo_on(style: DieStyle, value: int, logo_value: int | None) -> int | None:
+    """Which of the sheet's logos stands in place of this value, if any does."""
+    if style.symbols:
+        return (style.seed + FACES[style.kind].index(value)) % len(LOGOS)
+    return style.seed % len(LOGOS) if value == logo_value else None
+
+
+def _label(style: DieStyle, value: int, logo_value: int | None) -> str:
+    if (logo := logo_on(style, value, logo_value)) is not None:
+        return LOGOS[logo]
+    if style.kind == "dF":
+        return FATE_SIGNS[value]
     if value == 0:
         return "00"
     if value == 10 and style.kind == "d10" and style.ten_as_zero:
@@ -34,10 +47,10 @@ class Marks:
     """One die's ink. `logo_value` names the face that bears an emblem instead."""
 
     def __init__(self, style: DieStyle, solid: Solid, logo_value: int | None) -> None:
-        self._style, self._logo_value = style, logo_value
+        self._style, self._solid, self._logo_value = style, solid, logo_value
         self.values = np.array(numbering(style))
         self._cornered = style.kind == "d4" and style.build not in BARRELS
-        labels = [LOGOS[style.seed % len(LOGOS)] if v == logo_value else _label(style, v) for v in self.values]
+        labels = [_label(style, value, logo_value) for value in self.values]
         tiles = np.array([LABELS.index(label) for label in labels])
         normals = solid.normals[: len(tiles)]
         if self._cornered:  # three numerals a face, each upright when its corner is up
@@ -57,6 +70,8 @@ class Marks:
         self._tiles = tiles
         self._height = style.numeral_height * (0.8 if style.build == "bottom" else 1)
         widest = _WIDEST_NUMERAL.get(style.kind, 9) / style.sheet.widths[tiles]
+        if style.kind == "dF":
+            widest = np.full(len(tiles), self._height)
         self._widths = np.minimum(self._height * style.numeral_squeeze, widest)
 
     def distance(self, face: Array, points: Array) -> Array:
@@ -69,14 +84,60 @@ class Marks:
         offset = points - self._centres.take(mark, axis=1)
         x = np.einsum("in,in->n", offset, self._rights.take(mark, axis=1))
         y = np.einsum("in,in->n", offset, self._heads.take(mark, axis=1))
-        if self._style.build != "pips":
+        ornament = self._style.ornament
+        if ornament and ornament.emblem:
+            distance = self._beside_emblem(mark, x, y)
+        elif self._style.build != "pips":
             distance = self._numerals(mark, x, y)
         elif self._logo_value is None:
             distance = self._pips(self.values[mark], x, y)
         else:
             values = self.values[mark]
             distance = np.where(values == self._logo_value, self._numerals(mark, x, y), self._pips(values, x, y))
+        if ornament and not ornament.emblem:
+            distance = self._ornamented(ornament, distance, self._to_edge(face, points), x, y)
         return np.where(blank, np.float32(1), distance).astype(np.float32)
+
+    def _to_edge(self, face: Array, points: Array) -> Array:
+        normals = self._solid.normals.astype(np.float32)
+        sines = np.sqrt(np.maximum(1 - (normals @ normals.T) ** 2, 0))
+        room = self._solid.distances.astype(np.float32)[:, None] - normals @ points
+        return np.asarray(np.where(sines[:, face] > 0.01, room / (sines[:, face] + 1e-6), 9).min(axis=0))
+
+    @cached_property
+    def _inradius(self) -> float:
+        middle = -self._solid.ups[0] if self._cornered else self._solid.aims[0]
+        return float(self._to_edge(np.zeros(1, int), middle[:, None])[0])
+
+    def _tile(self, label: str, x: Array, y: Array, height: float) -> Array:
+        middle, scale = (TILE_PX - 1) / 2, NUMERAL_PX / height
+        column, row = (np.clip(along * scale, -middle, middle) + middle for along in (x, -y))
+        return sample(self._style.sheet.distances, column, row + LABELS.index(label) * TILE_PX) * height
+
+    def _beside_emblem(self, mark: Array, x: Array, y: Array) -> Array:
+        reach, small = self._inradius, 0.52
+        if self._style.kind == "d6":  # into a corner
+            x, y = (x - y) * 0.5**0.5, (x + y) * 0.5**0.5
+        up = reach * (0.7 if self._style.kind == "d12" else 0.88)
+        numeral = self._numerals(mark, x / small, (y - up) / small) * small
+        return np.minimum(numeral, self._tile(LOGOS[self._style.seed % len(LOGOS)], x, y + 0.15 * reach, 0.8 * reach))
+
+    def _ornamented(self, ornament: Ornament, numeral: Array, to_edge: Array, x: Array, y: Array) -> Array:
+        reach, out = self._inradius, np.hypot(x, y)
+        lines = [np.abs(to_edge - inset * reach) - ornament.half_line * reach for inset in ornament.frames]
+        inside = (max(ornament.frames, default=0.0) + ornament.half_line + 0.05) * reach - to_edge
+        if ornament.negative:
+            field = out - ornament.ring * reach if ornament.ring else inside
+            return np.asarray(np.min([np.maximum(field, -numeral), *lines], axis=0))
+        if ornament.ring:
+            lines.append(np.abs(out - ornament.ring * reach) - min(ornament.half_line, 0.05) * reach)
+            inside = np.maximum(inside, (ornament.ring + 0.1) * reach - out)
+        if ornament.filigree is not None:
+            across = np.abs(x) if self._style.seed % 3 else x
+            pattern = self._tile(FILIGREES[ornament.filigree], across, y, 1.5 * reach**0.7 * ornament.filigree_scale)
+            lines.append(np.maximum(pattern, inside))
+        engraving: Array = np.maximum(np.min(lines, axis=0), ornament.clearance * reach - numeral)
+        return np.asarray(np.minimum(numeral, engraving))
 
     def _numerals(self, mark: Array, x: Array, y: Array) -> Array:
         sheet, middle = self._style.sheet, (TILE_PX - 1) / 2

@@ -108,6 +108,9 @@ def shade(style: DieStyle, solid: Solid, marks: Marks, hits: Hits, light: Light,
     colour = colour * (np.maximum(lit * (1 + 0.9 * style.engraving * wall), 0.01) ** 0.7)
 
     mirrored = hits.directions + 2 * cosine * hits.normals
+    if style.metal:  # each face mirrors another part of the room
+        room = noise_at(14 * mirrored[0] + style.seed % 256, 14 * mirrored[1] + 9 * mirrored[2], 3)
+        colour = colour * np.exp(style.metal * room * (1 - 0.7 * inked))
     glare = np.clip(1.5 - (1 - lamps @ mirrored) / light.spread, 0, 1).max(axis=0)
     on_face = hits.flatness > 0.9995
     glare = glare * np.where(on_face, np.float32(rng.uniform(0.1, 0.55)), np.float32(1.1)) * (1 - 0.7 * inked)
@@ -118,6 +121,9 @@ def shade(style: DieStyle, solid: Solid, marks: Marks, hits: Hits, light: Light,
         glare = glare + np.clip((depth - rng.uniform(0.55, 0.8)) * 6, 0, 1) * inked
     if rng.random() < 0.25:  # a window or a lamp shade, mirrored in the dished faces of cheap dice
         sheen = sheen + np.clip(_grain(rng, hits, rng.uniform(6, 22), 3) + 0.3, 0, 1) * on_face * rng.uniform(0.1, 0.55)
+    if style.gloss > 0.4 and rng.random() < 0.2:  # a lamp overhead, mirrored with a hard edge in part of a face
+        patch = np.clip(_grain(rng, hits, rng.uniform(8, 25), 3) * rng.uniform(2, 8) - rng.uniform(0, 3), 0, 1)
+        sheen = sheen + patch * (cosine > 0.85) * rng.uniform(0.25, 0.8) * (1 - rng.uniform(0.3, 1) * inked)
     if pipped and rng.random() < 0.3:  # paint in a deep hollow, part of it in shade
         aside = hits.points - rng.uniform(0.3, 1.1) * style.pips.radius * lamps[1][:, None]
         shaded = np.clip(0.5 + marks.distance(hits.faces, aside) * 14, 0, 1) * inked * rng.uniform(0.3, 0.8)

@@ -81,7 +81,7 @@ def solid_of(kind: str, build: str, variant: int) -> Solid:
         return _barrel(build, 1.35 + 0.12 * variant + (0.4 if build == "crystal" else 0))
     if kind == "d4":
         return _tetrahedron(max(variant - 1, 0) / 3)
-    if kind == "d6":
+    if kind in ("d6", "dF"):
         return Solid(_AXES, np.ones(6), _AXES, _AXES, np.roll(_AXES, 1, axis=1), 3**0.5)
     if kind == "d8":
         return _face_up(_CUBE_CORNERS, _AXES, 3**0.5)

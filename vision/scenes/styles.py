@@ -31,6 +31,7 @@ _NUMERAL_HEIGHTS = {
     "d%": (0.52, 0.76),
     "d12": (0.52, 0.82),
     "d20": (0.36, 0.6),
+    "dF": (1.0, 1.55),
 }
 
 
@@ -47,6 +48,20 @@ class Pips:
     four_ink: Array | None = None
     upright_two: bool = False
     ringed: bool = False
+
+
+@dataclass(frozen=True)
+class Ornament:
+    """What is engraved round each numeral. Lengths are shares of the way from a face's middle to its edge."""
+
+    frames: tuple[float, ...] = ()  # how far in from the edge each line runs
+    half_line: float = 0.04
+    ring: float = 0.0  # the radius of a circle round the numeral
+    filigree: int | None = None  # which of the sheet's patterns fills the rest of the face
+    filigree_scale: float = 1.0
+    clearance: float = 0.1  # between the numeral and the filigree
+    negative: bool = False  # the face is inked, and the numeral left bare
+    emblem: bool = False  # an emblem takes the middle, and a small numeral a corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +90,9 @@ class DieStyle:
     wear: float = 0.0
     rim_ink: float = 0.0  # painted or worn edges
     pips: Pips = field(default_factory=Pips)
+    ornament: Ornament | None = None
+    metal: float = 0.0
+    symbols: bool = False  # every face bears a letter or an emblem
 
 
 def plain_style(kind: str, colour: str = "white", *, pipped: bool | None = None, seed: int = 0) -> DieStyle:
@@ -90,7 +108,7 @@ def plain_style(kind: str, colour: str = "white", *, pipped: bool | None = None,
         engraved_sheet(3),
         0.35 * low + 0.65 * high,
         seed,
-        edge_radius=0.16 if pipped else 0.05,
+        edge_radius=0.16 if pipped or kind == "dF" else 0.05,
         corner_cut=1.56 if pipped else 9.0,
         numeral_turn_deg=90 if kind == "d%" else 0,
     )
@@ -139,6 +157,39 @@ def _pips(rng: Generator, body: Array) -> Pips:
     return pips
 
 
+def _ornament(rng: Generator, kind: str, *, pipped: bool) -> Ornament:
+    frames = ((), (rng.uniform(0.06, 0.25),), (0.0,), (rng.uniform(0.05, 0.1), rng.uniform(0.2, 0.3)))
+    if pipped:
+        return Ornament(frames[rng.integers(1, 3)], rng.uniform(0.015, 0.05))
+    if kind in ("d6", "d8", "d10", "d12") and rng.random() < 0.12:
+        return Ornament(emblem=True)
+    filled = rng.random() < 0.72
+    pattern = rng.choice(4, p=[0.3, 0.42, 0.13, 0.15] if filled else [0, 0.4, 0.45, 0.15])
+    return Ornament(
+        frames[pattern],
+        rng.uniform(0.08, 0.2) if pattern == 2 else rng.uniform(0.02, 0.055),
+        rng.uniform(0.62, 0.92) if kind != "d4" and rng.random() < 0.33 else 0.0,
+        int(rng.integers(3)) if filled else None,
+        rng.uniform(0.7, 1.3),
+        log_uniform(rng, 0.05, 0.3),
+        negative=rng.random() < 0.1,
+    )
+
+
+def ornate(rng: Generator, style: DieStyle) -> DieStyle:
+    """The die with engraved frames or foliage, which leave less room for its numerals."""
+    ornament = _ornament(rng, style.kind, pipped=style.build == "pips")
+    return replace(
+        style,
+        ornament=ornament,
+        pattern=style.pattern if rng.random() < 0.2 else "plain",
+        numeral_height=style.numeral_height * rng.uniform(0.72, 1),
+        edge_radius=min(style.edge_radius, 0.15),
+        corner_cut=9.0,
+        wear=style.wear / 2,
+    )
+
+
 def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = False) -> DieStyle:
     """Any die that a shop might sell, and some stranger ones."""
     body = _body(rng, pipped)
@@ -162,7 +213,11 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
     elif pattern == "speckled" and luma(body) > 0.4 and rng.random() < 0.5:  # pale ink among dark flecks
         second, ink = body * rng.uniform(0.05, 0.4), hsv(0.13, rng.uniform(0, 0.25), 1)
         body = body * min(0.72 / luma(body), 1)
-    cube, unpainted = kind == "d6", pipped and rng.random() < 0.07
+    metal = rng.uniform(0.15, 0.6) if rng.random() < 0.07 else 0.0
+    if metal:
+        body = hsv(rng.uniform(0.04, 0.15), rng.uniform(0, 0.8) ** 2, rng.uniform(0.25, 0.85))
+        pattern, ink = "plain", _ink(rng, body)
+    cube, unpainted = kind in ("d6", "dF"), pipped and rng.random() < 0.07
     sideways = rng.random() < {"d%": 0.6, "d4": 0.3 * (build in BARRELS)}.get(kind, 0)
     six_mark = str(rng.choice([".", "_", ""], p=[0.2, 0.3, 0.5] if kind in ("d6", "d8") else [0.5, 0.42, 0.08]))
     inverted = six_mark and rng.random() < {"d10": 0.08, "d12": 0.25, "d%": 0.3}.get(kind, 0)
@@ -187,10 +242,11 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
         half_stroke=rng.uniform(0.04, 0.095),
         numeral_squeeze=rng.uniform(0.8, 1.12),
         numeral_shift=rng.normal(0.05, 0.07) if kind == "d4" else rng.normal(0, 0.05),
-        numeral_turn_deg=90 * bool(sideways) + 180 * bool(inverted) + 45 * (cube and rng.random() < 0.04),
+        numeral_turn_deg=90 * bool(sideways) + 180 * bool(inverted) + 45 * (kind == "d6" and rng.random() < 0.04),
         six_mark=six_mark,
         ten_as_zero=rng.random() < 0.8,
         wear=rng.uniform(0, 0.8) if rng.random() < 0.25 else 0.0,
         rim_ink=rng.uniform(0.2, 0.9) if rng.random() < 0.07 else 0.0,
         pips=_pips(rng, body),
+        metal=metal,
     )

@@ -17,7 +17,7 @@ from vision.scenes.sprite import Pose, Sprite, View, draw_die
 from vision.scenes.styles import DieStyle, plain_style
 from vision.scenes.textures import noise_field
 
-FACE_DISTANCE_MM = {"d4": 4.2, "d6": 8.0, "d8": 7.5, "d10": 8.0, "d%": 8.0, "d12": 9.0, "d20": 10.0}
+FACE_DISTANCE_MM = {"d4": 4.2, "d6": 8.0, "d8": 7.5, "d10": 8.0, "d%": 8.0, "d12": 9.0, "d20": 10.0, "dF": 8.0}
 _CLEAR_MM = 29.0  # centres this far apart cannot touch
 
 

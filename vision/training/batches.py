@@ -11,6 +11,7 @@ from vision.dice.crops import AIM_PX, AIM_STRIDE, DIE_PX
 from vision.dice.faces import NO_FACE, NO_SHAPE, SHAPES
 from vision.dice.finder import CELL_PX, USUAL_PX, as_input
 from vision.pixels import Array, Image
+from vision.scenes.glyphs import NO_SYMBOL
 from vision.spheres import gaps
 from vision.training.closeups import MIDDLE
 from vision.training.spreads import SPREAD_PX
@@ -19,7 +20,6 @@ Batch = dict[str, Array]
 _PATCH_PX, _TINTS = 128, 4096
 _LEVELS = np.arange(256) / 255
 _MOST_IN_VIEW = 10  # half of a d20
-_CHANCE_BY_SHAPE = [{"d4": 1, "d20": 0.85}.get(shape, 0.7) for shape in (*SHAPES, "no die")]
 _D4 = SHAPES.index("d4")
 
 
@@ -44,14 +44,6 @@ def _tint(number: int) -> tuple[Array, Array]:
 def _recoloured(rng: Generator, image: Image) -> Image:
     mix, curve = _tint(int(rng.integers(_TINTS)))
     return cv2.LUT(cv2.transform(image, mix), curve)
-
-
-def _closeup(rng: Generator, shards: list[Array]) -> np.void:
-    """The d4 and the d20 are the hardest to learn, so they come up more often."""
-    while True:
-        record = _picked(rng, shards)
-        if rng.random() < _CHANCE_BY_SHAPE[record["shape"]]:
-            return record
 
 
 def _stacked(samples: list[Batch]) -> Batch:
@@ -108,7 +100,7 @@ def _pile(rng: Generator, shards: list[Array]) -> np.void:
 
 
 def aimer_batch(rng: Generator, shards: list[Array]) -> Batch:
-    records = [_closeup(rng, shards) for _ in range(57)] + [_pile(rng, shards) for _ in range(7)]
+    records = [_picked(rng, shards) for _ in range(62)] + [_pile(rng, shards) for _ in range(2)]
     centres = np.array(
         [MIDDLE + np.clip(rng.normal(0, _spread(rng, 0.04, 0.1), 2), -0.2, 0.2) * DIE_PX for _ in records]
     )
@@ -149,9 +141,9 @@ def aimer_batch(rng: Generator, shards: list[Array]) -> Batch:
 
 
 def _reader_sample(rng: Generator, shards: list[Array]) -> Batch:
-    record = _closeup(rng, shards)
+    record, symbol = _picked(rng, shards), NO_SYMBOL
     while record["stacked"] or ((record["shape"] == NO_SHAPE or record["blurred"]) and rng.random() < 0.5):
-        record = _closeup(rng, shards)
+        record = _picked(rng, shards)
     if record["shape"] == NO_SHAPE:
         face, aim, lean = NO_FACE, MIDDLE + rng.normal(0, 0.08 * DIE_PX, 2), rng.normal(0, 0.25, 2)
     else:
@@ -159,10 +151,11 @@ def _reader_sample(rng: Generator, shards: list[Array]) -> Batch:
         if len(plain) and record["shape"] != _D4 and rng.random() < 0.4:  # any face in plain view is a lesson
             result = plain[rng.integers(len(plain))]
         face, lean = record["faces"][result], record["leans"][result, :2] + rng.normal(0, 0.06, 2)
+        symbol = record["symbols"][result]
         aim = record["aims"][result] + rng.normal(0, _spread(rng, 0.016, 0.034) * DIE_PX, 2)
     axes = crops.polar_axes(DIE_PX * np.exp(rng.normal(0, 0.06)), lean, rng.uniform(0, 7))
     image = _recoloured(rng, crops.polar_crop(record["image"], aim, axes))
-    return {"input": crops.standardised(image), "face": np.array(face)}
+    return {"input": crops.standardised(image), "face": np.array(face), "symbol": np.array(symbol)}
 
 
 def reader_batch(rng: Generator, shards: list[Array]) -> Batch:

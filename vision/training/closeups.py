@@ -9,7 +9,10 @@ from vision.dice.faces import LOGO, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
 from vision.pixels import Array, Image
 from vision.scenes.camera import photographed, smeared
 from vision.scenes.clutter import SIDE_PX, random_hand
+from vision.scenes.containers import under_glass, with_container
+from vision.scenes.glyphs import NO_SYMBOL
 from vision.scenes.layers import over
+from vision.scenes.marks import logo_on
 from vision.scenes.textures import log_uniform
 from vision.training.props import DieProp, Props, sometimes_matching, with_shadows
 
@@ -20,6 +23,7 @@ CLOSEUP = np.dtype(
         ("shape", np.int64),
         ("top", np.int64),
         ("faces", np.int64, MOST_RESULTS),
+        ("symbols", np.int64, MOST_RESULTS),
         ("aims", np.float32, (MOST_RESULTS, 2)),
         ("leans", np.float32, (MOST_RESULTS, 3)),
         ("outline", np.float32, (OUTLINE_POINTS, 2)),
@@ -87,12 +91,23 @@ def _stacked(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:
             return over(np.dstack([colours, lower[..., 3]]), upper)
 
 
-def _finished(rng: Generator, props: Props, layer: Array, fewest_px: float) -> Image:
+def _finished(rng: Generator, props: Props, layer: Array, fewest_px: float, vessel: float = 0) -> Image:
+    """`vessel` is the radius, in die sizes, of one that is to stand in the middle."""
     floor = sometimes_matching(rng, props.floor(CLOSEUP_PX, log_uniform(rng, 0.7, 3.5)), layer)
+    centre = MIDDLE
+    if not vessel and rng.random() < 0.16:
+        vessel = log_uniform(rng, 0.48, 1.3)
+        centre = _aside(rng, 0, vessel - 0.42)
+    if vessel:
+        floor = with_container(rng, floor, centre, vessel * DIE_PX)
+    if rng.random() < 0.06:  # lit from behind
+        layer = cv2.multiply(layer, np.append(np.full(3, rng.uniform(0.3, 0.7)), 1))
     floor = with_shadows(rng, floor, layer, DIE_PX)
     if rng.random() < 0.1:  # the floor shows through, or the die is the floor's own colour
         layer = cv2.convertScaleAbs(layer, alpha=rng.uniform(0.7, 0.92))
     image = over(floor, layer)
+    if vessel and rng.random() < 0.4:
+        image = under_glass(rng, image, centre, vessel * DIE_PX)
     if rng.random() < 0.06:  # the frame ends here
         cut = int(rng.integers(12, 28))
         image[:cut] = image[cut]
@@ -118,7 +133,8 @@ def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool
         layer = _packed_in(rng, die, angle, layer)
     else:
         layer = _with_neighbours(rng, props, die, layer)
-    image = _finished(rng, props, layer, {PIPS: 18, "d6": 28, "d20": 44, "d4": 44, "d%": 42}.get(die.shape, 36))
+    fewest_px = {PIPS: 18, "d6": 28, "dF": 22, "d20": 44, "d4": 44, "d%": 42}.get(die.shape, 36)
+    image = _finished(rng, props, layer, fewest_px * (1.5 if die.style.ornament else 1))
     if record["blurred"] and rng.random() < 0.5:
         image = photographed(rng, image, 1, rng.uniform(3.4, 6.5))
     elif record["blurred"]:
@@ -126,9 +142,10 @@ def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool
     count = len(sprite.values)
     outline = sprite.outline_px @ place[:, :2].T + place[:, 2]
     record["image"], record["shape"], record["top"] = image, SHAPES.index(die.shape), sprite.top
-    record["faces"][:count] = [
-        LOGO if v == die.logo_value else SHAPE_FACES.index((die.shape, v)) for v in sprite.values
-    ]
+    for result, value in enumerate(sprite.values):
+        logo = logo_on(die.style, value, die.logo_value)
+        record["faces"][result] = SHAPE_FACES.index((die.shape, value)) if logo is None else LOGO
+        record["symbols"][result] = NO_SYMBOL if logo is None else die.style.sheet.symbols[logo]
     record["aims"][:count] = sprite.aims_px @ place[:, :2].T + place[:, 2]
     record["leans"][:count] = np.column_stack([sprite.leans[:, :2] @ turning(angle).T, sprite.leans[:, 2]])
     record["outline"] = outline[np.argmax(outline @ _COMPASS.T, axis=0)]
@@ -136,7 +153,7 @@ def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool
 
 def draw_decoy(rng: Generator, props: Props, record: np.void) -> None:
     """Fill `record` with something that is not one whole die in the middle."""
-    layer, pick = np.zeros((*_SIZE, 4), np.uint8), rng.random()
+    layer, pick, vessel = np.zeros((*_SIZE, 4), np.uint8), rng.random(), 0.0
     if pick < 0.3:
         layer = _clutter_layer(rng, props, _aside(rng, 0, 0.12), DIE_PX * rng.uniform(0.8, 1.25))
     elif pick < 0.36:
@@ -153,15 +170,15 @@ def draw_decoy(rng: Generator, props: Props, record: np.void) -> None:
                 layer,
                 cv2.warpAffine(cube.sprite.bgra, cube.placing(MIDDLE + (place - middle) * size, size, turn), _SIZE),
             )
-    elif pick < 0.64:  # a group of smaller dice
-        die, size = props.old_die(), rng.uniform(0.15, 0.52)
-        for _ in range(rng.integers(2, 9)):
-            other = _layer(
-                rng, die if rng.random() < 0.6 else props.old_die(), _aside(rng, 0.1, 0.55 - size / 2), DIE_PX * size
-            )
+    elif pick < 0.74:  # smaller dice, in a group or in a vessel
+        die, size = props.old_die(), rng.uniform(0.12, 0.48)
+        vessel = rng.uniform(max(0.28, 0.55 * size), 0.5) if pick > 0.62 else 0
+        for _ in range(int(log_uniform(rng, 1, 7)) if vessel else rng.integers(2, 9)):
+            at = _aside(rng, 0, vessel - size / 2) if vessel else _aside(rng, 0.1, 0.55 - size / 2)
+            other = _layer(rng, die if rng.random() < 0.6 else props.old_die(), at, DIE_PX * size)
             layer = over(layer, other) if _overlap(other, layer) < 0.1 else layer
-    if 0.64 <= pick < 0.78 or rng.random() < 0.12:  # the gap between dice, or a die's shadow
+    if 0.74 <= pick < 0.86 or rng.random() < 0.12:  # the gap between dice, or a die's shadow
         for _ in range(rng.integers(1, 5)):
             other = _layer(rng, props.old_die(), _aside(rng, 0.52, 0.95), DIE_PX * rng.uniform(0.8, 1.2))
             layer = over(other, layer) if _overlap(other, layer) < 0.1 else layer
-    record["image"], record["shape"] = _finished(rng, props, layer, 16), NO_SHAPE
+    record["image"], record["shape"] = _finished(rng, props, layer, 16, vessel), NO_SHAPE

@@ -10,7 +10,7 @@ from vision.dice.finder import Find, Finder
 from vision.pixels import Array, Image
 from vision.scenes.camera import photographed
 from vision.scenes.clutter import SIDE_PX, random_hand
-from vision.scenes.floors import paint
+from vision.scenes.containers import with_container
 from vision.scenes.layers import over, paste
 from vision.scenes.textures import log_uniform
 from vision.training.closeups import CLOSEUP
@@ -22,18 +22,7 @@ _DECOYS_A_SCENE = 3
 Placed = list[tuple[float, float, float]]
 
 
-def _tray(rng: Generator, floor: Image) -> tuple[Array, float]:
-    """Draws a small tray or mat, which with dice in it looks like one large die."""
-    centre, size = rng.uniform(120, 280, 2), rng.uniform(60, 330)
-    angles = np.linspace(0, 2 * np.pi, rng.choice([4, 4, 4, 5, 6, 8, 40]), endpoint=False) + rng.uniform(0, 7)
-    outline = (centre + np.column_stack([np.cos(angles), np.sin(angles)]) * size / 2).astype(np.int32)
-    cv2.fillPoly(floor, [outline], paint(rng), cv2.LINE_AA)
-    if rng.random() < 0.7:
-        cv2.polylines(floor, [outline], True, paint(rng), int(size * rng.uniform(0.01, 0.12)) + 1, cv2.LINE_AA)
-    return centre, size
-
-
-def _scene(rng: Generator, props: Props) -> tuple[Image, Placed]:
+def busy_scene(rng: Generator, props: Props) -> tuple[Image, Placed]:
     floor, layer = props.floor(_SCENE_PX, log_uniform(rng, 0.9, 2.6)), np.zeros((_SCENE_PX, _SCENE_PX, 4), np.uint8)
     for _ in range(rng.choice(5, p=[0.45, 0.15, 0.15, 0.15, 0.1])):
         scale = log_uniform(rng, 0.35, 2)
@@ -46,24 +35,27 @@ def _scene(rng: Generator, props: Props) -> tuple[Image, Placed]:
     if pick < 0.16:  # one die so near that each numeral or pip is the size of a die
         reach, size, count = 0, rng.uniform(190, 420), 1
     elif pick < 0.3:
-        centre, tray_px = _tray(rng, floor)
+        tray_px = rng.uniform(60, 330)
+        floor = with_container(rng, floor, centre, 0.4 * tray_px)
         reach, size, count = 0.25 * tray_px, tray_px * log_uniform(rng, 0.06, 0.25), int(log_uniform(rng, 1, 9))
     elif pick < 0.45:  # a huddle
         size, count = log_uniform(rng, 12, 70), int(rng.integers(4, 14))
         reach = size * rng.uniform(0.6, 1.8)
+    variety = rng.choice([0.05, 0.12, 0.35], p=[0.5, 0.38, 0.12])
     for _ in range(count):
         at = centre + turning(rng.uniform(0, 7))[0] * reach * rng.random() ** 0.5
-        if all(np.hypot(x - at[0], y - at[1]) > 0.75 * size for x, y, _ in placed):
-            die = props.new_die(224) if size > 150 else props.old_die()
-            paste(layer, *scaled(die.sprite.bgra, die.centre_px, size / die.size_px, rng.uniform(0, 7), at))
-            placed.append((at[0], at[1], size))
+        own = size * np.exp(rng.normal(0, variety) * bool(placed))
+        if all(np.hypot(x - at[0], y - at[1]) > 0.375 * (own + other) for x, y, other in placed):
+            die = props.new_die(224) if size > 150 else props.old_die() if rng.random() < 0.8 else props.new_die()
+            paste(layer, *scaled(die.sprite.bgra, die.centre_px, own / die.size_px, rng.uniform(0, 7), at))
+            placed.append((at[0], at[1], own))
     if rng.random() < 0.05:
         layer = over(random_hand(rng, _SCENE_PX, rng.uniform(1, 4)), layer)
     image = over(with_shadows(rng, floor, layer, size), layer)
     return photographed(rng, image, 1, log_uniform(rng, 0.2, 1.3)), placed
 
 
-def _is_false(find: Find, placed: Placed) -> bool:
+def is_false(find: Find, placed: Placed) -> bool:
     return not any(
         np.hypot(x - find.centre_px[0], y - find.centre_px[1]) < 0.48 * max(size, find.size_px)
         and 0.52 < find.size_px / size < 1.9
@@ -77,11 +69,11 @@ def mine(rng: Generator, props: Props, finder: Finder, decoys: int) -> tuple[Arr
     closeups["shape"] = NO_SHAPE
     scenes = found = 0
     for _ in range(4 * decoys):  # a finder that is never wrong must not keep this going
-        image, placed = _scene(rng, props)
+        image, placed = busy_scene(rng, props)
         small = resized(image, SPREAD_PX / _SCENE_PX)
         zoom = _SCENE_PX / SPREAD_PX
         finds = (Find((f.centre_px + 0.5) * zoom, f.size_px * zoom, f.score) for f in finder.at_any_size(small))
-        mistakes = [find for find in finds if _is_false(find, placed)][: min(_DECOYS_A_SCENE, decoys - found)]
+        mistakes = [find for find in finds if is_false(find, placed)][: min(_DECOYS_A_SCENE, decoys - found)]
         if mistakes:
             spreads[scenes]["image"] = small
             spreads[scenes]["dice"][: len(placed)] = np.reshape(placed, (-1, 3)) / zoom - (0.3, 0.3, 0)

@@ -5,10 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vision.dice.crops import ANGLES, RADII
-from vision.dice.faces import NO_FACE, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
+from vision.dice.faces import FEATURES, NO_FACE, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
+from vision.scenes.glyphs import SYMBOLS
 from vision.spheres.gaps import ASIDE_DEG, GUESSED_DEG
-
-FEATURES = 192
 
 
 class _Spanning(nn.Conv2d):
@@ -93,10 +92,12 @@ def _wrapped(rows: Tensor, overlap: int = 1) -> Tensor:
 
 def _sharing() -> Tensor:
     """Each face's score is its own plus its shape's and its numeral's, so that a 7 on any die teaches them all."""
-    marks = sorted({(shape == PIPS, value) for shape, value in SHAPE_FACES})
+    scripts = {PIPS: "pips", "dF": "signs"}
+    marks = sorted({(scripts.get(shape, "numerals"), value) for shape, value in SHAPE_FACES})
     shared = torch.zeros(NO_FACE + 1, len(SHAPES) + len(marks))
     for face, (shape, value) in enumerate(SHAPE_FACES):
-        shared[face, SHAPES.index(shape)] = shared[face, len(SHAPES) + marks.index((shape == PIPS, value))] = 1
+        mark = marks.index((scripts.get(shape, "numerals"), value))
+        shared[face, SHAPES.index(shape)] = shared[face, len(SHAPES) + mark] = 1
     return torch.cat([torch.eye(NO_FACE + 1) * 0.5, shared], dim=1)
 
 
@@ -116,6 +117,8 @@ class FaceReader(nn.Module):
         self.wheel = spanning_block(128, FEATURES, (7, 1))
         self.register_buffer("sharing", _sharing())
         self.head = nn.Linear(FEATURES, self.sharing.shape[1])
+        # Never exported. Having to name each symbol keeps their features apart, so that users can teach them.
+        self.symbols = nn.Linear(FEATURES, len(SYMBOLS))
         self.folded: nn.Linear | None = None
 
     def fold(self) -> None:
@@ -128,6 +131,7 @@ class FaceReader(nn.Module):
         self.head.load_state_dict({"weight": parting @ weight, "bias": parting @ bias})
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        """The scores and the features; before `fold`, the scores and those of the symbols."""
         rows = self.shrink(self.fine(crops))
         rows = rows + self.middle(_wrapped(rows))
         rows = self.wheel(_wrapped(self.spoke(_wrapped(self.narrow(_wrapped(rows)))), 3))
@@ -135,7 +139,8 @@ class FaceReader(nn.Module):
         features = (functional.max_pool2d(rows, whole) + functional.avg_pool2d(rows, whole)).flatten(1)
         if self.folded is not None:
             return self.folded(features), features
-        return functional.linear(features, self.sharing @ self.head.weight, self.sharing @ self.head.bias), features
+        scores = functional.linear(features, self.sharing @ self.head.weight, self.sharing @ self.head.bias)
+        return scores, self.symbols(features)
 
 
 class PaintGuesser(nn.Module):

@@ -1,9 +1,7 @@
 """A stock of drawn dice, floors and clutter, from which training pictures are put together."""
 
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -15,21 +13,23 @@ from vision.dice.values import FACES
 from vision.pixels import Array, Image
 from vision.scenes.clutter import random_clutter
 from vision.scenes.floors import random_floor
-from vision.scenes.glyphs import Sheet, engraved_sheet, font_sheet
+from vision.scenes.glyphs import engraved_sheet, font_sheet
 from vision.scenes.layers import shadowed
 from vision.scenes.shading import random_light
 from vision.scenes.solids import solid_of
 from vision.scenes.sprite import Pose, Sprite, View, draw_die
-from vision.scenes.styles import random_style
+from vision.scenes.styles import DieStyle, ornate, random_style
 from vision.scenes.textures import log_uniform
+from vision.training.materials import Materials, cut_out, floor_photo
 
-SHAPE_SHARES = (0.25, 0.19, 0.06, 0.06, 0.11, 0.05, 0.08, 0.2)  # in the order of SHAPES
+SHAPE_SHARES = (0.24, 0.11, 0.1, 0.065, 0.115, 0.05, 0.075, 0.205, 0.04)  # in the order of SHAPES
 _SPRITE_PX, _FLOOR_PX = 96, 288
 
 
 @dataclass(frozen=True, eq=False)
 class DieProp:
     shape: str
+    style: DieStyle
     logo_value: int | None
     sprite: Sprite
     centre_px: Array
@@ -54,30 +54,44 @@ def _view(rng: Generator, reach: float, side_px: int) -> View:
 
 
 class Props:
-    def __init__(self, rng: Generator, fonts: Sequence[Path]) -> None:
-        self._rng = rng
-        chosen = [fonts[index] for index in rng.permutation(len(fonts))[:24]]
-        self._sheets: list[Sheet] = [font_sheet(path, rng) for path in chosen]
-        self._sheets += [engraved_sheet(int(seed)) for seed in rng.integers(100, 2**31, 16)]
+    def __init__(self, rng: Generator, materials: Materials) -> None:
+        self._rng, self._materials = rng, materials
+        self._sheets, self._fancy_sheets = (
+            [font_sheet(fonts[index], rng, materials.symbol_font) for index in rng.permutation(len(fonts))[:most]]
+            for fonts, most in ((materials.text_fonts, 24), (materials.fancy_fonts, 12))
+        )
+        self._sheets += [engraved_sheet(int(seed)) for seed in rng.integers(100, 2**31, 14)]
+        self._fancy_sheets += self._sheets[:4]
         self._floors = deque((random_floor(rng, _FLOOR_PX) for _ in range(20)), maxlen=60)
         self._clutter = deque((random_clutter(rng) for _ in range(20)), maxlen=60)
         self._dice: deque[DieProp] = deque(maxlen=300)
         for _ in range(20):
             self.new_die()
 
+    def _style(self, shape: str) -> DieStyle:
+        rng = self._rng
+        is_ornate = rng.random() < {PIPS: 0.03, "d4": 0.1, "dF": 0.35}.get(shape, 0.26)
+        sheets = self._fancy_sheets if rng.random() < (0.5 if is_ornate else 0.06) else self._sheets
+        style = random_style(rng, kind_of(shape), sheets[rng.integers(len(sheets))], pipped=shape == PIPS)
+        if is_ornate:
+            return ornate(rng, style)
+        if rng.random() < {"d6": 0.25, "d8": 0.1, "d12": 0.1, "d10": 0.02, "d20": 0.01}.get(shape, 0):
+            return replace(style, symbols=True, edge_radius=style.edge_radius * rng.uniform(1, 1.5))
+        return style
+
     def new_die(self, side_px: int = _SPRITE_PX) -> DieProp:
         rng = self._rng
         shape = SHAPES[rng.choice(len(SHAPES), p=SHAPE_SHARES)]
         kind = kind_of(shape)
-        style = random_style(rng, kind, self._sheets[rng.integers(len(self._sheets))], pipped=shape == PIPS)
+        style = self._style(shape)
         value = int(rng.choice(FACES[kind]))
-        pick = rng.random() if kind != "d4" else 1
+        pick = rng.random() if kind not in ("d4", "dF") else 1
         logo_value = value if pick < 0.025 else int(rng.choice(FACES[kind])) if pick < 0.08 else None
         reach = min(solid_of(kind, style.build, style.variant).reach, style.corner_cut)
         pose = Pose(value, rng.uniform(0, 360), logo_value=logo_value)
         sprite = draw_die(style, pose, _view(rng, reach, side_px), random_light(rng))
         centre, radius = cv2.minEnclosingCircle(sprite.outline_px)
-        self._dice.append(DieProp(shape, logo_value, sprite, np.array(centre), 2 * radius + 1))
+        self._dice.append(DieProp(shape, style, logo_value, sprite, np.array(centre), 2 * radius + 1))
         return self._dice[-1]
 
     def old_die(self) -> DieProp:
@@ -107,23 +121,32 @@ class Props:
         return packed
 
     def clutter(self) -> Array:
+        cut_outs = self._materials.cut_outs
+        if cut_outs and self._rng.random() < 0.45:
+            return cut_out(cut_outs[self._rng.integers(len(cut_outs))])
         if self._rng.random() < 0.35:
             self._clutter.append(random_clutter(self._rng))
         return self._clutter[self._rng.integers(len(self._clutter))]
 
     def floor(self, side_px: int, zoom: float) -> Image:
         rng = self._rng
-        if rng.random() < 0.4 * (side_px / _FLOOR_PX) ** 1.5:
-            self._floors.append(random_floor(rng, _FLOOR_PX))
+        if self._materials.floors and rng.random() < 0.45:
+            floor = floor_photo(self._materials.floors[rng.integers(len(self._materials.floors))])
+            zoom *= rng.uniform(0.6, 1)
+        else:
+            if rng.random() < 0.4 * (side_px / _FLOOR_PX) ** 1.5:
+                self._floors.append(random_floor(rng, _FLOOR_PX))
+            floor = self._floors[rng.integers(len(self._floors))]
         axes = turning(rng.uniform(0, 7)) * zoom
-        place = np.column_stack([axes, side_px / 2 - axes @ rng.uniform(60, _FLOOR_PX - 60, 2)])
-        floor = self._floors[rng.integers(len(self._floors))]
+        place = np.column_stack([axes, side_px / 2 - axes @ (rng.uniform(0.2, 0.8, 2) * floor.shape[1::-1])])
         part = cv2.warpAffine(floor, place, (side_px, side_px), borderMode=cv2.BORDER_REFLECT)
         return cv2.transform(part, np.eye(3)[rng.permutation(3)]) if rng.random() < 0.3 else part
 
 
 def sometimes_matching(rng: Generator, floor: Image, layer: Array) -> Image:
     """Ivory dice on a pale table, or black on black: only the marks and the shadow give them away."""
+    if rng.random() < 0.04:  # a light box, or paper that the exposure burns out
+        return cv2.convertScaleAbs(floor, alpha=0.05, beta=rng.uniform(225, 255))
     things = layer[::2, ::2][layer[::2, ::2, 3] > 250]
     if rng.random() > 0.17 or not len(things):
         return floor

@@ -1,4 +1,4 @@
-"""The training set on disk, in numbered shards. Each depends only on the seed, its number and the fonts."""
+"""The training set on disk, in numbered shards. Each depends only on the seed, its number and the materials."""
 
 from pathlib import Path
 
@@ -8,37 +8,21 @@ from vision.dice.finder import Finder
 from vision.pixels import Array
 from vision.training.closeups import CLOSEUP, draw_closeup, draw_decoy
 from vision.training.contacts import draw_contacts
+from vision.training.materials import Materials
 from vision.training.mining import mine
 from vision.training.props import Props
 from vision.training.sphere_pictures import PORTRAITS_A_SHARD, draw_bowls
 from vision.training.spreads import SPREAD, draw_spread
 
 DICE_A_SHARD, CONTACTS_A_SHARD = 4000, 5000
-# Upright text faces from Debian's font packages. They are only trained on, never shipped.
-FONT_FAMILIES = (
-    *("andika", "averia", "b612", "c059", "cabin", "caladea", "cantarell", "carlito", "comfortaa", "comicneue"),
-    *("dejavu", "dosis", "free", "gillius", "jura", "lato", "leaguespartan", "liberation", "linbiolinum"),
-    *("linlibertine_r", "nimbus", "oldstandard", "opensans", "oxygen", "p052", "play", "quattrocento", "quicksand"),
-    *("roboto", "routed-gothic", "universalis", "urwbookman", "urwgothic"),
-)
-_UNLIKE_DICE = ("ital", "obli", "thin", "hair", "light", "black", "heavy", "extra", "math", "_k", "_ri", "bi.", "zi.")
 
 
-def find_fonts(folder: Path) -> list[Path]:
-    files = (path for path in folder.rglob("*") if path.suffix in (".ttf", ".otf"))
-    return sorted(
-        path
-        for path in files
-        if path.name.lower().startswith(FONT_FAMILIES) and not any(word in path.name.lower() for word in _UNLIKE_DICE)
-    )
-
-
-def draw_shard(folder: Path, seed: int, number: int, fonts: list[Path], dice: int = DICE_A_SHARD) -> None:
+def draw_shard(folder: Path, seed: int, number: int, materials: Materials, dice: int = DICE_A_SHARD) -> None:
     """Does nothing if the shard is already there, which is what lets drawing resume."""
     if (folder / f"closeups-{number:03}.npy").exists():
         return
     rng = np.random.default_rng([seed, number])
-    props = Props(rng, fonts)
+    props = Props(rng, materials)
     closeups, spreads = np.zeros(dice + dice // 2, CLOSEUP), np.zeros(dice // 2, SPREAD)
     for index in range(dice // 4):
         for record in closeups[6 * index : 6 * index + 4]:
@@ -60,15 +44,15 @@ def bowl_shard(folder: Path, seed: int, number: int, portraits: int = PORTRAITS_
     """A shard for the sphere finder, the outliner and the labeller. It too is skipped if it is there."""
     if not (folder / f"portraits-{number:03}.npy").exists():
         rng = np.random.default_rng([seed, number, 4])
-        views, closeups = draw_bowls(rng, Props(rng, []), portraits)
+        views, closeups = draw_bowls(rng, Props(rng, Materials()), portraits)
         _save(folder, f"{number:03}", views=views, portraits=closeups)
 
 
-def mine_shard(folder: Path, seed: int, number: int, fonts: list[Path], finder: Finder, decoys: int = 3000) -> None:
+def mine_shard(folder: Path, seed: int, number: int, materials: Materials, finder: Finder, decoys: int = 3000) -> None:
     """A shard of this finder's mistakes. It too is skipped if it is there."""
     if not (folder / f"closeups-mined-{number:03}.npy").exists():
         rng = np.random.default_rng([seed, number, 1])
-        spreads, closeups = mine(rng, Props(rng, fonts), finder, decoys)
+        spreads, closeups = mine(rng, Props(rng, materials), finder, decoys)
         _save(folder, f"mined-{number:03}", spreads=spreads, closeups=closeups)
 
 

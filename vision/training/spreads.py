@@ -8,6 +8,7 @@ from vision.dice.crops import turning
 from vision.pixels import Array
 from vision.scenes.camera import photographed
 from vision.scenes.clutter import SIDE_PX, random_hand
+from vision.scenes.containers import under_glass, with_container
 from vision.scenes.layers import over, paste
 from vision.scenes.textures import log_uniform
 from vision.training.props import Props, sometimes_matching, with_shadows
@@ -69,16 +70,29 @@ def draw_spread(rng: Generator, props: Props, record: np.void) -> None:
     if rng.random() < 0.06:
         layer = over(random_hand(rng, SPREAD_PX, min(usual, 60) / 22), layer)
     floor = sometimes_matching(rng, props.floor(SPREAD_PX, log_uniform(rng, 0.55, 1.6)), layer)
+    vessels = []
+    for x, y, size in placed[: rng.choice(3, p=[0.7, 0.2, 0.1])]:
+        radius = size * log_uniform(rng, 0.48, 2.2)
+        vessels.append(((x, y) + turning(rng.uniform(0, 7))[0] * rng.uniform(0, radius - 0.42 * size), radius))
+        floor = with_container(rng, floor, *vessels[-1])
+    if rng.random() < 0.12:  # one as small as a die, with dice in it too small to find
+        at, radius = rng.uniform(0, SPREAD_PX, 2), rng.uniform(7, 24)
+        if all(np.hypot(x - at[0], y - at[1]) > radius + size / 2 for x, y, size in placed):
+            floor, small = with_container(rng, floor, at, radius), rng.uniform(3.5, 7)
+            for spot in at + rng.uniform(-0.55, 0.55, (rng.integers(5), 2)) * radius:
+                paste(layer, *scaled(die.sprite.bgra, die.centre_px, small / die.size_px, rng.uniform(0, 7), spot))
     image = over(with_shadows(rng, floor, layer, usual), layer)
+    if vessels and rng.random() < 0.35:
+        image = under_glass(rng, image, *vessels[0])
     if rng.random() < 0.2:  # the frame ends here, and the next level of the pyramid lies beyond
         cut = int(rng.integers(10, 60))
         image[:cut] = image[cut]
         image[: cut - 8] = props.floor(SPREAD_PX, 0.6)[: cut - 8]
         placed = [die for die in placed if die[1] > cut - 2]
-    if rng.random() < 0.05 and placed and 22 < placed[0][2] < 60:  # a photo that one die fills
+    if rng.random() < 0.12 and placed and 20 < placed[0][2] < 60:  # a photo that one die fills
         x, y, size = placed[0]
         left, top, right, bottom = (
-            np.clip(np.array([x, y, x, y]) + size * rng.uniform(0.4, 0.7) * np.array([-1, -1, 1, 1]), 0, SPREAD_PX)
+            np.clip(np.array([x, y, x, y]) + size * rng.uniform(0.4, 0.95) * np.array([-1, -1, 1, 1]), 0, SPREAD_PX)
             .astype(int)
             .tolist()
         )

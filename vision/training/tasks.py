@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from vision.dice.faces import NO_SHAPE
 from vision.pixels import Array
+from vision.scenes.glyphs import NO_SYMBOL
 from vision.spheres.gaps import AT_CONTACT
 from vision.training import sphere_batches, sphere_networks
 from vision.training.batches import Batch, aimer_batch, finder_batch, guesser_batch, reader_batch
@@ -58,7 +59,8 @@ def _aimer_losses(output: tuple[Tensor, Tensor], truth: Truth) -> Losses:
 
 
 def _reader_losses(output: tuple[Tensor, Tensor], truth: Truth) -> Losses:
-    return {"face": functional.cross_entropy(output[0].float(), truth["face"])}
+    symbols = functional.cross_entropy(output[1].float(), truth["symbol"], ignore_index=NO_SYMBOL, reduction="none")
+    return {"face": functional.cross_entropy(output[0].float(), truth["face"]), "symbol": 0.5 * symbols.mean()}
 
 
 def _guesser_losses(output: Tensor, truth: Truth) -> Losses:

@@ -11,9 +11,10 @@ from vision.dice.reader import DiceReader
 from vision.dice.values import FACES, Doubt
 from vision.network import SHIPPED_MODELS, ModelError
 from vision.scenes.clutter import random_clutter
+from vision.scenes.containers import with_container
 from vision.scenes.hands import Hand
 from vision.scenes.layers import paste
-from vision.scenes.styles import NAMED_RGB, plain_style
+from vision.scenes.styles import NAMED_RGB, Ornament, plain_style
 from vision.scenes.tray import DrawnDie, Tray
 
 TRAY = Tray(size_px=(1120, 630), width_mm=200)
@@ -66,6 +67,39 @@ def test_forty_touching_dice_are_counted_and_read(reader):
 def test_dice_are_found_at_any_size(reader, width_mm):
     image, truths = photo([DrawnDie("d6", 4, yaw_deg=25)], Tray(size_px=(960, 720), width_mm=width_mm))
     assert faces(reader.read(image).dice) == faces(truths)
+
+
+def test_a_die_in_a_cup_or_a_box_is_read_and_the_vessel_is_not(reader):
+    rng = np.random.default_rng(6)
+    for value, radius_px in enumerate((75, 90, 110, 140, 170, 200), 1):
+        tray = Tray(size_px=(480, 480), width_mm=85)
+        tray.floor = with_container(rng, tray.floor, np.array([240.0, 240.0]), radius_px)
+        image, truths = photo([DrawnDie("d6", value, 2, -1, yaw_deg=13 * value)], tray)
+        assert faces(reader.read(image).dice) == faces(truths)
+
+
+def test_a_blank_face_is_a_sure_0_only_among_fate_dice(reader):
+    blank, plus = DrawnDie("dF", 0, 50, 20, yaw_deg=20), DrawnDie("dF", 1, -40, yaw_deg=50)
+    assert [(die.value, die.sure) for die in reader.read(photo([blank, plus])[0]).dice] == [(1, True), (0, True)]
+    assert not reader.read(photo([blank])[0]).sure
+
+
+def test_a_die_of_symbols_is_never_a_sure_number(reader):
+    style = replace(plain_style("d6", "yellow", pipped=False), symbols=True)
+    image, _ = photo([DrawnDie("d6", v, 30 * v - 105, yaw_deg=50 * v, style=style) for v in FACES["d6"]])
+    reading = reader.read(image, TRAY.hints)
+    assert [die for die in reading.dice if die.sure] == []
+    assert len(reading.dice) + len(reading.unexplained) == 6
+
+
+def test_numerals_are_read_within_frames_and_foliage(reader):
+    ornament, dice = (
+        Ornament(frames=(0.12,), filigree=0, clearance=0.2),
+        [("d6", 5), ("d10", 7), ("d12", 11), ("d8", 3)],
+    )
+    styles = [replace(plain_style(kind, "black", pipped=False), ornament=ornament) for kind, _ in dice]
+    image, truths = photo([DrawnDie(*die, 36 * n - 54, yaw_deg=70 * n, style=styles[n]) for n, die in enumerate(dice)])
+    assert faces(reader.read(image, TRAY.hints).dice) == faces(truths)
 
 
 @pytest.mark.parametrize("build", ["numerals", "arch", "crystal"])

@@ -10,7 +10,7 @@ from calibration.errors import DamagedFileError, ProfileError
 from calibration.findings import Finding, judge_empty, judge_sheet, judge_throw
 from calibration.outlines import outline_through, take_turns
 from calibration.profile import REGIONS, Outline, Profile, Size, load_profile, save_profile
-from calibration.sheet import SheetMeasure
+from calibration.sheet import SheetMeasure, measure_sheet
 from vision.dice.values import DiceHints, DiceReading
 from vision.pixels import Image, Point
 
@@ -49,6 +49,17 @@ class Draft:
 
     def lock_camera(self, settings: Mapping[str, float]) -> None:
         self.profile = replace(self.profile, camera=dict(settings))
+
+    def measure(self, image: Image, field_of_view_deg: float | None, height_mm: float | None) -> SheetMeasure | None:
+        """What the card shows. If neither the lens nor the height is given, the height given last time serves."""
+        sheet = measure_sheet(image, field_of_view_deg, height_mm)
+        before = self.before.sized((image.shape[1], image.shape[0]))
+        if sheet is None or sheet.camera_height_mm or not before.camera_height_mm:
+            return sheet
+        lowered = sheet.px_per_mm / (before.px_per_mm or sheet.px_per_mm)  # the lens is the same, so the scale tells
+        return measure_sheet(
+            image, camera_height_mm=before.camera_height_mm / (lowered if abs(lowered - 1) > 0.02 else 1)
+        )
 
     def use_sheet(self, image: Image, sheet: SheetMeasure) -> None:
         self.fit(image)
@@ -89,7 +100,7 @@ class Draft:
         self.judge_empty(image)
         regions = self.regions_in_view()
         if "tray" in regions and not self._measured_sheet and check_drift(self.before, image).moved:
-            self.profile = replace(self.profile, px_per_mm=None, nadir_px=None, camera_height_mm=None)
+            self.profile = replace(self.profile, px_per_mm=None, nadir_px=None)
         views = dict.fromkeys(regions, view_jpeg(image))
         self.profile = replace(self.profile, empty_jpegs={**self.profile.empty_jpegs, **views})
         self._empty_bowl = image if "bowl" in regions else None

@@ -4,6 +4,7 @@ Dice and hands add edges and hide a few, but leave most of the old ones where th
 whether the old edges are found better somewhere else, or are found nowhere.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -11,7 +12,7 @@ import numpy as np
 
 from calibration.outlines import mask_of, take_turns
 from calibration.profile import Outline, Profile
-from vision.pixels import Array, Image
+from vision.pixels import Array, Box, Image
 
 VIEW_SIDE_PX = 320
 SEARCH_PX = 40  # distances here are in the small view, where a pixel is about a millimetre
@@ -55,6 +56,17 @@ def check_drift(profile: Profile, image: Image) -> Drift:
         and (then := cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)) is not None
     ]
     return min(drifts, key=lambda drift: (drift.moved, drift.light_changed), default=Drift())
+
+
+def view_has_moved(jpeg: bytes, image: Image, dice_px: Sequence[Box], width_px: int) -> bool:
+    """The same test against a view that had dice in it, at these boxes of a picture this wide."""
+    then = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
+    if then is None:
+        return True
+    now, clear = _shrunk(image, (then.shape[1], then.shape[0])), np.ones(then.shape[:2], np.uint8)
+    for left, top, wide, high in (np.reshape(dice_px, (-1, 4)) * then.shape[1] // width_px).astype(int).tolist():
+        clear[max(top - high, 0) : top + 2 * high + 2, max(left - wide, 0) : left + 2 * wide + 2] = 0  # and its shadow
+    return 0.3 < (now.mean() + 1) / (then.mean() + 1) < 2 and _has_moved(then, now, clear)
 
 
 def _shrunk(image: Image, size_px: tuple[int, int]) -> Image:

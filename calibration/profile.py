@@ -23,6 +23,10 @@ Size = tuple[int, int]  # width, height in pixels
 Outline = tuple[Point, ...]
 
 
+def same_shape(first: Size, second: Size) -> bool:
+    return math.isclose(first[0] * second[1], first[1] * second[0], rel_tol=0.01)
+
+
 @dataclass(frozen=True)
 class Profile:
     """All places are pixels of a frame of `frame_size_px`."""
@@ -38,11 +42,9 @@ class Profile:
 
     def mismatch(self, size_px: Size) -> str | None:
         """A warning if the profile's places mean nothing in an image of this size."""
-        if self.frame_size_px is None:
+        if self.frame_size_px is None or same_shape(size_px, self.frame_size_px):
             return None
         (width, height), (own_width, own_height) = size_px, self.frame_size_px
-        if math.isclose(width * own_height, height * own_width, rel_tol=0.01):
-            return None
         return (
             f"the profile was made at {own_width}x{own_height} but this picture is {width}x{height}, another shape, "
             "so its tray, bowl and scale are not used; calibrate again with this camera"

@@ -93,7 +93,7 @@ class CalibrationSession:
                 self._dice = self.draft.test_throw(image, self._read_dice).dice
 
     def _watch_sheet(self, image: Image) -> None:
-        self._sheet = measure_sheet(image, self._tuning.field_of_view_deg, self._height_mm)
+        self._sheet = self.draft.measure(image, self._tuning.field_of_view_deg, self._height_mm)
         if self._still:
             self._tuning.follow_card(self._sheet, scene_changed=self._is_new_scene())
         self._tuning.advance(float(np.mean(self._glimpse)), self._sheet)

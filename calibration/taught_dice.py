@@ -8,6 +8,7 @@ import contextlib
 import uuid
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ import numpy as np
 from calibration.errors import DamagedFileError, ProfileError
 from calibration.storage import JsonFile
 from vision.dice.examples import Example, Label, cut_examples, study
+from vision.dice.faces import FEATURES
 from vision.dice.reader import NO_HINTS, DiceReader
 from vision.dice.values import FACES, TaughtFace
 from vision.network import fingerprint
@@ -26,7 +28,7 @@ MOST_LESSONS = 3000
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class DieLesson:
     id: str
     source: str  # "photo", "correction" or "question"
     time: str
@@ -50,14 +52,16 @@ def _check_face(kind: str, value: int) -> None:
         raise ProfileError(f"a {kind} cannot show {value}; name a face that the die has")
 
 
-def _parse(fields: dict[str, Any]) -> Lesson:
+def _parse(fields: dict[str, Any]) -> DieLesson:
     for value in (fields["value"], *fields["neighbours"]):
         _check_face(fields["kind"], value)
     (red, green, blue), (x, y) = map(int, fields["rgb"]), map(float, fields["aim_px"])
     features = np.frombuffer(base64.b64decode(fields["features"]), "<f4")
     face = TaughtFace(fields["kind"], int(fields["value"]), features, (red, green, blue), tuple(fields["neighbours"]))
     jpeg = base64.b64decode(fields["jpeg"])
-    return Lesson(
+    if fields["models"] == fingerprint() and not (len(features) == FEATURES and np.isfinite(features).all()):
+        raise ValueError("its features are not whole")
+    return DieLesson(
         str(fields["id"]), str(fields["source"]), str(fields["time"]), jpeg, (x, y), face, str(fields["models"])
     )
 
@@ -66,23 +70,32 @@ _LESSON_FILE = JsonFile("dicestation-taught-die", 1, _parse, remedy="delete it a
 
 
 class TaughtDice:
+    """A lesson that cannot be read is left out, and `warnings` names it."""
+
     def __init__(self, profile_folder: Path) -> None:
         self._folder = profile_folder / "dice"
-        self._lessons: dict[str, Lesson] = {}
+        self._lessons: dict[str, DieLesson] = {}
         self._paths: dict[str, Path] = {}
-        reader = None
+        self._unread: dict[Path, ProfileError] = {}
+        reader = cache(DiceReader)
         for path in sorted(self._folder.glob("[!.]*.json")):
-            if (lesson := _LESSON_FILE.read(path)) is None:
-                continue
-            if lesson.models != fingerprint():
-                reader = reader or DiceReader()
-                lesson = _restudied(reader, lesson, path)
-            self._lessons[lesson.id], self._paths[lesson.id] = lesson, path
+            try:
+                lesson = _LESSON_FILE.read(path)
+                if lesson and lesson.models != fingerprint():
+                    lesson = _restudied(reader(), lesson, path)
+            except ProfileError as error:
+                lesson, self._unread[path] = None, error
+            if lesson:
+                self._lessons[lesson.id], self._paths[lesson.id] = lesson, path
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"One lesson is left out: {error}." for error in self._unread.values()]
 
     def faces(self) -> tuple[TaughtFace, ...]:
         return tuple(lesson.face for lesson in self.lessons())
 
-    def lessons(self) -> list[Lesson]:
+    def lessons(self) -> list[DieLesson]:
         """Oldest first."""
         return sorted(self._lessons.values(), key=lambda lesson: lesson.time)
 
@@ -92,20 +105,20 @@ class TaughtDice:
 
     def teach(
         self, reader: DiceReader, image: Image, box: Box, kind: str, value: int, source: str = "correction"
-    ) -> Lesson:
+    ) -> DieLesson:
         """Learn that the die in this box shows this face."""
         _check_face(kind, value)
         (example,) = cut_examples(reader, image, [Label(kind, value, box)], NO_HINTS)
         return self.add(reader, example, source)
 
-    def add(self, reader: DiceReader, example: Example, source: str) -> Lesson:
+    def add(self, reader: DiceReader, example: Example, source: str) -> DieLesson:
         """A new lesson on the very same picture replaces the old one, so that a slip can be put right."""
         jpeg = cv2.imencode(".jpg", example.patch, [cv2.IMWRITE_JPEG_QUALITY, 94])[1].tobytes()
         twin = next((lesson.id for lesson in self.lessons() if lesson.jpeg == jpeg), None)
         if twin is None and len(self._lessons) >= MOST_LESSONS:
             raise ProfileError(f"the profile holds {MOST_LESSONS} lessons, which is the limit; forget some first")
         lesson_id, now = twin or uuid.uuid4().hex[:10], datetime.now(UTC).isoformat(timespec="milliseconds")
-        lesson = Lesson(lesson_id, source, now, jpeg, example.aim_px, study(reader, example), fingerprint())
+        lesson = DieLesson(lesson_id, source, now, jpeg, example.aim_px, study(reader, example), fingerprint())
         path = self._paths.get(lesson_id, self._folder / f"{lesson_id}.json")
         _write(lesson, path)
         self._lessons[lesson_id], self._paths[lesson_id] = lesson, path
@@ -117,8 +130,19 @@ class TaughtDice:
         self._paths[lesson_id].unlink(missing_ok=True)
         del self._lessons[lesson_id], self._paths[lesson_id]
 
+    def forget_all(self) -> int:
+        """Damaged lessons go too, but not those of a later release. Returns how many went."""
+        damaged = [path for path, error in self._unread.items() if isinstance(error, DamagedFileError)]
+        count = len(self._lessons) + len(damaged)
+        for lesson_id in list(self._lessons):
+            self.forget(lesson_id)
+        for path in damaged:
+            path.unlink(missing_ok=True)
+            del self._unread[path]
+        return count
 
-def _write(lesson: Lesson, path: Path) -> None:
+
+def _write(lesson: DieLesson, path: Path) -> None:
     fields = {
         "rgb": lesson.face.rgb,
         "neighbours": lesson.face.neighbours,
@@ -130,7 +154,7 @@ def _write(lesson: Lesson, path: Path) -> None:
     _LESSON_FILE.write(path, lesson.to_json() | fields)
 
 
-def _restudied(reader: DiceReader, lesson: Lesson, path: Path) -> Lesson:
+def _restudied(reader: DiceReader, lesson: DieLesson, path: Path) -> DieLesson:
     patch = cv2.imdecode(np.frombuffer(lesson.jpeg, np.uint8), cv2.IMREAD_COLOR) if lesson.jpeg else None
     if patch is None:
         raise DamagedFileError(f"the picture in {path} is damaged; delete the file and teach that face again")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from calibration.draft import Draft
-from calibration.sheet import measure_sheet, sheet_pdf
+from calibration.sheet import sheet_pdf
 from station.cli.calibrate_live import calibrate_live
 from station.cli.calibrate_steps import place_marks, read_dice, show
 from station.errors import StationError
@@ -101,12 +101,12 @@ def _from_photos(
 ) -> None:
     if sheet:
         image = _load_like(sheet, empty)
-        measure = measure_sheet(image, camera_height_mm=height_mm)
+        measure = draft.measure(image, None, height_mm)
         if measure is None:
             raise StationError(f"no marker sheet is to be seen in {sheet}; lay it flat, whole and well lit")
         draft.use_sheet(image, measure)
     place_marks(draft, region, empty, points_px)
-    if region == "tray" and not sheet and (measure := measure_sheet(empty, camera_height_mm=height_mm)):
+    if region == "tray" and not sheet and (measure := draft.measure(empty, None, height_mm)):
         draft.use_sheet(empty, measure)
         draft.forget_empty(region)
         print("The card lies in this photo. To have a moved camera noticed, give it as --sheet beside an empty one.")

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from station.errors import StationError
-from vision.dice.values import FACES
+from vision.dice.values import FACES, kind_named
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 InBowl = Annotated[bool, typer.Option("--bowl", help="Read painted spheres in a bowl, not dice.")]
@@ -19,7 +19,7 @@ ProfileDir = Annotated[Path | None, typer.Option(metavar="DIR", help="A rig's pr
 
 
 def parse_kinds(text: str, bowl: bool) -> frozenset[str]:
-    kinds = frozenset("d%" if kind == "d100" else kind for kind in text.lower().replace(",", " ").split())
+    kinds = frozenset(map(kind_named, text.replace(",", " ").split()))
     if unknown := sorted(kinds - FACES.keys()):
         raise StationError(f"there is no kind of die {unknown[0][:20]!r}; the kinds are {', '.join(FACES)}")
     if kinds and bowl:

@@ -15,10 +15,11 @@ from station.settings import load_settings
 from station.textfiles import JsonLine, lower_keys, read_json_lines
 from vision.dice.examples import Label, LabelError, cut_examples
 from vision.dice.reader import DiceReader, size_of
-from vision.dice.values import FACES
+from vision.dice.values import FACES, kind_named
 from vision.images import ImageError, load_image
 
 MOST_LABELS = 100  # in one photo
+_FATE_WORDS = {"-": "-1", "minus": "-1", "blank": "0", "+": "1", "+1": "1", "plus": "1"}
 _EXAMPLE = '{"image": "a.jpg", "dice": [{"kind": "d20", "value": 17}]}'
 
 
@@ -35,11 +36,14 @@ def dice(
     taught = TaughtDice(folder)
     if labels:
         _teach(taught, folder, labels)
-    if forget:
-        doomed = [lesson.id for lesson in taught.lessons()] if "all" in forget else list(dict.fromkeys(forget))
-        for lesson_id in doomed:
+    if forget and "all" in forget:
+        print(f"Lessons forgotten: {taught.forget_all()}.")
+    elif forget:
+        for lesson_id in dict.fromkeys(forget):
             taught.forget(lesson_id)
-        print(f"Lessons forgotten: {len(doomed)}.")
+        print(f"Lessons forgotten: {len(set(forget))}.")
+    for warning in taught.warnings:
+        print(warning, file=sys.stderr)
     if show:
         rows = (
             "{id}  {kind:<3} {value:>2}  {time:.10}  from a {source}".format(**lesson.to_json())
@@ -88,11 +92,12 @@ def _entry(line: JsonLine, folder: Path) -> tuple[Path, list[Label]]:
 
 
 def _label(fields: dict[str, Any]) -> Label:
-    kind, box = str(fields.get("kind", "")).strip().lower().replace("d100", "d%"), fields.get("box")
+    kind, box = kind_named(str(fields.get("kind", ""))), fields.get("box")
     if kind not in FACES:
         raise LabelError(f"there is no kind of die {kind[:20]!r}; the kinds are {', '.join(FACES)}")
     written = str(fields.get("value")).strip().removesuffix(".0")
-    value = int(written) if written.isdecimal() and len(written) < 4 else None
+    written = _FATE_WORDS.get(written.lower(), written) if kind == "dF" else written
+    value = int(written) if written.removeprefix("-").isdecimal() and len(written) < 4 else None
     value = 10 if (kind, value) == ("d10", 0) else value
     if value is None or value not in FACES[kind]:
         raise LabelError(f"a {kind} cannot show {written[:20]}; give the value on its top face")

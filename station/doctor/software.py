@@ -51,9 +51,12 @@ def check_models() -> Diagnosis:
 
 def check_profile(folder: Path, picture: Image | None) -> Diagnosis:
     try:
-        profile, faces, bowl = load_profile(folder), TaughtDice(folder).faces(), bowl_hints(folder)
+        profile, taught, bowl = load_profile(folder), TaughtDice(folder), bowl_hints(folder)
     except (OSError, ValueError) as error:
         return Diagnosis("profile", "fault", describe(error))
+    if taught.warnings:
+        return Diagnosis("profile", "fault", taught.warnings[0])
+    faces = taught.faces()
     parts = {
         "tray": "tray" in profile.empty_jpegs or profile.tray_px,
         "bowl": bowl.empty is not None,

@@ -83,9 +83,13 @@ def test_a_lesson_that_cannot_be_true_is_refused_and_nothing_is_stored(reader, t
     assert TaughtDice(tmp_path).lessons() == []
 
 
-def test_a_damaged_lesson_is_named_and_kept(taught, tmp_path):
-    path = next((tmp_path / "dice").glob("*.json"))
-    path.write_text("{ not json")
-    with pytest.raises(ProfileError, match=path.stem):
-        TaughtDice(tmp_path)
-    assert path.read_text() == "{ not json"
+def test_a_truncated_lesson_is_named_and_kept_and_only_it_is_lost(taught, tmp_path):
+    path, whole = sorted((tmp_path / "dice").glob("*.json"))
+    half = path.read_bytes()[:900]
+    path.write_bytes(half)
+    reopened = TaughtDice(tmp_path)
+    assert [lesson.id for lesson in reopened.lessons()] == [whole.stem]
+    assert [path.name in warning for warning in reopened.warnings] == [True]
+    assert path.read_bytes() == half
+    assert reopened.forget_all() == 2
+    assert (reopened.warnings, list(path.parent.iterdir())) == ([], [])

@@ -56,6 +56,16 @@ def test_every_step_runs_from_photos(tmp_path, calibrate):
     assert hints.lens_height_px == pytest.approx(RIG.focal_px, rel=0.01) and len(hints.tray_px) == 4
 
 
+def test_the_height_that_was_given_outlasts_later_calibrations(tmp_path, calibrate):
+    calibrate("tray", RIG.view(), "--sheet", RIG.view(card=True), "--height-mm", "250")
+    calibrate("tray", RIG.view(), "--sheet", RIG.view(card=True))
+    assert load_profile(tmp_path / "rig").camera_height_mm == 250
+    raised = Rig(height_mm=300)
+    calibrate("tray", raised.view(), "--sheet", raised.view(card=True))
+    calibrate("tray", Rig(height_mm=300, over_mm=(30, 0)).view())
+    assert load_profile(tmp_path / "rig").camera_height_mm == pytest.approx(300, rel=0.01)
+
+
 def test_the_test_throw_goes_through_the_real_reader(calibrate):
     tray = Tray()
     assert "Test throw: d6 5" in calibrate("tray", tray.floor, "--test-throw", tray.draw([DrawnDie("d6", 5)]).image)

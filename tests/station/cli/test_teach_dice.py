@@ -43,6 +43,23 @@ def test_labels_without_boxes_teach_however_the_file_was_saved(teach, tmp_path, 
     assert learned(tmp_path) == [("d10", 10), ("d6", 3)]
 
 
+def test_a_fate_face_may_be_written_as_its_sign(teach, tmp_path):
+    scene = Tray(size_px=(640, 360), width_mm=110).draw([DrawnDie("dF", -1, -20), DrawnDie("dF", 1, 20)])
+    cv2.imwrite(str(tmp_path / "fate.png"), scene.image)
+    line = {"image": "fate.png", "dice": [{"kind": "df", "value": -1}, {"kind": "dF", "value": "+"}]}
+    assert teach(labels=json.dumps(line).encode())[0] == 0
+    assert learned(tmp_path) == [("dF", -1), ("dF", 1)]
+
+
+def test_a_truncated_lesson_is_named_and_goes_with_the_rest(teach, tmp_path):
+    teach(labels=LINE.encode())
+    path = next((tmp_path / "profile/dice").iterdir())
+    path.write_bytes(path.read_bytes()[:500])
+    status, listed, warned = teach("--list")
+    assert (status, listed.count("\n"), path.name in warned) == (0, 1, True)
+    assert teach("--forget", "all") == (0, "Lessons forgotten: 2.\n", "")
+
+
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [

@@ -13,7 +13,8 @@ from station.cli.readings import AsJson, InBowl, Kinds, ProfileDir, parse_kinds,
 from station.errors import StationError, describe
 from station.recordings.marking import jpeg, marked
 from station.runtime.readers import Readers
-from vision.dice.values import DiceHints
+from vision.dice.cameras import with_throw
+from vision.dice.values import DiceHints, PastThrows
 from vision.images import ImageError, load_image
 from vision.pixels import Image
 
@@ -25,9 +26,12 @@ def read(
     bowl: InBowl = False,
     profile: ProfileDir = None,
     annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Write marked-up pictures here.")] = None,
+    same_camera: Annotated[
+        bool, typer.Option("--same-camera", help="Learn the camera's place from the photos, in order. Saves nothing.")
+    ] = False,
 ) -> None:
     """Read the dice, or the bowl, in photos. A bad file is reported, and the rest are still read."""
-    photos = _Photos(Readers(profile), parse_kinds(kinds, bowl), bowl, annotate, images)
+    photos = _Photos(Readers(profile), parse_kinds(kinds, bowl), annotate, images, bowl=bowl, learns=same_camera)
     failed = False
     with progress("Reading", len(images)) as step:
         for name in images:
@@ -45,9 +49,17 @@ def read(
 
 class _Photos:
     def __init__(
-        self, readers: Readers, kinds: frozenset[str], bowl: bool, marks_dir: Path | None, names: list[str]
+        self,
+        readers: Readers,
+        kinds: frozenset[str],
+        marks_dir: Path | None,
+        names: list[str],
+        *,
+        bowl: bool,
+        learns: bool,
     ) -> None:
         self._readers, self._kinds, self._bowl, self._marks_dir = readers, kinds, bowl, marks_dir
+        self._learns, self._past_throws = learns, PastThrows()
         self._warned: set[str] = set()
         self._taken: set[Path] = set()
         if marks_dir is not None:
@@ -66,7 +78,10 @@ class _Photos:
 
                 self._write(self._marks_dir, name, mark_bowl(image, spheres))
             return spheres.to_json()
-        reading = self._readers.read_dice(image, self._hints(image))
+        hints = self._hints(image)
+        reading = self._readers.read_dice(image, hints)
+        if self._learns:
+            self._past_throws = with_throw(hints.past_throws, reading.dice, (image.shape[1], image.shape[0]))
         if self._marks_dir is not None:
             self._write(self._marks_dir, name, marked(image, reading.dice, reading.unexplained))
         return reading.to_json()
@@ -74,7 +89,8 @@ class _Photos:
     def _hints(self, image: Image) -> DiceHints:
         size_px = image.shape[1], image.shape[0]
         hints, mismatch = self._readers.hints(size_px), self._readers.profile.mismatch(size_px)
-        warnings = [mismatch] if mismatch else []
+        taught = self._readers.taught_dice
+        warnings = [*([mismatch] if mismatch else []), *(taught.warnings if taught else [])]
         if not mismatch:
             drift = check_drift(self._readers.profile, image)
             warnings += drift.warnings
@@ -84,7 +100,8 @@ class _Photos:
             if warning not in self._warned:
                 self._warned.add(warning)
                 warn(warning)
-        return replace(hints, kinds=self._kinds)
+        stored = () if self._readers.learned_camera.has_moved(image) else hints.past_throws
+        return replace(hints, kinds=self._kinds, past_throws=self._past_throws or stored)
 
     def _write(self, folder: Path, name: str, picture: Image) -> None:
         """Under the photo's own name, unless that is one of the photos, or another photo of this run has taken it."""

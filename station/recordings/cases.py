@@ -20,6 +20,7 @@ from station.recordings.store import AFTER, BEFORE, FORMAT, NOTES, VERSION, copy
 from station.textfiles import read_text
 from station.tracking.events import Awaited, BowlRest, Place, TrayThrow
 from station.tracking.watcher import Watcher
+from vision.dice.cameras import past_throws_from_json
 from vision.dice.values import DiceHints, DiceReading, TaughtFace
 from vision.images import load_image
 from vision.pixels import Box, Image, Point
@@ -39,6 +40,8 @@ class Rereaders(Protocol):
     def read_dice(self, image: Image, hints: DiceHints) -> DiceReading: ...
 
     def read_bowl(self, image: Image) -> BowlReading: ...
+
+    def learn_camera(self, throw: TrayThrow) -> None: ...
 
     def watcher(self) -> Watcher: ...
 
@@ -136,6 +139,7 @@ def readings(source: FrameSource, watcher: Watcher, readers: Rereaders) -> Itera
     """One for each throw of a video or folder. An emptied bowl is no throw."""
     for event in watcher.watch(source):
         if isinstance(event, TrayThrow):
+            readers.learn_camera(event)
             yield event.to_json()
         elif isinstance(event, BowlRest) and (reading := readers.read_bowl(event.image)).spheres:
             yield {"frame": event.frame, "time_s": round(event.time_s, 3), **reading.to_json()}
@@ -158,6 +162,7 @@ def _hints(fields: dict[str, Any]) -> DiceHints:
         nadir_px=_point(fields["nadir_px"]) if fields.get("nadir_px") else None,
         tray_px=tuple(map(_point, fields.get("tray_px", ()))),
         changed=tuple(map(_box, fields.get("changed", ()))),
+        past_throws=past_throws_from_json(fields.get("past_throws", [])),
     )
 
 

@@ -86,6 +86,7 @@ class Pipeline:
             self.status.warn(event.code, event.text)
         elif isinstance(event, TrayThrow):
             self._land(self._second_opinion(event))
+            self.profile.learn_camera(event)
         elif isinstance(event, Taken):
             if any(each.lying for each in self.table.snapshot.state.secret_throws):
                 self._transact(partial(secret_photos.take_out, gone=event.gone, known_ids=self.watcher.ids_in_tray))

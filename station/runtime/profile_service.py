@@ -1,15 +1,19 @@
 """Keeps the running station's profile current: reloads it when it changes, and notices when it no longer fits."""
 
+import contextlib
 import hashlib
 import time
 from pathlib import Path
 from typing import Any
 
 from calibration.drift import Drift, check_drift
+from calibration.errors import ProfileError
+from calibration.learned_camera import LearnedCamera, save_learned_camera
 from firmware.frames import Frame
 from station.recordings.marking import jpeg
 from station.runtime.readers import Readers
 from station.runtime.status import StatusService
+from station.tracking.events import TrayThrow
 from vision.spheres.globe import Globe
 from vision.spheres.marks import globe_picture
 from vision.spheres.values import METHODS, PAINTS, TaughtSphere
@@ -47,16 +51,28 @@ class ProfileService:
 
     def watch_for_drift(self, frame: Frame) -> None:
         """Now and then, since a tray that has moved out of its outline gives no throws to check by."""
-        profile = self.readers.profile
-        if self._status.current.demo or not profile.frame_size_px or time.monotonic() < self._drift_due_s:
+        if self._status.current.demo or time.monotonic() < self._drift_due_s:
             return
-        drift = check_drift(profile, frame.full)
+        drift, moved = check_drift(self.readers.profile, frame.full), self.readers.learned_camera.has_moved(frame.full)
         # It must be seen twice running: once may be a sleeve over the lens, or an exposure that has yet to settle.
         shown = drift if self._suspicious else Drift()
-        self._suspicious = bool(drift.warnings)
+        if moved and self._suspicious:
+            self.readers.learned_camera = LearnedCamera()
+            self._save_camera()
+        self._suspicious = bool(drift.warnings) or moved
         self.readers.note_drift(shown.moved)
         self._status.warn("drift", " ".join(shown.warnings) or None)
         self._drift_due_s = time.monotonic() + (SUSPICIOUS_EVERY_S if self._suspicious else DRIFT_EVERY_S)
+
+    def learn_camera(self, throw: TrayThrow) -> None:
+        if not self._status.current.demo:
+            self.readers.learn_camera(throw)
+            self._save_camera()
+
+    def _save_camera(self) -> None:
+        with contextlib.suppress(ProfileError):  # with a full disk or a read-only profile, it lasts until a restart
+            save_learned_camera(self.folder, self.readers.learned_camera)
+            self._status.warn("learned camera", None)
 
 
 def map_id(sphere: TaughtSphere) -> str:

@@ -7,8 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from calibration.learned_camera import LearnedCamera, load_learned_camera
 from calibration.profile import Profile, Size, load_profile
 from station.errors import StationError, describe
+from station.tracking.events import TrayThrow
 from station.tracking.watcher import Watcher
 from vision.dice.values import DiceHints, DiceReading, TaughtFace
 from vision.pixels import Image, Point
@@ -39,6 +41,7 @@ class Readers:
         self._folder, self._warn, self._read_dice, self._read_bowl = folder, warn, read_dice, read_bowl
         self.dice_lock = threading.RLock()  # the dice reader serves one thread at a time
         self.profile = self._load("profile", load_profile) or Profile()
+        self.learned_camera = self._load("learned camera", load_learned_camera) or LearnedCamera()
         self._camera_moved = False
 
     def reload(self) -> None:
@@ -55,11 +58,18 @@ class Readers:
         with self.dice_lock:
             return (self._read_dice or self.dice_reader.read)(image, hints)
 
+    def learn_camera(self, throw: TrayThrow) -> None:
+        """From a throw under the rig's own camera. Reading alone teaches nothing, so other pictures may be read too."""
+        if not throw.again:
+            in_view = [die.box for die in (*throw.dice, *throw.lying, *(knock.now for knock in throw.knocked))]
+            self.learned_camera = self.learned_camera.after(throw.image, throw.dice, in_view)
+
     def read_bowl(self, image: Image, count: int | None = None) -> BowlReading:
         return (self._read_bowl or self._bowl_reader.read)(image, self._hints_for_bowl(count))
 
     def hints(self, size_px: Size) -> DiceHints:
-        return replace(self._trusted_profile().hints(size_px), taught=self.taught_faces)
+        past_throws = self.learned_camera.throws_for(size_px)
+        return replace(self._trusted_profile().hints(size_px), taught=self.taught_faces, past_throws=past_throws)
 
     def bowl_outline(self, size_px: Size) -> tuple[Point, ...]:
         empty = self.bowl_hints.empty
@@ -112,7 +122,10 @@ class Readers:
     def _load_taught_dice(self) -> "TaughtDice | None":
         from calibration.taught_dice import TaughtDice
 
-        return self._load("taught dice", TaughtDice)
+        taught = self._load("taught dice", TaughtDice)
+        if taught and taught.warnings and self._warn:
+            self._warn("taught dice", taught.warnings[0])
+        return taught
 
     def _load_bowl_hints(self) -> BowlHints:
         from calibration.bowl import bowl_hints

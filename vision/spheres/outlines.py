@@ -32,6 +32,11 @@ class Outline:
         """The usual error: about 0.004 on a sphere, and several times that where there is none."""
         return float(np.exp(np.log(self.errors).mean()))
 
+    def displaces(self, other: "Outline") -> bool:
+        """Whether the two overlap too far for both to be spheres, and this is the clearer."""
+        apart_px = math.dist(self.ball.centre, other.ball.centre)
+        return apart_px < 0.7 * (self.ball.radius_px + other.ball.radius_px) and self.vagueness < other.vagueness
+
 
 def settle(network: Network, image: Image, rough: Ball) -> Outline:
     """Trace again from each answer, until the outline stays where it is."""
@@ -54,14 +59,20 @@ def clearest(network: Network, image: Image, rough: Ball) -> Outline:
 
 
 def of_size(network: Network, image: Image, rough: Ball) -> Outline | None:
-    """A clear outline of just this size nearby, if there is one. A round patch of paint can draw the tracing off it."""
-    found = []
-    for across, down in ((0, 0), (0.1, 0), (-0.1, 0), (0, 0.1), (0, -0.1)):
-        x, y = rough.pixels(np.array(across), np.array(down))
-        found.append(settle(network, image, replace(rough, centre=(float(x), float(y)))))
-    equal = [one for one in found if abs(one.ball.radius_px / rough.radius_px - 1) < EQUAL_WITHIN]
-    least = min(one.vagueness for one in found)
-    return min((one for one in equal if one.vagueness < 2 * least), key=lambda one: one.vagueness, default=None)
+    """A clear outline of just this size nearby, if there is one. A patch of paint can draw a sighting astray."""
+    for reach, starts in ((0, 1), (0.1, 4), (0.45, 6)):
+        turns = np.arange(starts) * 2 * np.pi / starts
+        places = np.column_stack(rough.pixels(reach * np.cos(turns), reach * np.sin(turns))).tolist()
+        found = [settle(network, image, replace(rough, centre=(x, y))) for x, y in places]
+        equal = [
+            one
+            for one in found
+            if abs(one.ball.radius_px / rough.radius_px - 1) < EQUAL_WITHIN and one.vagueness < VAGUE
+            if math.dist(one.ball.centre, rough.centre) < 0.8 * rough.radius_px
+        ]
+        if equal:
+            return min(equal, key=lambda one: one.vagueness)
+    return None
 
 
 def trace(network: Network, image: Image, rough: Ball) -> Outline:

@@ -53,7 +53,7 @@ def survey(networks: SphereNetworks, image: Image, hints: BowlHints) -> Survey:
     def second_opinion(sighting: Sighting) -> float:
         outline = clearest(networks.outliner, image, _rough_balls(image, [sighting], focal_px)[0])
         by_paint = read_paints(networks.labeller, image, outline.ball, np.ones(3)).sphere_odds
-        return min(by_paint, 3) + float(np.clip(6 * math.log(VAGUE / outline.vagueness), -5, 1))
+        return min(by_paint, 3) + float(np.clip(6 * math.log(VAGUE / outline.vagueness), -9, 1))
 
     spheres, stray = sort_out(*look_for(networks.finder, image, _search_box(image, expected)), expected, second_opinion)
     if stray:
@@ -124,8 +124,9 @@ def _placed(networks: SphereNetworks, image: Image, rough: list[Ball], known_len
     outlines = [clearest(networks.outliner, image, ball) for ball in rough]
     usual_px = statistics.median_high(outline.ball.radius_px for outline in outlines)
     for index, outline in enumerate(outlines):
-        if abs(outline.ball.radius_px / usual_px - 1) > EQUAL_WITHIN:
+        if outline.vagueness > VAGUE or abs(outline.ball.radius_px / usual_px - 1) > EQUAL_WITHIN:
             outlines[index] = of_size(networks.outliner, image, replace(rough[index], radius_px=usual_px)) or outline
+    outlines = [one for one in outlines if not any(other.displaces(one) for other in outlines)]
     # The outliner is at its best from where equal spheres that touch must lie.
     closer = fit_cluster(outlines, known_lens=known_lens).balls
     traced = [trace(networks.outliner, image, ball) for ball in closer]

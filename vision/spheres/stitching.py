@@ -2,6 +2,9 @@
 
 The map grows from the most telling sight, always by the sight whose place is least in doubt. Then each sight is
 taken out and placed again among all the others, which closes the loops and throws out early mistakes.
+
+A score grows with the overlap, so the sights of a nearly even band slide along it onto each other. Later attempts are
+therefore strict: an overlap counts only as far as it fits nearly as well as the sights usually do.
 """
 
 from dataclasses import dataclass
@@ -13,11 +16,12 @@ from vision.spheres.globe import Globe, layer_of
 from vision.spheres.orienting import Chart, Poses, Sight, degrees_between
 
 TRIES = 30
-STARTS = 3
+STARTS = 4
 CLEAR_LEAD = 10.0  # log odds over any other place
 FITS = 0.45  # of the score that a perfect overlap would have
 HOLDS = 0.6  # the same, once the map is whole
-HOLDS_WELL = 0.75
+NEARLY_AS_WELL = 0.1  # below the usual fit, in the same shares
+WORTH_ANOTHER_START = 1.01  # the gain in support
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +33,14 @@ class Stitched:
     merit: float
     support: float  # the placed sights' scores, each against the others alone
     weakest: float  # the least that one of them scores, of what it could
+    usual: float  # the median of the same
 
 
-def _lead(poses: Poses) -> float:
-    """Log odds of the best place over the best other one."""
+def _lead(poses: Poses, strictness: float = 0.0) -> float:
+    """Log odds of the first place over the best other one."""
+    merits = poses.scores - strictness * poses.possible
     elsewhere = degrees_between(poses.rotations, poses.rotations[0]) > 9
-    return float(poses.scores[0] - poses.scores[elsewhere].max(initial=0))
+    return float(merits[0] - merits[elsewhere].max(initial=0))
 
 
 def _fits(poses: Poses) -> bool:
@@ -42,13 +48,11 @@ def _fits(poses: Poses) -> bool:
 
 
 class _Patchwork:
-    def __init__(self, sights: list[Sight]) -> None:
-        self.sights = sights
+    def __init__(self, sights: list[Sight], strictness: float) -> None:
+        self.sights, self._strictness = sights, strictness
         self.rotations: dict[int, Array] = {}
         self.layers: dict[int, Array] = {}
-        self.support: dict[
-            int, tuple[float, float]
-        ] = {}  # each sight's score among the others, and the most it could be
+        self.support: dict[int, tuple[float, float]] = {}  # each one's score among the others, and its most
 
     def place(self, index: int, rotation: Array) -> None:
         self.rotations[index] = rotation
@@ -61,11 +65,16 @@ class _Patchwork:
         layers = [layer for index, layer in self.layers.items() if index != without]
         return Globe.of_layers(sum(layers[1:], layers[0]))
 
+    def _search(self, chart: Chart, sight: Sight) -> Poses:
+        poses = chart.search(sight, 2 * TRIES if self._strictness else TRIES)
+        order = np.argsort(self._strictness * poses.possible - poses.scores)
+        return Poses(poses.rotations[order], poses.scores[order], poses.possible[order], poses.doubt[order])
+
     def grow(self, least_lead: float) -> None:
         while waiting := [index for index in range(len(self.sights)) if index not in self.rotations]:
             chart = Chart(self.globe())
-            found = {index: chart.search(self.sights[index], TRIES) for index in waiting}
-            leads = {index: _lead(poses) for index, poses in found.items() if _fits(poses)}
+            found = {index: self._search(chart, self.sights[index]) for index in waiting}
+            leads = {index: _lead(poses, self._strictness) for index, poses in found.items() if _fits(poses)}
             ranked = sorted(leads, key=lambda index: -leads[index] - 0.1 * found[index].scores[0])
             ranked = [index for index in ranked if leads[index] >= least_lead]
             if not ranked:
@@ -85,7 +94,7 @@ class _Patchwork:
             if len(self.rotations) == 1:
                 return
             chart, sight = Chart(self.globe(without=index)), self.sights[index]
-            options = chart.settle(sight, self.rotations[index][None]), chart.search(sight, TRIES)
+            options = chart.settle(sight, self.rotations[index][None]), self._search(chart, sight)
             poses = options[1] if options[1].scores[0] > options[0].scores[0] + 2 else options[0]
             if _fits(poses):
                 self.place(index, poses.rotations[0])
@@ -106,14 +115,13 @@ class _Patchwork:
         merit = sum(float(poses.scores[0]) for poses in found)
         clashing = sum(poses.scores[0] < HOLDS * poses.possible[0] for poses in found)
         ambiguous = sum(_lead(poses) < CLEAR_LEAD / 2 for poses in found)
-        weakest = min(held.values(), default=1.0)
-        return Stitched(globe, dict(self.rotations), int(clashing), int(ambiguous), merit, support, weakest)
+        weakest, usual = np.percentile(list(held.values()) or [1.0], (0, 50)).tolist()
+        return Stitched(globe, dict(self.rotations), int(clashing), int(ambiguous), merit, support, weakest, usual)
 
 
-def _from_start(sights: list[Sight], rotations: dict[int, Array]) -> Stitched:
-    work = _Patchwork(sights)
-    for index, rotation in rotations.items():
-        work.place(index, rotation)
+def _from_start(sights: list[Sight], first: int, strictness: float) -> Stitched:
+    work = _Patchwork(sights, strictness)
+    work.place(first, np.eye(3, dtype=np.float32))
     work.grow(least_lead=2)
     work.tighten()
     work.review()
@@ -123,10 +131,12 @@ def _from_start(sights: list[Sight], rotations: dict[int, Array]) -> Stitched:
 
 
 def stitch(sights: list[Sight], starts: int = STARTS) -> Stitched:
-    """Start again from another sight while any fits badly or nowhere, and keep the best map."""
-    results = []
-    for first in sorted(range(len(sights)), key=lambda index: -sights[index].perfect_score)[:starts]:
-        results.append(_from_start(sights, {first: np.eye(3, dtype=np.float32)}))
-        if not results[-1].clashing and (results[-1].weakest > HOLDS_WELL or len(results) > 1):
+    """Start again from another sight while that helps or any fits badly, and keep the best map."""
+    first, *others = sorted(range(len(sights)), key=lambda index: -sights[index].perfect_score)[:starts]
+    best = _from_start(sights, first, 0.0)
+    for first in others:
+        earlier, again = best, _from_start(sights, first, best.usual - NEARLY_AS_WELL)
+        best = max(earlier, again, key=lambda result: result.support)
+        if best.support < WORTH_ANOTHER_START * earlier.support and not best.clashing and best.weakest > HOLDS:
             break
-    return max(results, key=lambda result: result.support)
+    return best

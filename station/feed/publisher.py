@@ -15,6 +15,7 @@ from pydantic_core import to_json
 
 from station.feed import delivery, home_assistant
 from station.feed.connection import Broker, Connection, Message
+from station.feed.json_text import state_text
 from station.feed.namesakes import Namesakes
 from station.feed.state import BrokerView
 from station.feed.topics import OFFLINE, ONLINE, Topics
@@ -156,7 +157,7 @@ class Feed:
             if self._prefix and sequence > self._backlog_end:  # an old event would set off automations hours late
                 messages.append((topics["event"], home_assistant.brief(roll), False))
         if len(due) < ROLLS_AT_ONCE:
-            latest = {topics["state"]: json.dumps(state, separators=(",", ":"))}
+            latest = {topics["state"]: state_text(state)}
             if self._prefix:
                 latest[topics["last"]] = home_assistant.brief(state["last"]) if state["last"] else "{}"
             messages += self._unsent(latest)

@@ -6,7 +6,6 @@ falls off the log's end is disconnected, and catches up from the history when it
 
 import asyncio
 import contextlib
-import json
 import secrets
 from collections import deque
 from collections.abc import AsyncIterator
@@ -14,6 +13,8 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from fastapi.sse import format_sse_event
+
+from station.feed.json_text import json_text, state_text
 
 LOG_LENGTH = 2000
 HEARTBEAT_S = 1.0  # pages take three missed beats as a lost connection
@@ -90,7 +91,7 @@ class Hub:
     def _event(self, name: str, data: Any) -> _Event:
         self._newest += 1
         self._wake()
-        text = json.dumps(data, separators=(",", ":"))
+        text = state_text(data) if name == "state" else json_text(data)
         return _Event(self._newest, format_sse_event(id=f"{self._run}-{self._newest}", event=name, data_str=text))
 
     def _wake(self) -> None:

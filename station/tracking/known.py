@@ -15,7 +15,7 @@ class KnownDie:
     die: Die  # its box is in the last rest's picture
     look: Look
     hidden: bool = False  # not seen at the last rest
-    gone: bool = False  # and reported as taken; it is remembered until the next throw, in case it was only hidden
+    gone: bool = False  # and reported as taken; it is remembered in case it was only hidden, until bare floor shows
 
 
 class Role(Enum):

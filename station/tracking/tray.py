@@ -252,7 +252,8 @@ class TrayTracker:
                 seen.append(KnownDie(ids[index], die, Look.of(now.image, die.box)))
         for old, fate in account.fates.items():
             die = replace(old.die, box=now.carry(old.die.box, before))
-            forgotten = (fate is Fate.GONE and rest.thrown) or any(overlap(die.box, each.die.box) for each in seen)
+            surely_gone = fate is Fate.GONE and (rest.thrown or old.look.left_bare_floor(now.image, die.centre))
+            forgotten = surely_gone or any(overlap(die.box, each.die.box) for each in seen)
             if fate is not Fate.THERE and not forgotten:
                 unseen.append(replace(old, die=die, hidden=True, gone=fate is Fate.GONE))
         self._known = (*seen, *unseen[:MOST_HIDDEN_DICE])

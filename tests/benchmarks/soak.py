@@ -23,6 +23,7 @@ import psutil
 from firmware.frames import Frame, small_grey
 from station.runtime.assembly import Parts
 from station.runtime.capture import Source
+from station.tracking.watcher import Task
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.sites import serving
 from tests.support.videos import calibrate_as_drawn, pictures_of
@@ -59,7 +60,7 @@ def draw_throw(seed):
 
 
 class Thrower:
-    """A film that checks the station between frames: when it is asked for one, the last has been dealt with."""
+    """A film that checks the station after each throw and each clearing, once the reading thread has caught up."""
 
     def __init__(self, throws):
         self.counts, self.samples, self.begin = Counter(), [], threading.Event()
@@ -80,13 +81,23 @@ class Thrower:
         yield from self._pool[0].clearing[-1:] * 5
         for number, choice in enumerate(np.random.default_rng(0).integers(len(self._pool), size=self._throws), 1):
             throw, before = self._pool[choice], self._last_id()
-            yield from throw.landing
+            yield from self._show(throw.landing)
             self._judge(throw, self._last_id() - before)
             before = self._last_id()
-            yield from throw.clearing
+            yield from self._show(throw.clearing)
             self.counts["phantom"] += self._last_id() - before + self._cancel_questions()
             if number % max(1, self._throws // SAMPLES) == 0:
                 self._sample(number)
+
+    def _show(self, frames):
+        """The last frame brings one task more, which runs after all the others."""
+        pipeline, done = self.station.pipeline, threading.Event()
+        yield from frames[:-1]
+        see = pipeline.see
+        pipeline.see = lambda frame: [*see(frame), Task(lambda: done.set() or ())]
+        yield frames[-1]
+        del pipeline.see
+        assert done.wait(60), "the reading thread has stopped"
 
     def _judge(self, throw, rolls):
         asked = self._cancel_questions()

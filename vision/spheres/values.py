@@ -12,7 +12,7 @@ PAINTS = ("neutral", "red", "black")  # the order of every triple of chances, sh
 NEUTRAL, RED, BLACK = range(3)
 METHODS = {"neutral": "Force", "red": "Focus", "black": "Finesse"}
 MAX_SPHERES = 12
-SURE_CHANCE = 0.85  # a winner, or a contact, less likely than this is asked about
+SURE_CHANCE = 0.86  # a winner, or a contact, less likely than this is asked about
 
 Chances = tuple[float, float, float]
 

@@ -18,9 +18,9 @@ from vision.pixels import Array
 
 OWN_SIGNS = (
     *("always", "found", "shaped", "marked", "legible", "agreed", "faced", "misplaced"),
-    *("overhang", "tiny", "blank", "logo", "blurred"),
+    *("overhang", "tiny", "blank", "logo", "blurred", "plain"),
 )
-SIGNS = (*OWN_SIGNS, "odd size", "holds a die", "within a die")
+SIGNS = (*OWN_SIGNS, "odd size", "peers", "holds a die", "within a die")
 _LEGIBLE_PX = 30
 _EXPECTED = 3.0  # in log odds
 _NO_PIP = 1.0  # in log odds. A tray with two dice in it looks very like a 2, but no pip looks this like a die.
@@ -48,6 +48,7 @@ def own_signs(seen: Inspection, frame_size: tuple[int, int]) -> list[float]:
         faces[BLANK],
         faces[LOGO],
         sighting.blurred,
+        max(_log_odds(seen.plainness * (1 - faces[LOGO] - faces[BLANK]), 4), 0),
     ]
 
 
@@ -62,8 +63,9 @@ def signs(things: Sequence[Inspection], frame_size: tuple[int, int]) -> Array:
     inside = np.linalg.norm(centres[:, None] - centres, axis=2) < 0.42 * np.maximum(sizes, sizes[:, None])
     peers = plain**2 * ~inside
     odd = np.sum(peers * np.clip(np.abs(growth) - 0.25, 0, 0.8), axis=1) / (peers.sum(axis=1) + 0.2)
+    alike = np.log1p(np.sum(peers * (np.abs(growth) < 0.2), axis=1))
     holds, within = ((plain * inside * (way * growth > 0.35)).max(axis=1) for way in (-1, 1))
-    return np.column_stack([[own_signs(seen, frame_size) for seen in things], odd, holds, within])
+    return np.column_stack([[own_signs(seen, frame_size) for seen in things], odd, alike, holds, within])
 
 
 def overlap(first: Sighting, second: Sighting) -> bool:

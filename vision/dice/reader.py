@@ -23,8 +23,8 @@ from vision.pixels import Box, Image
 NO_HINTS = DiceHints()
 # Chances that a thing is a die. Between a die's and a hint's it is not counted, but it makes the throw unsure.
 DIE_CHANCE, _HINT = 0.7, 0.25
-_DIE_IF_ALONE, _HINT_IF_ALONE = 0.2, 0.03  # a picture of a throw seldom holds no die at all
-_WORTH_A_CLOSER_LOOK = 0.02
+_DIE_IF_ALONE, _HINT_IF_ALONE = 0.2, 0.015  # a picture of a throw seldom holds no die at all
+_WORTH_A_CLOSER_LOOK = 0.01
 
 
 def size_of(image: Image) -> tuple[int, int]:

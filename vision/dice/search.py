@@ -22,7 +22,7 @@ _FRAMINGS, _WORTH_REFRAMING = (1, 1.4, 0.72), 0.4
 _CLOSER = 0.85  # the finder sees dice best when they are a little larger than its usual size
 _CLEAR_FIND, _UNMISTAKABLE = 0.5, 0.99
 _SMALLEST_PX = 13
-_HOPELESS = 0.002  # the finder's score times the aimer's, below which the face reader is not asked
+_HOPELESS = 0.02  # the finder's score times the aimer's, below which the face reader is not asked
 _SEEN_WELL_PX, _CLOSEST_ZOOM = 16, 2.8  # in the survey's pixels, and against its scale
 
 
@@ -36,6 +36,10 @@ def holds(box: Box, sighting: Sighting) -> bool:
     left, top, width, height = box
     gaps = np.abs(sighting.centre_px - (left + width / 2, top + height / 2)) - (width / 2, height / 2)
     return bool(gaps.max() < 0.5 * sighting.size_px)
+
+
+def _is_of(find: Find, dice: list[Inspection]) -> bool:
+    return any(seen.sighting.apart(find.centre_px) < 0.5 and find.size_px < 2 * seen.sighting.size_px for seen in dice)
 
 
 class Search:
@@ -68,7 +72,7 @@ class Search:
         return [seen.sighting for seen in self._things if seen.plainness > _PLAIN]
 
     def _closer_px(self, tray: Box) -> float | None:
-        """The size that a second look should suit, unless the survey has had a clear view of the dice."""
+        """The size that a second look should suit, unless the survey had a clear view of dice and nothing else."""
         pixel = 1 / survey_scale(tray[2:])
         # A thing that fills the picture may be a board, with its pegs for pips.
         dice = [
@@ -77,7 +81,8 @@ class Search:
             if seen.plainness > (_PLAIN if seen.sighting.size_px < 0.7 * min(tray[2:]) else _UNMISTAKABLE)
         ]
         smallest_px = min((seen.sighting.size_px for seen in dice), default=0)
-        clear = all(seen.find.score > _CLEAR_FIND for seen in dice) and smallest_px > _SEEN_WELL_PX * pixel
+        busy = any(find.score > _CLEAR_FIND and not _is_of(find, dice) for find in self._tried)
+        clear = not busy and all(seen.find.score > _CLEAR_FIND for seen in dice) and smallest_px > _SEEN_WELL_PX * pixel
         if clear and len(dice) >= (self._hints.count or 1):
             return None
         return max(_CLOSER * smallest_px, USUAL_PX * pixel / _CLOSEST_ZOOM, 18)
@@ -112,8 +117,10 @@ class Search:
             same = 0.8 < find.size_px / old.size_px < 1.25 and math.dist(old.centre_px, point) < 0.15 * old.size_px
             if same and find.score < old.score + 0.15:
                 return True
-        for die in self._plain():
-            growth, apart = find.size_px / die.size_px, die.apart(find.centre_px)
-            if (0.7 < growth < 1.25 and apart < 0.25) or (growth < 1.4 and apart < 0.42 and find.score < _CLEAR_FIND):
+        for die in (seen for seen in self._things if seen.plainness > _PLAIN):
+            growth, apart = find.size_px / die.sighting.size_px, die.sighting.apart(find.centre_px)
+            # A square tray with one die in it is a fairly plain 1, so what lies in such a thing gets a look.
+            is_mark = growth < 1.4 and apart < 0.42 and find.score < _CLEAR_FIND and die.plainness > _UNMISTAKABLE
+            if is_mark or (0.7 < growth < 1.25 and apart < 0.25):
                 return True
         return False

@@ -6,7 +6,7 @@ import numpy as np
 
 from vision.dice.colour import colour_word
 from vision.dice.exemplars import Likeness
-from vision.dice.faces import LOGO, NO_SHAPE, RESULTS, SHAPE_FACES, SHAPE_OF_FACE, kind_of
+from vision.dice.faces import LOGO, NO_SHAPE, PIPS, RESULTS, SHAPE_FACES, SHAPE_OF_FACE, kind_of
 from vision.dice.inspection import Inspection, PossibleTop
 from vision.dice.upright import COCKED_DEG
 from vision.dice.values import DiceHints, Die, Doubt, Guess
@@ -21,7 +21,9 @@ _UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to s
 _REPEATED = -1.5  # against a value that another face of the die seems to bear
 # For a Fate die, once they are in play. Alone, its minus is a bar as many a 1 is, and its blank might be a faded sign.
 _FATE, _BLANK = 4.0, 1.5
-_OVERHANG = 0.1  # of its size, beyond the frame
+# How much of a die's size may lie beyond the frame: if it is unclear, usually, and if its top numeral is all in view.
+_OVERHANG_IF_UNCLEAR, _OVERHANG, _OVERHANG_IF_IN_VIEW = 0.03, 0.1, 0.25
+_NUMERAL_REACH = 0.24  # from the middle of its face, in die sizes
 
 
 def result_logits(inspection: Inspection, top: PossibleTop) -> Array:
@@ -60,6 +62,13 @@ def box_of(inspection: Inspection, frame_size: tuple[int, int]) -> Box:
     return left, top, max(right - left, 1), max(bottom - top, 1)
 
 
+def _at_edge(inspection: Inspection, frame_size: tuple[int, int], *, unclear: bool) -> bool:
+    sighting, aim_px = inspection.sighting, inspection.tops[0].face.aim_px
+    in_view = sighting.shape != PIPS and min(*aim_px, *(frame_size - aim_px)) > _NUMERAL_REACH * sighting.size_px
+    allowed = _OVERHANG_IF_UNCLEAR if unclear else _OVERHANG_IF_IN_VIEW if in_view else _OVERHANG
+    return sighting.overhang(frame_size) > allowed
+
+
 def verdict(
     inspection: Inspection,
     frame_size: tuple[int, int],
@@ -79,7 +88,7 @@ def verdict(
     is_blank = (best.kind, best.value) == ("dF", 0)  # many a die of symbols has blank faces too
     unclear = best.confidence < SURE_CONFIDENCE
     doubts = {
-        Doubt.AT_EDGE: sighting.overhang(frame_size) > _OVERHANG * (0.3 if unclear else 1),
+        Doubt.AT_EDGE: _at_edge(inspection, frame_size, unclear=unclear),
         Doubt.STACKED: piled,
         Doubt.BLURRED: sighting.blurred > 0.5,
         Doubt.COCKED: inspection.tilt_deg > COCKED_DEG[hints.calibrated],

@@ -1,4 +1,6 @@
-"""Things that lie among dice and are not dice: coins, tokens, buttons, beads, pencils, cards and fingers."""
+"""Things that lie among dice and are not dice: coins, tokens, buttons, beads, pencils, plugs, print and fingers."""
+
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -6,6 +8,7 @@ from numpy.random import Generator
 
 from vision.pixels import Array
 from vision.scenes.floors import paint, random_floor, scribble
+from vision.scenes.glyphs import letter_ink
 from vision.scenes.hands import Hand, hand_layer
 from vision.scenes.layers import filled
 from vision.scenes.textures import hsv, noise_field
@@ -65,6 +68,30 @@ def _pencil(rng: Generator) -> tuple[Array, Array]:
     return mask, face
 
 
+def _plug(rng: Generator) -> tuple[Array, Array]:
+    """A metal tongue with square holes, on a handle."""
+    mask, face = _blank([rng.uniform(110, 255)] * 3)
+    half, handle, hole = (int(rng.integers(*span)) for span in ((18, 34), (10, 40), (3, 7)))
+    cv2.rectangle(mask, (0, 48 - half), (88, 48 + half), (255,), -1)
+    cv2.rectangle(mask, (0, 40 - half), (handle, 56 + half), (255,), -1)
+    face[:, :handle] = paint(rng)
+    for x in rng.integers(handle + 8, 80, rng.integers(1, 3)).tolist():
+        for y in (48 - half // 2, 48 + half // 2):
+            cv2.rectangle(face, (x - hole, y - hole), (x + hole, y + hole), [rng.uniform(0, 70)] * 3, -1)
+    return mask, face
+
+
+def lettering(rng: Generator, font: Path) -> Array:
+    """A layer of heavy print, as on a board or a box. The holes of a bold B make it look like a 2."""
+    letters = [letter_ink(font, str(letter)) for letter in rng.choice(list("ABBDEGMOPQRS4689"), rng.integers(1, 4))]
+    ink = np.hstack([np.pad(letter, 7) for letter in letters])
+    ink = cv2.dilate(ink, np.ones((rng.integers(1, 11),) * 2, np.uint8))
+    ink = cv2.resize(ink, None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA)
+    to_middle = np.column_stack([np.eye(2), (SIDE_PX - np.array(ink.shape[::-1])) / 2])
+    _, face = _blank(paint(rng) if rng.random() < 0.5 else [rng.uniform(190, 255)] * 3)
+    return filled(cv2.warpAffine(ink, to_middle, (SIDE_PX, SIDE_PX)), face)
+
+
 def _oddment(rng: Generator) -> tuple[Array, Array]:
     mask, _ = _blank([0.0] * 3)
     if rng.random() < 0.5:  # a card, a box, a key or a blank block
@@ -87,7 +114,7 @@ def random_clutter(rng: Generator) -> Array:
     """A layer that one such thing roughly fills."""
     if rng.random() < 0.07:
         return hand_layer(_any_hand(rng, np.array([-25.0, 0]), 0), (SIDE_PX, SIDE_PX), _MIDDLE, rng.uniform(0.4, 0.55))
-    mask, face = (_disc, _bead, _pencil, _oddment)[rng.choice(4, p=[0.5, 0.15, 0.1, 0.25])](rng)
+    mask, face = (_disc, _bead, _pencil, _plug, _oddment)[rng.choice(5, p=[0.45, 0.14, 0.08, 0.08, 0.25])](rng)
     height = np.minimum(cv2.distanceTransform(mask, cv2.DIST_L2, 3) / rng.uniform(2, 24), 1)
     light = 1 - rng.uniform(0, 0.5) * (1 - height) ** 2 + rng.uniform(0, 0.5) * cv2.Sobel(height, -1, 1, 0)
     light += rng.uniform(0, 0.2) * noise_field(rng, mask.shape, rng.uniform(0.7, 4), int(rng.integers(4)))

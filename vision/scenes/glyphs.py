@@ -107,11 +107,15 @@ def _trimmed(ink: Array) -> Array:
     return cv2.resize(ink[top : top + height, left : left + width], (wide, _DRAWN_PX), interpolation=cv2.INTER_AREA)
 
 
+def letter_ink(font: Path, letter: str) -> Array:
+    return _trimmed(_printed(font, letter)[0])
+
+
 def _logo(rng: Generator, letters: Path | None, icons: Path | None) -> tuple[int, Array]:
     """A letter, an icon or an invented emblem, and its place in SYMBOLS."""
     if letters and rng.random() < 0.3:
         symbol = int(rng.integers(len(_LETTERS)))
-        return symbol, _trimmed(_printed(letters, SYMBOLS[symbol])[0])
+        return symbol, letter_ink(letters, SYMBOLS[symbol])
     if icons and rng.random() < 0.65:
         symbol = int(rng.integers(len(_LETTERS), len(SYMBOLS)))
         ink = cv2.dilate(_printed(icons, SYMBOLS[symbol])[0], np.ones((rng.integers(2, 5),) * 2, np.uint8))

@@ -86,7 +86,7 @@ class Marks:
         y = np.einsum("in,in->n", offset, self._heads.take(mark, axis=1))
         ornament = self._style.ornament
         if ornament and ornament.emblem:
-            distance = self._beside_emblem(mark, x, y)
+            distance = self._beside_emblem(ornament.emblem, mark, x, y)
         elif self._style.build != "pips":
             distance = self._numerals(mark, x, y)
         elif self._logo_value is None:
@@ -114,13 +114,13 @@ class Marks:
         column, row = (np.clip(along * scale, -middle, middle) + middle for along in (x, -y))
         return sample(self._style.sheet.distances, column, row + LABELS.index(label) * TILE_PX) * height
 
-    def _beside_emblem(self, mark: Array, x: Array, y: Array) -> Array:
+    def _beside_emblem(self, size: float, mark: Array, x: Array, y: Array) -> Array:
         reach, small = self._inradius, 0.52
         if self._style.kind == "d6":  # into a corner
             x, y = (x - y) * 0.5**0.5, (x + y) * 0.5**0.5
-        up = reach * (0.7 if self._style.kind == "d12" else 0.88)
+        up = reach * (0.7 if self._style.kind == "d12" else 0.88) * (0.5 + 0.6 * size)
         numeral = self._numerals(mark, x / small, (y - up) / small) * small
-        return np.minimum(numeral, self._tile(LOGOS[self._style.seed % len(LOGOS)], x, y + 0.15 * reach, 0.8 * reach))
+        return np.minimum(numeral, self._tile(LOGOS[self._style.seed % len(LOGOS)], x, y + 0.15 * reach, size * reach))
 
     def _ornamented(self, ornament: Ornament, numeral: Array, to_edge: Array, x: Array, y: Array) -> Array:
         reach, out = self._inradius, np.hypot(x, y)

@@ -61,7 +61,7 @@ class Ornament:
     filigree_scale: float = 1.0
     clearance: float = 0.1  # between the numeral and the filigree
     negative: bool = False  # the face is inked, and the numeral left bare
-    emblem: bool = False  # an emblem takes the middle, and a small numeral a corner
+    emblem: float = 0.0  # the size of one that takes the middle, and leaves a small numeral a corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,8 +161,8 @@ def _ornament(rng: Generator, kind: str, *, pipped: bool) -> Ornament:
     frames = ((), (rng.uniform(0.06, 0.25),), (0.0,), (rng.uniform(0.05, 0.1), rng.uniform(0.2, 0.3)))
     if pipped:
         return Ornament(frames[rng.integers(1, 3)], rng.uniform(0.015, 0.05))
-    if kind in ("d6", "d8", "d10", "d12") and rng.random() < 0.12:
-        return Ornament(emblem=True)
+    if kind in ("d6", "d8", "d10", "d12") and rng.random() < 0.3:
+        return Ornament(emblem=rng.uniform(0.7, 1.05))
     filled = rng.random() < 0.72
     pattern = rng.choice(4, p=[0.3, 0.42, 0.13, 0.15] if filled else [0, 0.4, 0.45, 0.15])
     return Ornament(
@@ -196,7 +196,7 @@ def random_style(rng: Generator, kind: str, sheet: Sheet, *, pipped: bool = Fals
     ink = _ink(rng, body)
     build = "pips" if pipped else "numerals"
     if kind == "d4":
-        build = str(rng.choice(["numerals", "bottom", *BARRELS], p=[0.5, 0.38, 0.05, 0.04, 0.03]))
+        build = str(rng.choice(["numerals", "bottom", *BARRELS], p=[0.52, 0.4, 0.03, 0.03, 0.02]))
     shares = [0.72, 0.15, 0.04, 0.05, 0.04] if pipped else [0.34, 0.28, 0.16, 0.16, 0.06]
     pattern = str(rng.choice(["plain", "marbled", "two-tone", "speckled", "glitter"], p=shares))
     second = _body(rng, False) if rng.random() < 0.6 or pattern == "two-tone" else body * rng.uniform(0.1, 0.7)

@@ -114,7 +114,7 @@ def _finished(rng: Generator, props: Props, layer: Array, fewest_px: float, vess
         if rng.random() < 0.4:
             image[-20:], image[:, :20], image[:, -20:] = image[-21], image[:, 20:21], image[:, -21:-20]
     shrink = min(log_uniform(rng, max(fewest_px, 14), 130) / DIE_PX, 1)
-    softest = 1.9 if fewest_px < 30 else 1.45
+    softest = 1.9 if fewest_px < 30 else 1.45 if fewest_px < 70 else 0.8
     if rng.random() < 0.08:
         image = smeared(image, rng.uniform(3, 6), rng.uniform(0, 180))
     return photographed(rng, image, shrink, log_uniform(rng, 0.3, softest))
@@ -134,6 +134,8 @@ def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool
     else:
         layer = _with_neighbours(rng, props, die, layer)
     fewest_px = {PIPS: 18, "d6": 28, "dF": 22, "d20": 44, "d4": 44, "d%": 42}.get(die.shape, 36)
+    if die.style.build == "bottom":  # its numerals are so small and slanted that a soft picture teaches nothing
+        fewest_px = 70
     image = _finished(rng, props, layer, fewest_px * (1.5 if die.style.ornament else 1))
     if record["blurred"] and rng.random() < 0.5:
         image = photographed(rng, image, 1, rng.uniform(3.4, 6.5))

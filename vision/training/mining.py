@@ -41,6 +41,12 @@ def busy_scene(rng: Generator, props: Props) -> tuple[Image, Placed]:
     elif pick < 0.45:  # a huddle
         size, count = log_uniform(rng, 12, 70), int(rng.integers(4, 14))
         reach = size * rng.uniform(0.6, 1.8)
+    elif pick < 0.52:  # cubes pushed together
+        size = log_uniform(rng, 36, 70)
+        for cube, place, turn in props.pack(int(rng.integers(4, 17))):
+            x, y = at = _SCENE_PX / 2 + size * place
+            paste(layer, *scaled(cube.sprite.bgra, cube.centre_px, size / cube.size_px, turn, at))
+            placed.append((x, y, size))
     variety = rng.choice([0.05, 0.12, 0.35], p=[0.5, 0.38, 0.12])
     for _ in range(count):
         at = centre + turning(rng.uniform(0, 7))[0] * reach * rng.random() ** 0.5

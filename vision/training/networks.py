@@ -113,8 +113,11 @@ class FaceReader(nn.Module):
         self.shrink = block(32, 64, 2, padding=across)
         self.middle = block(64, 64, padding=across)
         self.narrow = block(64, 96, (1, 2), padding=across)
+        self.inner = block(96, 96, padding=across)
         self.spoke = spanning_block(96, 128, (3, RADII // 8))
+        self.sector = spanning_block(128, 128, (5, 1))
         self.wheel = spanning_block(128, FEATURES, (7, 1))
+        self.mix = block(FEATURES, FEATURES, kernel=1, padding=0)
         self.register_buffer("sharing", _sharing())
         self.head = nn.Linear(FEATURES, self.sharing.shape[1])
         # Never exported. Having to name each symbol keeps their features apart, so that users can teach them.
@@ -134,7 +137,10 @@ class FaceReader(nn.Module):
         """The scores and the features; before `fold`, the scores and those of the symbols."""
         rows = self.shrink(self.fine(crops))
         rows = rows + self.middle(_wrapped(rows))
-        rows = self.wheel(_wrapped(self.spoke(_wrapped(self.narrow(_wrapped(rows)))), 3))
+        rows = self.narrow(_wrapped(rows))
+        rows = self.spoke(_wrapped(rows + self.inner(_wrapped(rows))))
+        rows = self.wheel(_wrapped(rows + self.sector(_wrapped(rows, 2)), 3))
+        rows = rows + self.mix(rows)
         whole = (ANGLES // 4, 1)
         features = (functional.max_pool2d(rows, whole) + functional.avg_pool2d(rows, whole)).flatten(1)
         if self.folded is not None:

@@ -19,20 +19,22 @@ from vision.pixels import Array
 from vision.training.mining import Placed, busy_scene
 from vision.training.props import Props
 
-SCENES = 600
+SCENES = 900
 _RIDGE = 1.0
-_DECOY_WEIGHT = 0.8  # the scenes are drawn to be full of decoys, and real tables are not
+# The scenes are drawn to be full of decoys and of dice too small or dim to read, and real tables are not.
+_DECOY_WEIGHT, _ILLEGIBLE_WEIGHT = 0.3, 0.15
+_LEGIBLE = 0.85  # in log odds
 
 
 def _label(seen: Inspection, placed: Placed) -> float:
-    """1 for a die and 0 for anything else; NaN for a poor frame round a die, which is neither."""
+    """1 for a die and 0 for anything else. NaN for a poor frame round a die, which the count merges with a better."""
     sighting = seen.sighting
     misses = [
         max(sighting.apart(np.array([x, y])) * sighting.size_px / size, 0.7 * abs(np.log(sighting.size_px / size)))
         for x, y, size in placed
     ]
     least = min(misses, default=1)
-    return 1.0 if least < 0.18 else 0.0 if least > 0.26 else np.nan
+    return 1.0 if least < 0.18 else 0.0 if least > 0.45 else np.nan
 
 
 def collect(rng: Generator, props: Props, models: Path, scenes: Iterable[int]) -> Array:
@@ -49,7 +51,7 @@ def collect(rng: Generator, props: Props, models: Path, scenes: Iterable[int]) -
 def fit(table: Array) -> dict[str, float]:
     """Logistic regression, by Newton's method."""
     rows, labels, weights = table[:, :-1], table[:, -1], np.zeros(len(SIGNS))
-    counts = np.where(labels, 1, _DECOY_WEIGHT)
+    counts = np.where(labels, np.where(rows[:, SIGNS.index("legible")] > _LEGIBLE, 1, _ILLEGIBLE_WEIGHT), _DECOY_WEIGHT)
     for _ in range(25):
         chances = sigmoid(rows @ weights)
         curvature = (rows.T * counts * chances * (1 - chances)) @ rows + _RIDGE * np.eye(len(SIGNS))

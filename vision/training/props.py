@@ -11,7 +11,7 @@ from vision.dice.crops import turning
 from vision.dice.faces import PIPS, SHAPES, kind_of
 from vision.dice.values import FACES
 from vision.pixels import Array, Image
-from vision.scenes.clutter import random_clutter
+from vision.scenes.clutter import lettering, random_clutter
 from vision.scenes.floors import random_floor
 from vision.scenes.glyphs import engraved_sheet, font_sheet
 from vision.scenes.layers import shadowed
@@ -22,7 +22,7 @@ from vision.scenes.styles import DieStyle, ornate, random_style
 from vision.scenes.textures import log_uniform
 from vision.training.materials import Materials, cut_out, floor_photo
 
-SHAPE_SHARES = (0.24, 0.11, 0.1, 0.065, 0.115, 0.05, 0.075, 0.205, 0.04)  # in the order of SHAPES
+SHAPE_SHARES = (0.17, 0.25, 0.1, 0.05, 0.11, 0.03, 0.07, 0.19, 0.03)  # in the order of SHAPES
 _SPRITE_PX, _FLOOR_PX = 96, 288
 
 
@@ -70,7 +70,7 @@ class Props:
 
     def _style(self, shape: str) -> DieStyle:
         rng = self._rng
-        is_ornate = rng.random() < {PIPS: 0.03, "d4": 0.1, "dF": 0.35}.get(shape, 0.26)
+        is_ornate = rng.random() < {PIPS: 0.03, "d4": 0.1, "dF": 0.35}.get(shape, 0.36)
         sheets = self._fancy_sheets if rng.random() < (0.5 if is_ornate else 0.06) else self._sheets
         style = random_style(rng, kind_of(shape), sheets[rng.integers(len(sheets))], pipped=shape == PIPS)
         if is_ornate:
@@ -121,7 +121,9 @@ class Props:
         return packed
 
     def clutter(self) -> Array:
-        cut_outs = self._materials.cut_outs
+        cut_outs, fonts = self._materials.cut_outs, self._materials.text_fonts
+        if fonts and self._rng.random() < 0.1:
+            return lettering(self._rng, fonts[self._rng.integers(len(fonts))])
         if cut_outs and self._rng.random() < 0.45:
             return cut_out(cut_outs[self._rng.integers(len(cut_outs))])
         if self._rng.random() < 0.35:

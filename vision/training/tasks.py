@@ -79,9 +79,9 @@ class Course:
 
 
 COURSES = {
-    "finder": Course(Finder, "spreads", finder_batch, _finder_losses, ("cells",), 20_000),
-    "aimer": Course(Aimer, "closeups", aimer_batch, _aimer_losses, ("cells", "verdict"), 17_000),
-    "reader": Course(FaceReader, "closeups", reader_batch, _reader_losses, ("scores", "features"), 19_500),
+    "finder": Course(Finder, "spreads", finder_batch, _finder_losses, ("cells",), 16_000),
+    "aimer": Course(Aimer, "closeups", aimer_batch, _aimer_losses, ("cells", "verdict"), 19_000),
+    "reader": Course(FaceReader, "closeups", reader_batch, _reader_losses, ("scores", "features"), 28_000),
     "guesser": Course(PaintGuesser, "contacts", guesser_batch, _guesser_losses, ("scores",), 14_500),
     "sphere_finder": Course(
         sphere_networks.SphereFinder,

@@ -73,7 +73,7 @@ class DiceReader:
         fate = fate_in_play(glimpses, hints)
 
         def count(things: list[Inspection], least: float) -> list[tuple[Inspection, float]]:
-            expected = [likeness.knows(seen) or (fate and seen.tops[0].reading.chances[BLANK] > 0.5) for seen in things]
+            expected = [likeness.knows(seen) or (fate and _looks_blank(seen)) for seen in things]
             return self._presence.count(things, frame_size, least, expected)
 
         hopeful = [seen for seen, _ in count(glimpses, _WORTH_A_CLOSER_LOOK)]
@@ -81,6 +81,11 @@ class DiceReader:
         if any(chance > DIE_CHANCE for _, chance in counted):
             return [(seen, chance) for seen, chance in counted if chance > _HINT]
         return counted
+
+
+def _looks_blank(seen: Inspection) -> bool:
+    """A faded face of any die looks much the same, so a blank one is at best the likeliest of many."""
+    return bool(seen.tops[0].reading.chances.argmax() == BLANK)
 
 
 def _empty_changes(inspections: list[Inspection], hints: DiceHints) -> list[Box]:

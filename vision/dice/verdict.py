@@ -20,7 +20,7 @@ _VALUES = np.array([value for _, value in RESULTS] + [np.nan])
 _UNAWAITED = -3.0  # log odds against a kind that was not asked for: enough to settle a doubt, never to force a fit
 _REPEATED = -1.5  # against a value that another face of the die seems to bear
 # For a Fate die, once they are in play. Alone, its minus is a bar as many a 1 is, and its blank might be a faded sign.
-_FATE, _BLANK = 4.0, 1.5
+_FATE, _BLANK = 4.0, 2.3
 # How much of a die's size may lie beyond the frame: if it is unclear, usually, and if its top numeral is all in view.
 _OVERHANG_IF_UNCLEAR, _OVERHANG, _OVERHANG_IF_IN_VIEW = 0.03, 0.1, 0.25
 _NUMERAL_REACH = 0.24  # from the middle of its face, in die sizes

@@ -62,4 +62,4 @@ class Relay:
                 self._hub.announce("roll", roll)
         elif event["serial"] > self._serial_shown:
             self._serial_shown = event["serial"]
-            self._hub.retain("state", due[-1])
+            self._hub.retain("state", due[-1])  # our own copy, whose presets are encoded already

@@ -1,6 +1,5 @@
 """JSON replies, and refusals in one shape: {"error": "one line"}."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +8,8 @@ from pydantic import BaseModel, Field
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.responses import JSONResponse
 from starlette.types import Scope
+
+from station.feed.json_text import json_text
 
 NOT_JSON = "that is not JSON, or not a JSON object; /docs says what to send"
 
@@ -20,7 +21,7 @@ class Error(BaseModel):
 class JsonReply(JSONResponse):
     def render(self, content: Any) -> bytes:
         """In ASCII, which can quote whatever a refused request held."""
-        return json.dumps(content, separators=(",", ":")).encode()
+        return json_text(content).encode()
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> JsonReply:

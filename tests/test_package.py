@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from tests.support.mosquitto import free_port, wait_until
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGES = ("station", "vision", "firmware", "calibration")

@@ -17,7 +17,7 @@ from station.settings import Settings
 from vision.dice.reader import DiceReader
 from vision.network import SHIPPED_MODELS
 from vision.pixels import Image
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
 from vision.spheres.networks import SphereNetworks
 
 TIMED_READINGS = 5

@@ -11,10 +11,10 @@ from firmware.frames import Frame, small_grey
 from station.tracking.events import Awaited, Place
 from vision.dice.values import FACES, DiceHints
 from vision.pixels import Image, Point
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_paint import PaintedSphere
-from vision.scenes.film import Film, draw_shot
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.paint import PaintedSphere
+from vision.scenes.dice.tray import DrawnDie, Tray
+from vision.scenes.films.film import Film, draw_shot
 from vision.spheres.values import BowlHints, TaughtSphere
 
 FPS = 30.0
@@ -122,6 +122,6 @@ class DemoCamera:
 
     @cached_property
     def _taught(self) -> tuple[TaughtSphere, ...]:
-        from vision.scenes.bowl_demo import taught_as_drawn
+        from vision.scenes.bowls.demo import taught_as_drawn
 
         return tuple(taught_as_drawn(sphere) for own in self._spheres for sphere in own)

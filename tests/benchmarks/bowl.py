@@ -14,8 +14,8 @@ import numpy as np
 from calibration.bowl import bowl_hints, calibrate_bowl
 from calibration.bowl_teaching import SphereTeaching
 from tests.support.bowls import alone, matched, rolled, sides_right
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.reader import BowlReader
 
 TABLES = (  # the owners' colours, the bowl's, and whether there is a ring light

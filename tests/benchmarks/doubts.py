@@ -13,7 +13,7 @@ import numpy as np
 from tests.support.drawn_dice import any_dice, nearest, noisy
 from vision.dice.reader import NO_HINTS, DiceReader
 from vision.dice.values import Doubt
-from vision.scenes.tray import FACE_DISTANCE_MM, Tray
+from vision.scenes.dice.tray import FACE_DISTANCE_MM, Tray
 
 FIRST_SEED = 7_000_000  # no tray of any seed is trained on, and the thresholds were set on seeds below this
 IN_VIEW = 0.25  # with less of the lower die showing, a pile is counted apart

@@ -25,7 +25,7 @@ from station.runtime.capture import Source
 from tests.support.mosquitto import wait_until
 from tests.support.sites import serving
 from tests.support.videos import calibrate_as_drawn
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 FPS = 30
 NOISE_LEVELS = 3

@@ -15,9 +15,9 @@ from tests.support.drawn_dice import nearest, noisy
 from vision.dice.examples import Label, LabelError, cut_examples, study
 from vision.dice.reader import DiceReader
 from vision.dice.values import FACES
-from vision.scenes.glyphs import engraved_sheet
-from vision.scenes.styles import ornate, random_style
-from vision.scenes.tray import Tray
+from vision.scenes.dice.glyphs import engraved_sheet
+from vision.scenes.dice.styles import ornate, random_style
+from vision.scenes.dice.tray import Tray
 
 FIRST_SEED = 8_000_000
 KINDS = ("d6", "d8", "d10", "d12", "d20")

@@ -15,7 +15,7 @@ import numpy as np
 from tests.support.drawn_dice import faces, noisy
 from vision.dice.reader import DiceReader
 from vision.network import SHIPPED_MODELS
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
 
 MIXED = ("d4", "d6", "d6", "d8", "d10", "d%", "d12", "d20", "d20", "d6")
 COLOURS = ("red", "white", "blue", "yellow", "black", "black", "orange", "purple", "white", "red")

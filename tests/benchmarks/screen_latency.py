@@ -21,8 +21,8 @@ from tests.support.browser import SCREEN, Visitor, chromium
 from tests.support.events import EventStream
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.sites import serving
-from vision.scenes.film import Film, draw_shot
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
+from vision.scenes.films.film import Film, draw_shot
 
 FPS = 30
 DICE = 5

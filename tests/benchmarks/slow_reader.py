@@ -21,7 +21,7 @@ from station.tracking.watcher import Watcher
 from tests.support.evenings import bouncing_evening
 from tests.support.videos import pictures_of, write_video
 from vision.dice.reader import DiceReader
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
 
 LATE_S = 0.04  # a frame that has waited this long has been overwritten by the next
 

@@ -27,8 +27,8 @@ from station.tracking.watcher import Task
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.sites import serving
 from tests.support.videos import calibrate_as_drawn, pictures_of
-from vision.scenes.film import Film
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
+from vision.scenes.films.film import Film
 
 FPS = 10
 TRAY = Tray(0, (320, 180), width_mm=170)

@@ -12,8 +12,8 @@ from calibration import bowl
 from calibration.bowl import BowlError, bowl_hints, calibrate_bowl, forget_sphere, save_sphere
 from calibration.errors import DamagedFileError, NewerFileError
 from tests.support.bowls import BOWL, files_in, rolled, spheres_of, with_die
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_demo import taught_as_drawn
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.demo import taught_as_drawn
 
 SPHERES = spheres_of("yellow", "blue")
 

@@ -6,8 +6,8 @@ import pytest
 from calibration.bowl import BowlError, bowl_hints, calibrate_bowl, save_sphere
 from calibration.bowl_teaching import SphereTeaching
 from tests.support.bowls import BOWL, alone, files_in, rolled, sides_right, with_die
-from vision.scenes.bowl_demo import taught_as_drawn
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.demo import taught_as_drawn
+from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.reader import BowlReader
 
 YELLOW, BLUE = PaintedSphere("yellow", 1), PaintedSphere("blue", 2)

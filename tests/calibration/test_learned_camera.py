@@ -7,7 +7,7 @@ import pytest
 from calibration.errors import DamagedFileError
 from calibration.learned_camera import LearnedCamera, load_learned_camera, save_learned_camera
 from vision.dice.values import Die
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
 
 TRAY = Tray(size_px=(640, 360), width_mm=240)
 

@@ -10,7 +10,7 @@ from tests.support.drawn_dice import any_dice, noisy
 from vision.dice.examples import LabelError
 from vision.dice.reader import DiceReader
 from vision.dice.values import Doubt
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 TRAY = Tray(size_px=(800, 450), width_mm=140)
 

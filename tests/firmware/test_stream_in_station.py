@@ -8,7 +8,7 @@ import numpy as np
 from tests.support.mosquitto import wait_until
 from tests.support.processes import ENVIRONMENT, StationProcess
 from tests.support.streams import NetworkCamera
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
 
 
 def test_a_station_watches_a_stream_gets_it_back_and_never_shows_its_password(tmp_path):

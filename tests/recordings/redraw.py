@@ -20,11 +20,11 @@ from station.recordings.store import AFTER, AFTER_QUALITY, NOTES, hints_json, no
 from station.tracking.events import Place
 from tests.support.videos import pictures_of, write_video
 from vision.dice.values import DiceHints
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_demo import taught_as_drawn
-from vision.scenes.bowl_paint import PaintedSphere
-from vision.scenes.film import Film
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.demo import taught_as_drawn
+from vision.scenes.bowls.paint import PaintedSphere
+from vision.scenes.dice.tray import DrawnDie, Tray
+from vision.scenes.films.film import Film
 
 FILM = "film.mp4"
 FELT = Tray(0, (800, 450), width_mm=200)

@@ -11,6 +11,10 @@ from pathlib import Path
 
 import cv2
 import surface
+from vision.scenes.bowl import Bowl
+from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.film import Film
+from vision.scenes.tray import DrawnDie, Tray
 
 from station.cli.main import main
 from station.settings import Settings
@@ -18,10 +22,6 @@ from tests.support.bowls import alone, rolled
 from tests.support.mosquitto import free_port, wait_until
 from tests.support.sites import serving
 from tests.support.videos import calibrate_as_drawn, pictures_of, write_video
-from vision.scenes.bowl import Bowl
-from vision.scenes.bowl_paint import PaintedSphere
-from vision.scenes.film import Film
-from vision.scenes.tray import DrawnDie, Tray
 
 SIZE_PX = (960, 540)
 

@@ -7,9 +7,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_demo import taught_as_drawn
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.demo import taught_as_drawn
+from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.rim import empty_bowl
 from vision.spheres.values import BowlHints
 

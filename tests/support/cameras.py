@@ -10,7 +10,7 @@ from station.runtime.assembly import Parts
 from station.runtime.capture import Source
 from tests.support.films import TRAY, true_reading
 from tests.support.mosquitto import wait_until
-from vision.scenes.film import Shot, draw_shot
+from vision.scenes.films.film import Shot, draw_shot
 
 FPS = 30
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vision.dice.values import FACES
-from vision.scenes.styles import NAMED_RGB
+from vision.scenes.dice.styles import NAMED_RGB
 
 NUMBERED = [kind for kind in FACES if kind != "dF"]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vision.scenes.film import Film
+from vision.scenes.films.film import Film
 
 KINDS = ("d6", "d6", "d6", "d20", "d10")
 COLOURS = ("white", "red", "blue")

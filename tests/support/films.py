@@ -9,8 +9,8 @@ from firmware.frames import Frame, small_grey
 from station.tracking.events import Notice, TrayThrow
 from station.tracking.watcher import Watcher
 from vision.dice.values import DiceReading, Die, Doubt
-from vision.scenes.film import draw_shot
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
+from vision.scenes.films.film import draw_shot
 
 TRAY = Tray(size_px=(480, 270))
 RGB = {"white": (235, 235, 230), "red": (190, 30, 35), "blue": (30, 70, 190), "green": (30, 150, 60)}

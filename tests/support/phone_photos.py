@@ -8,7 +8,7 @@ import numpy as np
 import PIL.Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
 
 PLACE = "The kitchen at number twelve"
 TURN_RIGHT = 6

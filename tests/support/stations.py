@@ -11,7 +11,7 @@ from station.runtime.assembly import Parts, assemble
 from station.settings import Settings
 from tests.support.mosquitto import wait_until
 from tests.support.tables import as_throw
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
 
 _seeds = itertools.count()
 

@@ -4,7 +4,7 @@ import cv2
 
 from calibration.drift import view_jpeg
 from calibration.profile import Profile, save_profile
-from vision.scenes.film import draw_shot
+from vision.scenes.films.film import draw_shot
 
 
 def calibrate_as_drawn(folder, tray):

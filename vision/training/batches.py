@@ -11,7 +11,7 @@ from vision.dice.crops import AIM_PX, AIM_STRIDE, DIE_PX
 from vision.dice.faces import NO_FACE, NO_SHAPE, SHAPES
 from vision.dice.finder import CELL_PX, USUAL_PX, as_input
 from vision.pixels import Array, Image
-from vision.scenes.glyphs import NO_SYMBOL
+from vision.scenes.dice.glyphs import NO_SYMBOL
 from vision.spheres import gaps
 from vision.training.closeups import MIDDLE
 from vision.training.spreads import SPREAD_PX

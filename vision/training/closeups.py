@@ -7,13 +7,13 @@ from numpy.random import Generator
 from vision.dice.crops import CLOSEUP_PX, DIE_PX, turning
 from vision.dice.faces import LOGO, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
 from vision.pixels import Array, Image
-from vision.scenes.camera import photographed, smeared
-from vision.scenes.clutter import SIDE_PX, random_hand
-from vision.scenes.containers import under_glass, with_container
-from vision.scenes.glyphs import NO_SYMBOL
-from vision.scenes.layers import over
-from vision.scenes.marks import logo_on
-from vision.scenes.textures import log_uniform
+from vision.scenes.common.camera import photographed, smeared
+from vision.scenes.common.layers import over
+from vision.scenes.common.textures import log_uniform
+from vision.scenes.dice.clutter import SIDE_PX, random_hand
+from vision.scenes.dice.containers import under_glass, with_container
+from vision.scenes.dice.glyphs import NO_SYMBOL
+from vision.scenes.dice.marks import logo_on
 from vision.training.props import DieProp, Props, sometimes_matching, with_shadows
 
 MOST_RESULTS, OUTLINE_POINTS = 20, 24

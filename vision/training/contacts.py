@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array, Image
-from vision.scenes.bowl_paint import BASE_COLOURS, PaintedSphere, linear_bgr, random_rotation, waves
-from vision.scenes.contact import COLUMNS, HALF_HEIGHT, LEFT, RIGHT, ROWS, Stage, texels_of
-from vision.scenes.textures import hsv, log_uniform
+from vision.scenes.bowls.contact import COLUMNS, HALF_HEIGHT, LEFT, RIGHT, ROWS, Stage, texels_of
+from vision.scenes.bowls.paint import BASE_COLOURS, PaintedSphere, linear_bgr, random_rotation, waves
+from vision.scenes.common.textures import hsv, log_uniform
 from vision.spheres.gaps import ASIDE_DEG, GAP_SHAPE, GUESSED_DEG, gap_offsets
 
 CONTACT = np.dtype(

@@ -9,8 +9,8 @@ import numpy as np
 
 from vision.dice.crops import resized
 from vision.pixels import Array
-from vision.scenes.clutter import SIDE_PX
-from vision.scenes.layers import filled
+from vision.scenes.common.layers import filled
+from vision.scenes.dice.clutter import SIDE_PX
 
 _TEXT_FONTS = (
     *("andika", "averia", "b612", "c059", "cabin", "caladea", "cantarell", "carlito", "comfortaa", "comicneue"),

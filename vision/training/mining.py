@@ -8,11 +8,11 @@ from vision.dice.crops import CLOSEUP_PX, DIE_PX, resized, turning
 from vision.dice.faces import NO_SHAPE
 from vision.dice.finder import Find, Finder
 from vision.pixels import Array, Image
-from vision.scenes.camera import photographed
-from vision.scenes.clutter import SIDE_PX, random_hand
-from vision.scenes.containers import with_container
-from vision.scenes.layers import over, paste
-from vision.scenes.textures import log_uniform
+from vision.scenes.common.camera import photographed
+from vision.scenes.common.layers import over, paste
+from vision.scenes.common.textures import log_uniform
+from vision.scenes.dice.clutter import SIDE_PX, random_hand
+from vision.scenes.dice.containers import with_container
 from vision.training.closeups import CLOSEUP
 from vision.training.props import Props, with_shadows
 from vision.training.spreads import SPREAD, SPREAD_PX, scaled

@@ -11,15 +11,15 @@ from vision.dice.crops import turning
 from vision.dice.faces import PIPS, SHAPES, kind_of
 from vision.dice.values import FACES
 from vision.pixels import Array, Image
-from vision.scenes.clutter import lettering, random_clutter
-from vision.scenes.floors import random_floor
-from vision.scenes.glyphs import engraved_sheet, font_sheet
-from vision.scenes.layers import shadowed
-from vision.scenes.shading import random_light
-from vision.scenes.solids import solid_of
-from vision.scenes.sprite import Pose, Sprite, View, draw_die
-from vision.scenes.styles import DieStyle, ornate, random_style
-from vision.scenes.textures import log_uniform
+from vision.scenes.common.floors import random_floor
+from vision.scenes.common.layers import shadowed
+from vision.scenes.common.textures import log_uniform
+from vision.scenes.dice.clutter import lettering, random_clutter
+from vision.scenes.dice.glyphs import engraved_sheet, font_sheet
+from vision.scenes.dice.shading import random_light
+from vision.scenes.dice.solids import solid_of
+from vision.scenes.dice.sprite import Pose, Sprite, View, draw_die
+from vision.scenes.dice.styles import DieStyle, ornate, random_style
 from vision.training.materials import Materials, cut_out, floor_photo
 
 SHAPE_SHARES = (0.17, 0.25, 0.1, 0.05, 0.11, 0.03, 0.07, 0.19, 0.03)  # in the order of SHAPES

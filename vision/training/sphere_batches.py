@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from vision.dice.crops import turning
 from vision.pixels import Array, Image
-from vision.scenes.textures import log_uniform
+from vision.scenes.common.textures import log_uniform
 from vision.spheres import crops
 from vision.spheres.surface import FACING, NORMALS, SIZE, TO_LINEAR
 from vision.training.sphere_pictures import PORTRAIT_REACH, SPHERE, THING, VIEW_PX

@@ -5,12 +5,12 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array, Image
-from vision.scenes.bowl_coats import PAINT_OF_CODE, codes_at, random_base, random_coat, random_palette
-from vision.scenes.bowl_paint import random_rotation
-from vision.scenes.bowl_tracer import FLOOR, TEXTURE_PX, CoatedSphere, TracedBowl
-from vision.scenes.floors import paint, scribble
-from vision.scenes.layers import over
-from vision.scenes.textures import any_colour, hsv, log_uniform
+from vision.scenes.bowls.coats import PAINT_OF_CODE, codes_at, random_base, random_coat, random_palette
+from vision.scenes.bowls.paint import random_rotation
+from vision.scenes.bowls.tracer import FLOOR, TEXTURE_PX, CoatedSphere, TracedBowl
+from vision.scenes.common.floors import paint, scribble
+from vision.scenes.common.layers import over
+from vision.scenes.common.textures import any_colour, hsv, log_uniform
 from vision.spheres.crops import USUAL_RADIUS_PX
 from vision.spheres.surface import REACH, SIZE, TO_LINEAR, unflatten
 from vision.training.props import Props, with_shadows

@@ -6,11 +6,11 @@ from numpy.random import Generator
 
 from vision.dice.crops import turning
 from vision.pixels import Array
-from vision.scenes.camera import photographed
-from vision.scenes.clutter import SIDE_PX, random_hand
-from vision.scenes.containers import under_glass, with_container
-from vision.scenes.layers import over, paste
-from vision.scenes.textures import log_uniform
+from vision.scenes.common.camera import photographed
+from vision.scenes.common.layers import over, paste
+from vision.scenes.common.textures import log_uniform
+from vision.scenes.dice.clutter import SIDE_PX, random_hand
+from vision.scenes.dice.containers import under_glass, with_container
 from vision.training.props import Props, sometimes_matching, with_shadows
 
 SPREAD_PX, MOST_DICE = 160, 32

@@ -12,9 +12,9 @@ from firmware import picamera
 from station.cli.main import main
 from tests.support.drawn_rig import Rig
 from tests.support.fake_picamera import World
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_paint import PaintedSphere
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.paint import PaintedSphere
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 RIG = Rig()
 CORNERS = "200,60 950,60 950,590 200,590"

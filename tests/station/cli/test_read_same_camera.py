@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from station.cli.main import main
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 
 def test_a_slanted_rig_is_learned_from_the_photos_and_nothing_is_saved(tmp_path, capsys):

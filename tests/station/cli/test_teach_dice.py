@@ -5,7 +5,7 @@ import pytest
 
 from calibration.taught_dice import TaughtDice
 from station.cli.main import main
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 DICE = [{"kind": "d10", "value": 0}, {"kind": "d6", "value": 3}]
 LINE = json.dumps({"image": "my dés.png", "dice": DICE}, ensure_ascii=False)

@@ -7,8 +7,8 @@ import pytest
 from calibration.bowl import save_sphere
 from station.cli.main import main
 from tests.support.bowls import BOWL, alone, files_in, rolled
-from vision.scenes.bowl_demo import taught_as_drawn
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.demo import taught_as_drawn
+from vision.scenes.bowls.paint import PaintedSphere
 
 YELLOW = PaintedSphere("yellow", 1)
 

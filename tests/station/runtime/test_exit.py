@@ -15,7 +15,7 @@ from tests.support.films import TRAY, d6, d20
 from tests.support.mosquitto import Subscriber, wait_until
 from tests.support.sites import FROM_ELSEWHERE, serving
 from tests.support.stations import land, watching
-from vision.scenes.film import Film
+from vision.scenes.films.film import Film
 
 LABEL = "Assassin"
 D20 = {"game": "dice", "check": "roll", "params": {"notation": "1d20"}}

@@ -16,7 +16,7 @@ from tests.support.cameras import FaultyCamera
 from tests.support.films import TRAY, d6
 from tests.support.mosquitto import PATIENCE_S, wait_until
 from tests.support.stations import land, running_station, warning, watching
-from vision.scenes.film import Film
+from vision.scenes.films.film import Film
 
 TYPED = {"type": "answer", "answer": [1]}
 

@@ -15,7 +15,7 @@ from tests.support.mosquitto import wait_until
 from tests.support.stations import running_station
 from tests.support.tables import as_throw
 from vision.dice.values import FACES
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 TRAY = Tray(size_px=(800, 450), width_mm=180)
 

@@ -21,10 +21,10 @@ from tests.support.mosquitto import wait_until
 from tests.support.stations import land, running_station, warning, watching
 from tests.support.tables import BLACK, NEUTRAL, RED, as_die, as_throw, reading
 from vision.dice.values import DiceHints, DiceReading
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_demo import taught_as_drawn
-from vision.scenes.bowl_paint import PaintedSphere
-from vision.scenes.film import Film
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.demo import taught_as_drawn
+from vision.scenes.bowls.paint import PaintedSphere
+from vision.scenes.films.film import Film
 
 
 def start(station, game, check, **params):

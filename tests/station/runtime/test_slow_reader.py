@@ -9,7 +9,7 @@ from tests.support.cameras import FaultyCamera
 from tests.support.films import TRAY, d6
 from tests.support.mosquitto import wait_until
 from tests.support.stations import running_station, watching
-from vision.scenes.film import Film
+from vision.scenes.films.film import Film
 
 
 def test_quick_play_gives_every_throw_though_frames_drop_and_readings_take_900_ms(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from station.table import awaiting, throws
 from tests.support.films import TRAY, Screening, d6, d20
-from vision.scenes.film import Film, tumble
+from vision.scenes.films.film import Film, tumble
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from station.tracking.rests import Baseline, Comparison
 from station.tracking.snapshots import TrayObserver
 from tests.support.films import TRAY, d6, true_reading
 from vision.dice.values import DiceHints, DiceReading, Doubt
-from vision.scenes.film import Shot, draw_shot
-from vision.scenes.hands import Hand
+from vision.scenes.common.hands import Hand
+from vision.scenes.films.film import Shot, draw_shot
 from vision.stillness.template_match import Look
 
 PLACES = [(x_mm, y_mm) for x_mm in (-75, -45, -15, 15, 45) for y_mm in (-30, 0)]

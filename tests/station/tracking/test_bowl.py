@@ -10,11 +10,11 @@ from station.tracking.events import Awaited, BowlRest, Place, TrayThrow
 from station.tracking.light import DARKER, TINTED
 from tests.support.films import TRAY, Screening, d6, faces
 from vision.dice.values import DiceHints
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_paint import PaintedSphere
-from vision.scenes.film import Film, relit
-from vision.scenes.hands import Hand, hand_layer
-from vision.scenes.layers import over
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.paint import PaintedSphere
+from vision.scenes.common.hands import Hand, hand_layer
+from vision.scenes.common.layers import over
+from vision.scenes.films.film import Film, relit
 
 BOWL = DrawnBowl(size_px=TRAY.size_px)
 BESIDE = DrawnBowl(size_px=TRAY.size_px, centre_px=(375, 135), px_per_mm=1.35)

@@ -7,7 +7,7 @@ import pytest
 from station.tracking.events import Awaited, WantedDice
 from tests.support.evenings import bouncing_evening
 from tests.support.films import TRAY, Screening, d6, d20, faces
-from vision.scenes.film import Film, tumble
+from vision.scenes.films.film import Film, tumble
 
 SEEN, UNDER_THE_HAND = d6(2, -90, -30), d6(5, 45, 45)
 

@@ -7,8 +7,8 @@ import pytest
 from station.tracking.events import Taken
 from tests.support.films import TRAY, Screening, d6, d20, faces
 from vision.dice.values import Doubt
-from vision.scenes.film import Film, tumble
-from vision.scenes.hands import Hand
+from vision.scenes.common.hands import Hand
+from vision.scenes.films.film import Film, tumble
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from station.tracking.watcher import Watcher
 from tests.support.evenings import random_evening
 from tests.support.films import TRAY, Screening, d6, d20, faces
 from vision.dice.values import DiceHints, DiceReading
-from vision.scenes.film import Film, draw_shot, tumble
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
+from vision.scenes.films.film import Film, draw_shot, tumble
 
 PAIR = (d6(3, -40, -10), d6(5, 45, 20))
 

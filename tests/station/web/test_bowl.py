@@ -8,8 +8,8 @@ from station.runtime.assembly import Parts
 from station.tracking.events import BowlRest
 from tests.support.browser import PHONE, SCREEN, tap
 from tests.support.sites import serving
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.values import BowlReading, Problem, Trouble, certainly
 
 BOWL = DrawnBowl(0, (960, 540))

@@ -19,7 +19,7 @@ from tests.support.phone_photos import PLACE, as_from_a_phone, drawn_throw
 from tests.support.sites import FROM_ELSEWHERE, serving
 from tests.support.tables import as_die
 from vision.dice.values import DiceHints, DiceReading
-from vision.scenes.tray import Tray
+from vision.scenes.dice.tray import Tray
 
 
 def send(site, body, player="Ann", **headers):

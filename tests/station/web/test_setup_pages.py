@@ -14,8 +14,8 @@ from tests.support.browser import PHONE, SCREEN, double_tap, tap
 from tests.support.drawn_rig import Rig
 from tests.support.mosquitto import wait_until
 from tests.support.sites import Easel, serving
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.values import certainly
 
 STITCHING_MS = 120_000

@@ -9,7 +9,7 @@ import pytest
 from vision.dice.cameras import MOST_PAST_THROWS, past_throws_from_json, with_throw
 from vision.dice.upright import COCKED_DEG, tops
 from vision.dice.values import DiceHints, Die
-from vision.scenes.solids import resting, rotation, solid_of
+from vision.scenes.dice.solids import resting, rotation, solid_of
 
 FRAME = (1280, 720)
 D20 = solid_of("d20", "numerals", 0).ups

@@ -10,12 +10,12 @@ from tests.support.drawn_dice import faces, nearest, noisy
 from vision.dice.reader import DiceReader
 from vision.dice.values import FACES, Doubt
 from vision.network import SHIPPED_MODELS, ModelError
-from vision.scenes.clutter import random_clutter
-from vision.scenes.containers import with_container
-from vision.scenes.hands import Hand
-from vision.scenes.layers import paste
-from vision.scenes.styles import NAMED_RGB, Ornament, plain_style
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.common.hands import Hand
+from vision.scenes.common.layers import paste
+from vision.scenes.dice.clutter import random_clutter
+from vision.scenes.dice.containers import with_container
+from vision.scenes.dice.styles import NAMED_RGB, Ornament, plain_style
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 TRAY = Tray(size_px=(1120, 630), width_mm=200)
 FLAT = (DrawnDie("d6", 3, -55, -22, yaw_deg=20), DrawnDie("d6", 5, 58, 25, "red", yaw_deg=50))

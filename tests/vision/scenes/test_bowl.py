@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from tests.support.bowls import BOWL, rolled, spheres_of
-from vision.scenes.bowl_demo import taught_as_drawn
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.demo import taught_as_drawn
+from vision.scenes.bowls.paint import PaintedSphere
 
 
 @pytest.mark.parametrize("count", [2, 5, 12])

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from vision.dice.values import FACES
-from vision.scenes.solids import solid_of
-from vision.scenes.tray import DrawnDie, Tray
+from vision.scenes.dice.solids import solid_of
+from vision.scenes.dice.tray import DrawnDie, Tray
 
 TRAY = Tray(size_px=(320, 240), width_mm=60)
 

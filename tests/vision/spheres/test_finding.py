@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from tests.support.bowls import BOWL, calibrated, knowing, matched, rolled, spheres_of, with_die
-from vision.scenes.bowl import DrawnBowl
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.bowl import DrawnBowl
+from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.reader import BowlReader
 from vision.spheres.rim import empty_bowl
 from vision.spheres.values import BowlHints, Trouble

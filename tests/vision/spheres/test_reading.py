@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.support.bowls import BOWL, calibrated, knowing, matched, rolled, sides_of, sides_right, spheres_of
-from vision.scenes.bowl_paint import PaintedSphere
+from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.marks import mark_bowl
 from vision.spheres.reader import BowlReader
 from vision.spheres.values import PAINTS, Trouble, certainly

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from vision.scenes.bowl_paint import random_rotation, waves
+from vision.scenes.bowls.paint import random_rotation, waves
 from vision.spheres.orienting import Sight
 from vision.spheres.paints import Paints
 from vision.spheres.stitching import stitch

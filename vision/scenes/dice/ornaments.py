@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array
-from vision.scenes.textures import log_uniform, noise_field
+from vision.scenes.common.textures import log_uniform, noise_field
 
 
 def emblem(rng: Generator, side: int) -> Array:

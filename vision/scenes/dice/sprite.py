@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array
-from vision.scenes.marks import Marks
-from vision.scenes.raycast import cast
-from vision.scenes.shading import Light, shade
-from vision.scenes.solids import resting, solid_of, unit
-from vision.scenes.styles import DieStyle
+from vision.scenes.dice.marks import Marks
+from vision.scenes.dice.raycast import cast
+from vision.scenes.dice.shading import Light, shade
+from vision.scenes.dice.solids import resting, solid_of, unit
+from vision.scenes.dice.styles import DieStyle
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array
-from vision.scenes.textures import hsv, log_uniform
+from vision.scenes.common.textures import hsv, log_uniform
 
 LEFT, RIGHT, HALF_HEIGHT = 0.3, 1.7, 0.92
 ROWS, COLUMNS = 128, 256  # of each sphere's latitude-longitude texture

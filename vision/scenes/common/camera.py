@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Image
-from vision.scenes.textures import log_uniform
+from vision.scenes.common.textures import log_uniform
 
 
 def smeared(image: Image, length_px: float, angle_deg: float) -> Image:

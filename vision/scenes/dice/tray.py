@@ -9,13 +9,13 @@ import numpy as np
 
 from vision.dice.values import FACES, DiceHints
 from vision.pixels import Array, Box, Image, Rgb
-from vision.scenes.hands import Hand, hand_layer
-from vision.scenes.layers import over, paste, shadowed
-from vision.scenes.shading import SOFT_LIGHT
-from vision.scenes.solids import BARRELS, solid_of
-from vision.scenes.sprite import Pose, Sprite, View, draw_die
-from vision.scenes.styles import DieStyle, plain_style
-from vision.scenes.textures import noise_field
+from vision.scenes.common.hands import Hand, hand_layer
+from vision.scenes.common.layers import over, paste, shadowed
+from vision.scenes.common.textures import noise_field
+from vision.scenes.dice.shading import SOFT_LIGHT
+from vision.scenes.dice.solids import BARRELS, solid_of
+from vision.scenes.dice.sprite import Pose, Sprite, View, draw_die
+from vision.scenes.dice.styles import DieStyle, plain_style
 
 FACE_DISTANCE_MM = {"d4": 4.2, "d6": 8.0, "d8": 7.5, "d10": 8.0, "d%": 8.0, "d12": 9.0, "d20": 10.0, "dF": 8.0}
 _CLEAR_MM = 29.0  # centres this far apart cannot touch

@@ -7,10 +7,10 @@ import numpy as np
 
 from vision.dice.values import FACES
 from vision.pixels import Array
-from vision.scenes.glyphs import FATE_SIGNS, FILIGREES, LABELS, LOGOS, NUMERAL_PX, TILE_PX
-from vision.scenes.solids import BARRELS, Solid, unit
-from vision.scenes.styles import DieStyle, Ornament
-from vision.scenes.textures import sample
+from vision.scenes.common.textures import sample
+from vision.scenes.dice.glyphs import FATE_SIGNS, FILIGREES, LABELS, LOGOS, NUMERAL_PX, TILE_PX
+from vision.scenes.dice.solids import BARRELS, Solid, unit
+from vision.scenes.dice.styles import DieStyle, Ornament
 
 _WIDEST_NUMERAL = {"d20": 0.6, "d12": 0.92, "d%": 0.92, "d10": 0.85}  # in face distances
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array
-from vision.scenes.floors import paint, random_floor, scribble
-from vision.scenes.glyphs import letter_ink
-from vision.scenes.hands import Hand, hand_layer
-from vision.scenes.layers import filled
-from vision.scenes.textures import hsv, noise_field
+from vision.scenes.common.floors import paint, random_floor, scribble
+from vision.scenes.common.hands import Hand, hand_layer
+from vision.scenes.common.layers import filled
+from vision.scenes.common.textures import hsv, noise_field
+from vision.scenes.dice.glyphs import letter_ink
 
 SIDE_PX = 96
 _MIDDLE = (SIDE_PX // 2, SIDE_PX // 2)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from vision.pixels import Array
-from vision.scenes.ornaments import emblem, fate_signs, filigree, rosette
+from vision.scenes.dice.ornaments import emblem, fate_signs, filigree, rosette
 
 TILE_PX, NUMERAL_PX = 96, 40
 LOGOS = tuple(f"logo{number}" for number in range(8))

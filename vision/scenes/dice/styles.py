@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array
-from vision.scenes.glyphs import Sheet, engraved_sheet
-from vision.scenes.solids import BARRELS
-from vision.scenes.textures import any_colour, hsv, log_uniform, luma
+from vision.scenes.common.textures import any_colour, hsv, log_uniform, luma
+from vision.scenes.dice.glyphs import Sheet, engraved_sheet
+from vision.scenes.dice.solids import BARRELS
 
 NAMED_RGB = {
     "white": (238, 235, 226),

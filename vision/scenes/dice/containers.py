@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array, Image
-from vision.scenes.floors import paint
-from vision.scenes.textures import log_uniform, noise_field
+from vision.scenes.common.floors import paint
+from vision.scenes.common.textures import log_uniform, noise_field
 
 
 def _outline(rng: Generator) -> Array:

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array
-from vision.scenes.bowl import cluster_spots
-from vision.scenes.bowl_coats import codes_at
-from vision.scenes.textures import log_uniform
+from vision.scenes.bowls.bowl import cluster_spots
+from vision.scenes.bowls.coats import codes_at
+from vision.scenes.common.textures import log_uniform
 
 TEXTURE_PX = 288
 FLOOR = -1

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array
-from vision.scenes.bowl_paint import BASE_COLOURS, COLUMNS, ROWS, linear_bgr, random_patch, random_rotation, waves
-from vision.scenes.textures import hsv, log_uniform, noise_field
+from vision.scenes.bowls.paint import BASE_COLOURS, COLUMNS, ROWS, linear_bgr, random_patch, random_rotation, waves
+from vision.scenes.common.textures import hsv, log_uniform, noise_field
 
 PAINT_OF_CODE = np.repeat(np.arange(3, dtype=np.uint8), [1, 127, 128])
 _THICKNESS = np.r_[0, np.linspace(0, 2, 127), np.linspace(0, 2, 128)].astype(np.float32)[:, None]  # 1 is one stroke

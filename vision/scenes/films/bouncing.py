@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.dice.values import FACES
 from vision.pixels import Array, Point
-from vision.scenes.tray import DrawnDie
+from vision.scenes.dice.tray import DrawnDie
 
 RADIUS_MM = 11.5
 SLOWING_MM_S2 = 900.0

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Image, Point, Rgb
-from vision.scenes.bowl_paint import PaintedSphere, linear_bgr, random_rotation
+from vision.scenes.bowls.paint import PaintedSphere, linear_bgr, random_rotation
 from vision.spheres.values import PAINTS, BowlReading, SeenContact, Sphere, certainly
 
 BOWL_COLOURS: tuple[Rgb, ...] = ((226, 215, 185), (205, 208, 212), (165, 172, 185), (190, 205, 190))

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array
-from vision.scenes.marks import Marks
-from vision.scenes.raycast import Hits, through
-from vision.scenes.solids import Solid, unit
-from vision.scenes.styles import DieStyle
-from vision.scenes.textures import log_uniform, noise_at
+from vision.scenes.common.textures import log_uniform, noise_at
+from vision.scenes.dice.marks import Marks
+from vision.scenes.dice.raycast import Hits, through
+from vision.scenes.dice.solids import Solid, unit
+from vision.scenes.dice.styles import DieStyle
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.pixels import Array
-from vision.scenes.solids import Solid
+from vision.scenes.dice.solids import Solid
 
 _NEWTON_STEPS = 4
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from vision.scenes.bowl_paint import BLACK_PAINT, RED_PAINT, PaintedSphere, linear_bgr
+from vision.scenes.bowls.paint import BLACK_PAINT, RED_PAINT, PaintedSphere, linear_bgr
 from vision.spheres.globe import DIRECTIONS, Globe
 from vision.spheres.values import TaughtSphere
 

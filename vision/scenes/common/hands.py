@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Point, Rgb
-from vision.scenes.layers import filled
+from vision.scenes.common.layers import filled
 
 # Knuckle and tip of each finger, then the thumb, in millimetres ahead of and beside the palm's centre.
 _FINGERS_MM = (

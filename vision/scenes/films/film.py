@@ -9,9 +9,9 @@ import numpy as np
 
 from vision.dice.values import FACES
 from vision.pixels import Image, Point
-from vision.scenes.bouncing import bounce
-from vision.scenes.hands import Hand
-from vision.scenes.tray import DrawnDie, Scene, Tray
+from vision.scenes.common.hands import Hand
+from vision.scenes.dice.tray import DrawnDie, Scene, Tray
+from vision.scenes.films.bouncing import bounce
 
 FINGERTIP_MM = 146.0  # from the palm to the middle of a die that the longest finger touches
 PALM_MM = 20.0

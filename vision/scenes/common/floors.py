@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vision.pixels import Array, Image
-from vision.scenes.textures import any_colour, hsv, log_uniform, noise_field
+from vision.scenes.common.textures import any_colour, hsv, log_uniform, noise_field
 
 
 def paint(rng: Generator) -> list[float]:

@@ -1,0 +1,1 @@
+"""Drawn bowls of painted spheres."""

@@ -1,0 +1,1 @@
+"""What all drawn scenes share: floors, hands, textures and the camera's faults."""

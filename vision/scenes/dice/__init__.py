@@ -1,0 +1,1 @@
+"""Drawn dice, the tray and the clutter among them."""

@@ -1,0 +1,1 @@
+"""Drawn frame sequences, with hands and moving dice."""

@@ -15,11 +15,11 @@ from calibration.profile import load_profile
 from calibration.storage import ArrayFile
 from vision.dice.reader import DiceReader
 from vision.pixels import Image, Point
-from vision.spheres.globe import ATLAS_SHAPE, Globe
+from vision.spheres.finding.rim import empty_bowl
+from vision.spheres.maps.globe import ATLAS_SHAPE, Globe
 from vision.spheres.networks import SphereNetworks
-from vision.spheres.owners import rgb_of
-from vision.spheres.rim import empty_bowl
-from vision.spheres.scene_checks import SMALLEST_FRAME_PX, survey
+from vision.spheres.paint.owners import rgb_of
+from vision.spheres.survey import SMALLEST_FRAME_PX, survey
 from vision.spheres.values import NEUTRAL, BowlHints, EmptyBowl, TaughtSphere, Trouble
 
 BOWL_FILE_NAME = "bowl.npz"

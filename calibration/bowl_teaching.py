@@ -10,12 +10,12 @@ import numpy as np
 from calibration.bowl import BowlError, bowl_hints, save_sphere
 from calibration.bowl_warnings import teaching_warnings
 from vision.pixels import Image
-from vision.spheres.globe import ATLAS_SHAPE, Globe
-from vision.spheres.lessons import Still, StitchedSphere, learn
+from vision.spheres.maps.globe import ATLAS_SHAPE, Globe
+from vision.spheres.maps.lessons import Still, StitchedSphere, learn
+from vision.spheres.maps.orienting import Sight
 from vision.spheres.marks import globe_picture
 from vision.spheres.networks import SphereNetworks
-from vision.spheres.orienting import Sight
-from vision.spheres.scene_checks import survey
+from vision.spheres.survey import survey
 from vision.spheres.values import METHODS, Chances, TaughtSphere
 
 MAX_OWNER_LENGTH = 40

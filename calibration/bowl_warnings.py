@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from vision.pixels import Rgb
-from vision.spheres.lessons import StitchedSphere
-from vision.spheres.outlines import EQUAL_WITHIN
-from vision.spheres.owners import SAME_COLOUR, colour_distance
+from vision.spheres.maps.lessons import StitchedSphere
+from vision.spheres.paint.owners import SAME_COLOUR, colour_distance
+from vision.spheres.placing.outlines import EQUAL_WITHIN
 from vision.spheres.values import TaughtSphere
 
 TOO_CLOSE = 1.4 * SAME_COLOUR

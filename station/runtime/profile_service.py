@@ -14,7 +14,7 @@ from station.recordings.marking import jpeg
 from station.runtime.readers import Readers
 from station.runtime.status import StatusService
 from station.tracking.events import TrayThrow
-from vision.spheres.globe import Globe
+from vision.spheres.maps.globe import Globe
 from vision.spheres.marks import globe_picture
 from vision.spheres.values import METHODS, PAINTS, TaughtSphere
 

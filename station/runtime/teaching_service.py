@@ -22,7 +22,7 @@ from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
 from station.table.transaction import ConfirmedFace
 from vision.images import decode_image
 from vision.pixels import Image
-from vision.spheres.scene_checks import MOVED
+from vision.spheres.survey import MOVED
 from vision.spheres.values import METHODS, PAINTS
 
 ABANDONED_AFTER_S = 300  # with no roll that could be used; an open page is no sign that anyone is there

@@ -10,7 +10,7 @@ import numpy as np
 from vision.scenes.bowls.bowl import DrawnBowl
 from vision.scenes.bowls.demo import taught_as_drawn
 from vision.scenes.bowls.paint import PaintedSphere
-from vision.spheres.rim import empty_bowl
+from vision.spheres.finding.rim import empty_bowl
 from vision.spheres.values import BowlHints
 
 BOWL = DrawnBowl(size_px=(720, 720))

@@ -6,7 +6,7 @@ import pytest
 from vision.dice.faces import LOGO, NO_SHAPE, SHAPE_FACES, SHAPES
 from vision.dice.finder import Finder
 from vision.network import SHIPPED_MODELS, Network
-from vision.spheres.gaps import AT_CONTACT
+from vision.spheres.paint.gaps import AT_CONTACT
 from vision.training.batches import aimer_batch, finder_batch, guesser_batch, reader_batch
 from vision.training.materials import Materials
 from vision.training.shards import contact_shard, draw_shard, mine_shard, open_shards

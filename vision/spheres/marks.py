@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Image, Rgb
-from vision.spheres.globe import Globe, look_up
+from vision.spheres.maps.globe import Globe, look_up
 from vision.spheres.values import BowlReading, SeenContact
 
 INK, PAPER, GOLD, ASKING = (20, 20, 20), (250, 250, 250), (60, 215, 255), (255, 220, 90)

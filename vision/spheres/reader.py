@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from vision.pixels import Array, Image
-from vision.spheres.geometry import Ball
-from vision.spheres.globe import Globe
-from vision.spheres.guesser import guess_paint
-from vision.spheres.identifying import Identity, identify
+from vision.spheres.maps.globe import Globe
+from vision.spheres.maps.identifying import Identity, identify
+from vision.spheres.maps.orienting import Chart
 from vision.spheres.networks import SphereNetworks
-from vision.spheres.orienting import Chart
-from vision.spheres.owners import UNKNOWN, Ownership, find_owners, rgb_of
-from vision.spheres.scene_checks import survey
+from vision.spheres.paint.guesser import guess_paint
+from vision.spheres.paint.owners import UNKNOWN, Ownership, find_owners, rgb_of
+from vision.spheres.placing.geometry import Ball
+from vision.spheres.survey import survey
 from vision.spheres.values import (
     MAX_SPHERES,
     BowlHints,

@@ -12,7 +12,7 @@ from vision.dice.faces import NO_FACE, NO_SHAPE, SHAPES
 from vision.dice.finder import CELL_PX, USUAL_PX, as_input
 from vision.pixels import Array, Image
 from vision.scenes.dice.glyphs import NO_SYMBOL
-from vision.spheres import gaps
+from vision.spheres.paint import gaps
 from vision.training.closeups import MIDDLE
 from vision.training.spreads import SPREAD_PX
 

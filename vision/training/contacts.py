@@ -8,7 +8,7 @@ from vision.pixels import Array, Image
 from vision.scenes.bowls.contact import COLUMNS, HALF_HEIGHT, LEFT, RIGHT, ROWS, Stage, texels_of
 from vision.scenes.bowls.paint import BASE_COLOURS, PaintedSphere, linear_bgr, random_rotation, waves
 from vision.scenes.common.textures import hsv, log_uniform
-from vision.spheres.gaps import ASIDE_DEG, GAP_SHAPE, GUESSED_DEG, gap_offsets
+from vision.spheres.paint.gaps import ASIDE_DEG, GAP_SHAPE, GUESSED_DEG, gap_offsets
 
 CONTACT = np.dtype(
     [

@@ -7,7 +7,7 @@ from torch.nn import functional
 from vision.dice.crops import ANGLES, RADII
 from vision.dice.faces import FEATURES, NO_FACE, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
 from vision.scenes.dice.glyphs import SYMBOLS
-from vision.spheres.gaps import ASIDE_DEG, GUESSED_DEG
+from vision.spheres.paint.gaps import ASIDE_DEG, GUESSED_DEG
 
 
 class _Spanning(nn.Conv2d):

@@ -12,7 +12,7 @@ from torch.nn import functional
 from vision.dice.faces import NO_SHAPE
 from vision.pixels import Array
 from vision.scenes.dice.glyphs import NO_SYMBOL
-from vision.spheres.gaps import AT_CONTACT
+from vision.spheres.paint.gaps import AT_CONTACT
 from vision.training import sphere_batches, sphere_networks
 from vision.training.batches import Batch, aimer_batch, finder_batch, guesser_batch, reader_batch
 from vision.training.networks import Aimer, FaceReader, Finder, PaintGuesser

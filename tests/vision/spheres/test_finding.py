@@ -10,8 +10,8 @@ import pytest
 from tests.support.bowls import BOWL, calibrated, knowing, matched, rolled, spheres_of, with_die
 from vision.scenes.bowls.bowl import DrawnBowl
 from vision.scenes.bowls.paint import PaintedSphere
+from vision.spheres.finding.rim import empty_bowl
 from vision.spheres.reader import BowlReader
-from vision.spheres.rim import empty_bowl
 from vision.spheres.values import BowlHints, Trouble
 
 FOUR = spheres_of("yellow", "blue")

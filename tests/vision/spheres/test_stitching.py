@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from vision.scenes.bowls.paint import random_rotation, waves
-from vision.spheres.orienting import Sight
-from vision.spheres.paints import Paints
-from vision.spheres.stitching import stitch
+from vision.spheres.maps.orienting import Sight
+from vision.spheres.maps.stitching import stitch
+from vision.spheres.paint.labelling import Paints
 from vision.spheres.surface import FACING, NORMALS
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.scenes.bowls.paint import BLACK_PAINT, RED_PAINT, PaintedSphere, linear_bgr
-from vision.spheres.globe import DIRECTIONS, Globe
+from vision.spheres.maps.globe import DIRECTIONS, Globe
 from vision.spheres.values import TaughtSphere
 
 

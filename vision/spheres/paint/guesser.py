@@ -6,9 +6,9 @@ import numpy as np
 
 from vision.network import Network, softmax
 from vision.pixels import Array, Image
-from vision.spheres.gaps import ASIDE_DEG, GUESSED_DEG, as_input, gap_offsets
-from vision.spheres.geometry import Ball
-from vision.spheres.paints import Paints
+from vision.spheres.paint.gaps import ASIDE_DEG, GUESSED_DEG, as_input, gap_offsets
+from vision.spheres.paint.labelling import Paints
+from vision.spheres.placing.geometry import Ball
 from vision.spheres.surface import cells_of
 from vision.spheres.values import NEUTRAL
 

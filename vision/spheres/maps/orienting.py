@@ -12,8 +12,8 @@ import numpy as np
 
 from vision.pixels import Array
 from vision.spheres import surface
-from vision.spheres.globe import Globe, look_up, places_of
-from vision.spheres.paints import Paints
+from vision.spheres.maps.globe import Globe, look_up, places_of
+from vision.spheres.paint.labelling import Paints
 
 AXES, SPINS, HARMONICS = 800, 48, 12
 RINGS = np.radians(np.arange(9, 78, 9.5))

@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Box, Image
-from vision.spheres.backdrop import Backdrop, radius_of
-from vision.spheres.cluster import USUAL_HEIGHT, Cluster, fit_cluster
-from vision.spheres.finding import Sighting, look_for
-from vision.spheres.geometry import Ball, Lens, box_around
+from vision.spheres.finding.backdrop import Backdrop, radius_of
+from vision.spheres.finding.sightings import Sighting, look_for
+from vision.spheres.finding.sorting import Expectation, sort_out
 from vision.spheres.networks import SphereNetworks
-from vision.spheres.outlines import EQUAL_WITHIN, VAGUE, clearest, of_size, sharpness, trace
-from vision.spheres.paints import Paints, read_paints
-from vision.spheres.sorting import Expectation, sort_out
+from vision.spheres.paint.labelling import Paints, read_paints
+from vision.spheres.placing.cluster import USUAL_HEIGHT, Cluster, fit_cluster
+from vision.spheres.placing.geometry import Ball, Lens, box_around
+from vision.spheres.placing.outlines import EQUAL_WITHIN, VAGUE, clearest, of_size, sharpness, trace
 from vision.spheres.values import MAX_SPHERES, BowlHints, Problem, Trouble
 
 SMALLEST_FRAME_PX = 64

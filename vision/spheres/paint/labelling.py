@@ -9,7 +9,7 @@ import numpy as np
 from vision.network import Network
 from vision.pixels import Array, Image
 from vision.spheres.crops import brightness_of, face_input, face_offsets
-from vision.spheres.geometry import Ball
+from vision.spheres.placing.geometry import Ball
 from vision.spheres.surface import AREA, FACING, NORMALS, SIZE, TO_LINEAR
 from vision.spheres.values import NEUTRAL
 

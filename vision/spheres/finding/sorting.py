@@ -9,8 +9,8 @@ import numpy as np
 
 from vision.network import sigmoid
 from vision.pixels import Array
-from vision.spheres.backdrop import Backdrop, radius_of
-from vision.spheres.finding import LIKE_SIZES, Sighting
+from vision.spheres.finding.backdrop import Backdrop, radius_of
+from vision.spheres.finding.sightings import LIKE_SIZES, Sighting
 
 SURE_SCORE = 0.6  # of a sighting that needs no second opinion
 THING_SCORE = 0.5

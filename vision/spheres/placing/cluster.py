@@ -12,8 +12,8 @@ from itertools import combinations
 import numpy as np
 
 from vision.pixels import Array
-from vision.spheres.geometry import Ball, Lens, rays_through
-from vision.spheres.outlines import EQUAL_WITHIN, Outline
+from vision.spheres.placing.geometry import Ball, Lens, rays_through
+from vision.spheres.placing.outlines import EQUAL_WITHIN, Outline
 
 USUAL_HEIGHT = 26.0  # of a camera that frames a bowl, whatever the lens
 NEAR_MISS = 0.024  # 0.3 mm on a 25 mm sphere

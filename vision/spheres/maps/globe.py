@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array
-from vision.spheres.paints import Paints
+from vision.spheres.paint.labelling import Paints
 from vision.spheres.surface import FACING, cells_of, unflatten
 from vision.spheres.values import Chances
 

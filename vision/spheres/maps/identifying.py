@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.pixels import Array
-from vision.spheres.orienting import Chart, Poses, Sight
-from vision.spheres.owners import Ownership
-from vision.spheres.paints import Paints
+from vision.spheres.maps.orienting import Chart, Poses, Sight
+from vision.spheres.paint.labelling import Paints
+from vision.spheres.paint.owners import Ownership
 from vision.spheres.values import TaughtSphere
 
 TRIES = 16

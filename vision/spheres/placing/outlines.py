@@ -9,7 +9,7 @@ import numpy as np
 from vision.network import Network
 from vision.pixels import Array, Image
 from vision.spheres.crops import OUTLINE_UNIT, RAYS, as_input, strip_offsets
-from vision.spheres.geometry import Ball
+from vision.spheres.placing.geometry import Ball
 
 EQUAL_WITHIN = 0.045  # of two spheres' radii
 VAGUE = 0.012  # an outline's vagueness at which it is as likely as not a sphere's

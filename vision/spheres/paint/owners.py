@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision.pixels import Array, Rgb
-from vision.spheres.paints import Paints
+from vision.spheres.paint.labelling import Paints
 from vision.spheres.surface import TO_LINEAR
 from vision.spheres.values import NEUTRAL, TaughtSphere
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.pixels import Array, Rgb
-from vision.spheres.geometry import Ball
-from vision.spheres.globe import Globe
-from vision.spheres.orienting import Chart, Sight
-from vision.spheres.owners import SAME_COLOUR, colour_distance, rgb_of
-from vision.spheres.stitching import STARTS, TRIES, Stitched, stitch
+from vision.spheres.maps.globe import Globe
+from vision.spheres.maps.orienting import Chart, Sight
+from vision.spheres.maps.stitching import STARTS, TRIES, Stitched, stitch
+from vision.spheres.paint.owners import SAME_COLOUR, colour_distance, rgb_of
+from vision.spheres.placing.geometry import Ball
 from vision.spheres.values import NEUTRAL, TaughtSphere
 
 LEAST_BASE = 0.03  # of the surface; glints and blurred edges can pass for less than this

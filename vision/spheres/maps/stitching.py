@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.pixels import Array
-from vision.spheres.globe import Globe, layer_of
-from vision.spheres.orienting import Chart, Poses, Sight, degrees_between
+from vision.spheres.maps.globe import Globe, layer_of
+from vision.spheres.maps.orienting import Chart, Poses, Sight, degrees_between
 
 TRIES = 30
 STARTS = 4

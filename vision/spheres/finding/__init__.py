@@ -1,0 +1,1 @@
+"""Which things in the frame are the spheres in the bowl."""

@@ -1,0 +1,1 @@
+"""The colours on the half of a sphere that shows."""

@@ -1,0 +1,1 @@
+"""Where the spheres lie in space, and which of them touch."""

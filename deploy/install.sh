@@ -185,7 +185,7 @@ set_up_kiosk() {
         step "Kiosk"
         set_autostart ""
         echo "$kiosk_user" >$KIOSK_USER
-        command -v labwc >/dev/null || echo "The kiosk needs the labwc desktop, which this system lacks; see docs/install.md."
+        command -v labwc >/dev/null || echo "The kiosk needs the labwc desktop, which this system lacks; see docs/guide/install.md."
         if command -v raspi-config >/dev/null; then
             SUDO_USER=$kiosk_user raspi-config nonint do_boot_behaviour B4 || echo "Turn on desktop autologin yourself."
             SUDO_USER=$kiosk_user raspi-config nonint do_blanking 1 || echo "Turn off screen blanking yourself."

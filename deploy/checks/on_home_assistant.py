@@ -78,7 +78,9 @@ async def start_home_assistant(folder, port):
     await bootstrap.async_load_base_functionality(hass)
     hass.auth = await auth.auth_manager_from_config(hass, [], [])
     hass.config.components.update({"http", "file_upload", "websocket_api"})  # taken as loaded, so no port is opened
-    documented = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (CHECKOUT / "docs/mqtt.md").read_text(), re.DOTALL)[1])
+    documented = yaml.safe_load(
+        re.search(r"```yaml\n(.*?)```", (CHECKOUT / "docs/reference/mqtt.md").read_text(), re.DOTALL)[1]
+    )
     on_any_roll = {
         "triggers": [{"trigger": "event.received", "target": {"entity_id": ROLL}, "options": {"event_type": ["roll"]}}],
         "actions": [{"action": "check.count"}],

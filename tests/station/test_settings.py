@@ -97,5 +97,5 @@ def test_a_login_in_the_address_is_used_but_never_shown():
 
 
 def test_the_docs_list_every_setting():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "reference/settings.md").read_text(encoding="utf-8")
     assert [name for name, field in Settings.model_fields.items() if f"| `{name}` |" not in page] == []

@@ -30,7 +30,7 @@ def _show(progress: Progress, task: TaskID, name: str, step: int, losses: dict[s
 def _draw_dice(progress: Progress, folder: Path, seed: int, shards: int, materials: Materials) -> None:
     fonts, pictures = materials.text_fonts + materials.fancy_fonts, materials.floors + materials.cut_outs
     progress.console.print(
-        f"Drawing with {len(fonts)} fonts and {len(pictures)} pictures; docs/training.md names them."
+        f"Drawing with {len(fonts)} fonts and {len(pictures)} pictures; docs/develop/training.md names them."
     )
     for number in progress.track(range(shards), description="Drawing dice"):
         draw_shard(folder, seed, number, materials)

@@ -36,7 +36,7 @@ def pages(games: Sequence[Game]) -> dict[str, str]:
         "",
         "Each game is its author's work. The station implements only how rolls are resolved; to play, read the game.",
         "Those with no author are dice procedures that many published games share, and each one's page names some.",
-        "[Resolving rolls](../rules.md) explains answers, sides and carried values.",
+        "[Resolving rolls](../reference/rules.md) explains answers, sides and carried values.",
         "",
         "| Game | Author | Name | Checks |",
         "|---|---|---|---|",

@@ -236,7 +236,9 @@ def test_the_published_schemas_are_current():
 
 @pytest.mark.parametrize(("language", "printed"), [("sh", '"summary":"Total 4"'), ("python", "someone: Total 4")])
 def test_the_subscribers_in_the_docs_hear_a_roll(tmp_path, broker, language, printed):
-    code = re.search(rf"```{language}\n(.*?)```", (DOCS / "mqtt.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    code = re.search(rf"```{language}\n(.*?)```", (DOCS / "reference/mqtt.md").read_text(encoding="utf-8"), re.DOTALL)[
+        1
+    ]
     assert len(code.splitlines()) <= 10
     code = code.replace("1883", str(broker.port))
     program("mosquitto_sub")

@@ -28,14 +28,17 @@ def commands(page):
     return [(shlex.split(line), printed) for line, printed in (example.split("\n", 1) for example in examples)]
 
 
-@pytest.mark.parametrize(("words", "printed"), [c for p in ("rules.md", "notation.md", "odds.md") for c in commands(p)])
+@pytest.mark.parametrize(
+    ("words", "printed"),
+    [c for p in ("reference/rules.md", "reference/notation.md", "reference/odds.md") for c in commands(p)],
+)
 def test_a_command_prints_what_the_manual_shows(words, printed, capsys):
     main(words)
     assert "".join(capsys.readouterr()) == printed
 
 
 def test_the_python_example():
-    result = doctest.testfile(str(ROOT / "docs" / "rules.md"), module_relative=False, encoding="utf-8")
+    result = doctest.testfile(str(ROOT / "docs" / "reference/rules.md"), module_relative=False, encoding="utf-8")
     assert result.attempted and not result.failed
 
 
@@ -78,8 +81,8 @@ def divide():
 
 @pytest.fixture(scope="module")
 def dicestation(tmp_path_factory):
-    game, odds = blocks("plug-ins.md", "python")
-    entry_points = tomllib.loads(blocks("plug-ins.md", "toml")[0])["project"]["entry-points"]
+    game, odds = blocks("develop/plug-ins.md", "python")
+    entry_points = tomllib.loads(blocks("develop/plug-ins.md", "toml")[0])["project"]["entry-points"]
     modules = {
         "cliffhanger.py": game,
         "declared.py": game.replace("cliffhanger", "declared") + odds,
@@ -91,7 +94,7 @@ def dicestation(tmp_path_factory):
 
 
 def test_the_manuals_plug_in_is_listed_and_plays(dicestation):
-    ((words, printed),) = commands("plug-ins.md")
+    ((words, printed),) = commands("develop/plug-ins.md")
     assert dicestation(*words).stdout == printed
     assert "cliffhanger: Cliffhanger, by you\n    leap(dice, luck=3)" in dicestation("games").stdout
 

@@ -22,7 +22,7 @@ SURVEY = """(games) => {
 
 # What each form sends if only its blank fields are filled in, and the station's reply to that.
 UNTOUCHED_FORMS = """async (games) => {
-  const [{controls}, {post}] = await Promise.all([import("/static/forms.js"), import("/static/api.js")]);
+  const [{controls}, {post}] = await Promise.all([import("/static/checks/forms.js"), import("/static/core/api.js")]);
   const refused = [];
   for (const game of games) for (const check of game.checks) {
     const {element, read} = controls(check.params);

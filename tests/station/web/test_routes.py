@@ -232,7 +232,7 @@ def test_every_address_that_the_docs_name_is_served(site):
 
 
 def test_the_manual_names_every_route_and_its_example_rolls_21(site):
-    manual = (Path(__file__).parents[3] / "docs" / "http.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "reference/http.md").read_text(encoding="utf-8")
     for path in site.http.get("/openapi.json").json()["paths"]:
         assert re.search(re.sub(r"\{\w+\}", r"\\w+", path) + "`", manual), path
     for body in re.findall(r"curl -d '(.*)'", manual):

@@ -1,10 +1,10 @@
 // The calibration wizard. The station runs the steps; this shows them over the live view and takes the marks.
 
-import { send } from "../api.js";
-import { face, tabs } from "../dice.js";
-import { button, byId, field, fill, form, h, singleTap, svg, update } from "../dom.js";
-import { keepFresh } from "../liveview.js";
-import { follow, mayChange } from "../station.js";
+import { send } from "../core/api.js";
+import { face, tabs } from "../rolls/dice.js";
+import { button, byId, field, fill, form, h, singleTap, svg, update } from "../core/dom.js";
+import { keepFresh } from "../setup/liveview.js";
+import { follow, mayChange } from "../core/station.js";
 
 const MOVES = { back: "Back", skip: "Skip this step", next: "Next", save: "Save", cancel: "Cancel" };
 const REGIONS = {

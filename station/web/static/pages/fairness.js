@@ -1,10 +1,10 @@
-import { complain, get } from "../api.js";
-import { dieShape, face } from "../dice.js";
-import { byId, h, update } from "../dom.js";
-import { reloader } from "../reloader.js";
-import { keptCurrent, onSelection, selection } from "../selection.js";
-import { follow } from "../station.js";
-import { capital, counted, percent } from "../words.js";
+import { complain, get } from "../core/api.js";
+import { dieShape, face } from "../rolls/dice.js";
+import { byId, h, update } from "../core/dom.js";
+import { reloader } from "../core/reloader.js";
+import { keptCurrent, onSelection, selection } from "../rolls/selection.js";
+import { follow } from "../core/station.js";
+import { capital, counted, percent } from "../core/words.js";
 
 const reload = reloader(async () => {
   const { dice } = await get(`/api/fairness?${selection()}`);

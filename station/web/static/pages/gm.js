@@ -1,15 +1,15 @@
 // The game master's page: the table as its key shows it, and the controls for a scene.
 
-import { send } from "../api.js";
-import { ask, askForRolls, thrower, usualAsks } from "../asking.js";
-import { boardView } from "../boards.js";
-import { openRoll } from "../corrections.js";
-import { button, byId, confirmThen, field, h, remembered, select, singleTap, update } from "../dom.js";
-import { key } from "../key.js";
-import { photoButton } from "../photographing.js";
-import { showUnrevealed } from "../secrets.js";
-import { station } from "../station.js";
-import { showTable } from "../table.js";
+import { send } from "../core/api.js";
+import { ask, askForRolls, thrower, usualAsks } from "../table/asking.js";
+import { boardView } from "../table/boards.js";
+import { openRoll } from "../rolls/corrections.js";
+import { button, byId, confirmThen, field, h, remembered, select, singleTap, update } from "../core/dom.js";
+import { key } from "../core/key.js";
+import { photoButton } from "../table/photographing.js";
+import { showUnrevealed } from "../table/secrets.js";
+import { station } from "../core/station.js";
+import { showTable } from "../table/table.js";
 
 const REQUESTS_SHOWN = 20;
 const NO_KEY = "To roll in secret, scan the game master's code. It is under Setup, on the station's own screen.";

@@ -1,9 +1,9 @@
 // Every station on a broker, a card each.
 
-import { byId, fill, h, update } from "../dom.js";
-import { verdictTag } from "../result.js";
-import { listen } from "../stream.js";
-import { counted, figure, what, who } from "../words.js";
+import { byId, fill, h, update } from "../core/dom.js";
+import { verdictTag } from "../rolls/result.js";
+import { listen } from "../core/stream.js";
+import { counted, figure, what, who } from "../core/words.js";
 
 const list = byId("tables");
 const cards = new Map();

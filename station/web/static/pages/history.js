@@ -1,13 +1,13 @@
-import { complain, get } from "../api.js";
-import { corrections, openRoll } from "../corrections.js";
-import { button, byId, h, update } from "../dom.js";
-import { photos } from "../photo.js";
-import { byline, changeTag, pieces, summaryLine } from "../result.js";
-import { showRecoverable, waysBack } from "../recovery.js";
-import { reloader } from "../reloader.js";
-import { keptCurrent, onSelection, selection } from "../selection.js";
-import { follow, mayChange } from "../station.js";
-import { moment } from "../words.js";
+import { complain, get } from "../core/api.js";
+import { corrections, openRoll } from "../rolls/corrections.js";
+import { button, byId, h, update } from "../core/dom.js";
+import { photos } from "../rolls/photo.js";
+import { byline, changeTag, pieces, summaryLine } from "../rolls/result.js";
+import { showRecoverable, waysBack } from "../table/recovery.js";
+import { reloader } from "../core/reloader.js";
+import { keptCurrent, onSelection, selection } from "../rolls/selection.js";
+import { follow, mayChange } from "../core/station.js";
+import { moment } from "../core/words.js";
 
 const PAGE = 20;
 

@@ -1,9 +1,9 @@
-import { complain, get, send } from "../api.js";
-import { face } from "../dice.js";
-import { button, byId, h, singleTap, update } from "../dom.js";
-import { reloader } from "../reloader.js";
-import { offerBack } from "../recovery.js";
-import { follow } from "../station.js";
+import { complain, get, send } from "../core/api.js";
+import { face } from "../rolls/dice.js";
+import { button, byId, h, singleTap, update } from "../core/dom.js";
+import { reloader } from "../core/reloader.js";
+import { offerBack } from "../table/recovery.js";
+import { follow } from "../core/station.js";
 
 const SOURCES = { correction: "from a correction", question: "from a question" };
 const LEARNING_MS = 1500; // the station learns a face a moment after it is told

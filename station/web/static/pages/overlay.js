@@ -1,13 +1,13 @@
 // For a browser source in OBS. It shows only what happens while it is open, so a reload replays nothing.
 
-import { get } from "../api.js";
-import { diceRows } from "../dice.js";
-import { byId, fill, h } from "../dom.js";
-import { isOf, playerCalled, roster } from "../identity.js";
-import { reloader } from "../reloader.js";
-import { byline, changeTag, headline } from "../result.js";
-import { setSound, sound, soundIsOn } from "../sound.js";
-import { listen } from "../stream.js";
+import { get } from "../core/api.js";
+import { diceRows } from "../rolls/dice.js";
+import { byId, fill, h } from "../core/dom.js";
+import { isOf, playerCalled, roster } from "../core/identity.js";
+import { reloader } from "../core/reloader.js";
+import { byline, changeTag, headline } from "../rolls/result.js";
+import { setSound, sound, soundIsOn } from "../table/sound.js";
+import { listen } from "../core/stream.js";
 
 const ROLLS_REMEMBERED = 100;
 const RETRY_MS = 2000;

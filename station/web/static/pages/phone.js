@@ -1,10 +1,10 @@
-import { send } from "../api.js";
-import { button, byId, dialog, field, form, h, select, singleTap, update } from "../dom.js";
-import { sameName } from "../identity.js";
-import { photoButton } from "../photographing.js";
-import { startPreset } from "../scopes.js";
-import { become, me, playerNamed, playerNames, playerOptions, station } from "../station.js";
-import { showTable } from "../table.js";
+import { send } from "../core/api.js";
+import { button, byId, dialog, field, form, h, select, singleTap, update } from "../core/dom.js";
+import { sameName } from "../core/identity.js";
+import { photoButton } from "../table/photographing.js";
+import { startPreset } from "../table/scopes.js";
+import { become, me, playerNamed, playerNames, playerOptions, station } from "../core/station.js";
+import { showTable } from "../table/table.js";
 
 function playAs(name) {
   become(name);

@@ -1,14 +1,14 @@
-import { complain, games, send } from "../api.js";
-import { questionView } from "../awaiting.js";
-import { counterView, newCounter } from "../counters.js";
-import { dieShape } from "../dice.js";
-import { button, byId, confirmThen, dialog, field, form, h, singleTap, update } from "../dom.js";
-import { controls } from "../forms.js";
-import { pickCheck } from "../picker.js";
-import { offerBack, showRecoverable } from "../recovery.js";
-import { cancelOwn, startPreset } from "../scopes.js";
-import { HOME, follow, station } from "../station.js";
-import { capital } from "../words.js";
+import { complain, games, send } from "../core/api.js";
+import { questionView } from "../table/awaiting.js";
+import { counterView, newCounter } from "../table/counters.js";
+import { dieShape } from "../rolls/dice.js";
+import { button, byId, confirmThen, dialog, field, form, h, singleTap, update } from "../core/dom.js";
+import { controls } from "../checks/forms.js";
+import { pickCheck } from "../checks/picker.js";
+import { offerBack, showRecoverable } from "../table/recovery.js";
+import { cancelOwn, startPreset } from "../table/scopes.js";
+import { HOME, follow, station } from "../core/station.js";
+import { capital } from "../core/words.js";
 
 let catalogue = [];
 

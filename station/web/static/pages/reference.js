@@ -1,3 +1,3 @@
-import { follow } from "../station.js";
+import { follow } from "../core/station.js";
 
 follow({});

@@ -1,7 +1,7 @@
-import { button, byId, dialog, h, update } from "../dom.js";
-import { qrCode, shortAddress } from "../joining.js";
-import { soundIsOn } from "../sound.js";
-import { showTable } from "../table.js";
+import { button, byId, dialog, h, update } from "../core/dom.js";
+import { qrCode, shortAddress } from "../setup/joining.js";
+import { soundIsOn } from "../table/sound.js";
+import { showTable } from "../table/table.js";
 
 function access(rights) {
   const enlarge = () => dialog("Scan to join", () => [qrCode(), h("p.muted", `To watch only: ${shortAddress(rights)}`)]);

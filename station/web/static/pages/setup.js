@@ -1,8 +1,8 @@
-import { complain, get, post, tell } from "../api.js";
-import { downloadBackup } from "../backup.js";
-import { button, byId, confirmThen, dialog, h, update } from "../dom.js";
-import { qrCode, shortAddress } from "../joining.js";
-import { follow } from "../station.js";
+import { complain, get, post, tell } from "../core/api.js";
+import { downloadBackup } from "../setup/backup.js";
+import { button, byId, confirmThen, dialog, h, update } from "../core/dom.js";
+import { qrCode, shortAddress } from "../setup/joining.js";
+import { follow } from "../core/station.js";
 
 const CAMERA = { watching: "watching", starting: "starting", stopped: "stopped", finished: "played to its end", none: "none; dice can be typed" };
 const KEY_SHOWN_MS = 60000;

@@ -1,12 +1,12 @@
 // Teaching a sphere live: its map fills in with each roll.
 
-import { send } from "../api.js";
-import { button, byId, confirmThen, h, update } from "../dom.js";
-import { keepFresh } from "../liveview.js";
-import { bar } from "../odds.js";
-import { offerBack } from "../recovery.js";
-import { follow, mayChange, playerNames, station } from "../station.js";
-import { counted } from "../words.js";
+import { send } from "../core/api.js";
+import { button, byId, confirmThen, h, update } from "../core/dom.js";
+import { keepFresh } from "../setup/liveview.js";
+import { bar } from "../checks/odds.js";
+import { offerBack } from "../table/recovery.js";
+import { follow, mayChange, playerNames, station } from "../core/station.js";
+import { counted } from "../core/words.js";
 
 const STITCHING_MS = 180000;
 const METHODS = { force: "Force (neutral)", focus: "Focus (red)", finesse: "Finesse (black)" };

@@ -1,0 +1,94 @@
+// A roll, shown large or in brief.
+
+import { bowlLists } from "./bowl.js";
+import { diceRows } from "./dice.js";
+import { h } from "../core/dom.js";
+import { oddsHad } from "../checks/odds.js";
+import { settings } from "./settings.js";
+import { CHANGES, figure, minus, verdict, what, who } from "../core/words.js";
+
+export function verdictTag(roll) {
+  const found = verdict(roll);
+  return found && h(`span.verdict.${found.tone}`, found.sign && h("span", { "aria-hidden": "true" }, found.sign), found.text);
+}
+
+export function changeTag(roll) {
+  if (roll.status !== "resolved") return verdictTag(roll);
+  return roll.revision > 1 && h("span.badge", CHANGES[roll.change] ?? "Corrected");
+}
+
+/** A natural 20 or 1, told apart by its sign and its words as well as its colour. */
+export function naturalTag(roll, brief = false) {
+  if (roll.status !== "resolved" || !roll.natural) return null;
+  const [tone, sign] = roll.natural === 20 ? ["high", "★"] : ["low", "▼"];
+  return h(`span.natural.${tone}`, h("span", { "aria-hidden": "true" }, sign), `${brief ? "Nat" : "Natural"} ${roll.natural}`);
+}
+
+export function byline(roll, ...more) {
+  return h("div.byline", who(roll) && h("strong.who", who(roll)), h("span.what", what(roll)), roll.secret && roll.outcome && h("span.badge", "Secret"), more, naturalTag(roll));
+}
+
+export function headline(roll) {
+  const number = roll.status === "resolved" && figure(roll);
+  const { summary } = roll;
+  // Its summary asks for dice, which the table may no longer await. While it does, the prompt says so.
+  if (roll.status === "waiting") return h("div.headline", h("p.figure.sentence", "Unfinished"));
+  if (!number) return h("div.headline", summaryLine(roll, `figure.${summary.length > 12 ? "sentence" : "word"}`));
+  const large = h(`span.figure.${number.length > 3 ? "long" : ""}`, number);
+  const [, label, value] = summary.match(/^(\w+) (-?\d+)$/) ?? [];
+  if (label && minus(value) === number) return h("p.headline.labelled", h("span.unit", label), " ", large);
+  return h("div.headline", large, summaryLine(roll, "summary"));
+}
+
+/** The rules' own sentence, with a sign if it is a success or a failure. */
+export function summaryLine(roll, classes) {
+  const found = verdict(roll);
+  const sign = found?.sign && h("span.sign", { role: "img", "aria-label": found.text }, found.sign);
+  return h(`p.said.${classes}.${found?.sign ? found.tone : ""}`, sign, h("span", roll.summary));
+}
+
+export function workingLines(roll) {
+  const lines = [
+    ...(roll.working ?? []).map((line) => h("li", line)),
+    ...(roll.notes ?? []).map((line) => h("li.note", line)),
+  ];
+  return lines.length > 0 && h("ul.working", lines);
+}
+
+/** `corrections` has `die(roll, index)`, `contact(roll, index, end)` and `bowl(roll)`; without it nothing can be tapped. */
+export function pieces(roll, corrections) {
+  const may = corrections && roll.status !== "void";
+  return h(
+    "div.stack.pieces",
+    diceRows(roll, may && corrections.die && ((index) => corrections.die(roll, index))),
+    roll.bowl && bowlLists(roll, may && corrections),
+  );
+}
+
+export function resultView(roll, corrections, ...actions) {
+  const odds = oddsHad(roll);
+  return h(
+    `article.roll.${roll.plain ? "plain" : ""}`,
+    { "data-roll": roll.id, "data-revision": roll.revision },
+    byline(roll, h("span.settings", settings(roll)), roll.photographed && h("span.badge", "Photographed"), changeTag(roll)),
+    headline(roll),
+    pieces(roll, corrections),
+    workingLines(roll),
+    h("div.row.foot", odds && h("p.had", odds), actions),
+  );
+}
+
+/** For lists: who, what and the result, with no dice. */
+export function briefView(roll) {
+  const number = roll.status === "resolved" && figure(roll);
+  const found = verdict(roll);
+  return [
+    h("span.brief-by", [roll.secret && roll.outcome && "Secret", who(roll), what(roll)].filter(Boolean).join(" · ")),
+    h(
+      "span.brief-result",
+      number && h("strong", number),
+      naturalTag(roll, true),
+      number || found ? verdictTag(roll) : h("span.brief-summary", roll.summary),
+    ),
+  ];
+}

@@ -1,0 +1,44 @@
+// A check's parameters in its game's own words, from the catalogue. Their names are for programs.
+
+import { counted, minus, named } from "../core/words.js";
+
+const declared = new Map();
+
+export function learnLabels(catalogue) {
+  for (const game of catalogue) for (const check of game.checks) declared.set(`${game.name} ${check.name}`, check.params);
+  return catalogue;
+}
+
+/** A label without the help that a form adds in brackets. */
+const brief = ({ label }) => label.replace(/ \(.*\)$/, "");
+
+/** A default says nothing, unless it is a number that the rules use, such as a target. */
+function worthShowing(param, value) {
+  if (value === undefined || value === null || typeof value === "object") return false;
+  return value !== param.default || (param.type === "number" && ![0, param.min, param.max].includes(value));
+}
+
+function inWords(param, value) {
+  if (param.type === "flag") return value ? brief(param) : `${brief(param)}: no`;
+  if (param.label === "Dice") return counted(value, "die", "dice");
+  return `${brief(param)}: ${param.options?.find((option) => option.value === String(value))?.label ?? minus(value)}`;
+}
+
+/** "3 dice · Difficulty: 1". A score that a finished roll began with is called so, since the roll may have changed it. */
+export function settings(roll) {
+  if (roll.game === "dice") return "";
+  const shown = (declared.get(`${roll.game} ${roll.check}`) ?? []).filter((param) => worthShowing(param, roll.params?.[param.name]));
+  const old = shown.filter((param) => param.counter && roll.outcome);
+  const words = (params) => params.map((param) => named(inWords(param, roll.params[param.name]), roll));
+  const before = old.length > 0 && `Before this roll, ${words(old).join(", ")}`;
+  return [...words(shown.filter((param) => !old.includes(param))), before].filter(Boolean).join(" · ");
+}
+
+/** A refusal that names a parameter, with the label that its field has. */
+export function labelled(refusal, { game, check }) {
+  const params = declared.get(`${game} ${check}`) ?? [];
+  const label = (name) => params.filter((param) => param.name === name).map((param) => `“${brief(param)}”`)[0];
+  return refusal
+    .replace(new RegExp(`^${game} ${check} needs (\\w+):`), (all, name) => (label(name) ? `${label(name)} needs` : all))
+    .replace(/^\w+(?= must )|\b[a-z]+(?:_[a-z]+)+\b/g, (name) => label(name) ?? name);
+}

@@ -1,0 +1,206 @@
+// The table's screen and a phone's view of it.
+
+import { get, send } from "../core/api.js";
+import { awaitingView, progressView, questionView, welcomeView } from "./awaiting.js";
+import { boardView, owedBy, owedView } from "./boards.js";
+import { corrections, openRoll } from "../rolls/corrections.js";
+import { counterStrip, fitStrip, offerButtons } from "./counters.js";
+import { button, byId, fill, h, singleTap, update } from "../core/dom.js";
+import { isOf, roster } from "../core/identity.js";
+import { onGameMastersPage } from "../core/key.js";
+import { Ledger } from "../core/ledger.js";
+import { modeOf } from "../core/modes.js";
+import { checkOfferButton } from "../checks/offers.js";
+import { photos } from "../rolls/photo.js";
+import { pickCheck } from "../checks/picker.js";
+import { showRecoverable, waysBack } from "./recovery.js";
+import { briefView, resultView } from "../rolls/result.js";
+import { cancel, cancellable, undo } from "./scopes.js";
+import { revealButton } from "./secrets.js";
+import { sound, soundSwitch } from "./sound.js";
+import { follow, mayChange, me, station, turnOf } from "../core/station.js";
+import { typeDice } from "../checks/typing.js";
+import { isHidden, spoken } from "../core/words.js";
+
+const ROLLS_KEPT = 12;
+const SHOWN_TOGETHER = 6;
+const WORKINGS_TOGETHER = 3;
+const BOARDS_SHOWN = 2;
+const FITS = [1, 0.9, 0.8, 0.7, 0.6];
+
+const ledger = new Ledger(ROLLS_KEPT);
+let boot = null;
+let names = null;
+let stage = { result: null, progress: null, showsProgress: false };
+let news = [];
+let announced = null;
+let drawing = false;
+
+/** `handlers` are passed on to `follow`. Returns how to redraw. */
+export function showTable(handlers, options) {
+  soundSwitch(byId("sound"));
+  addEventListener("resize", fitResult);
+  byId("result").addEventListener("toggle", fitResult, true);
+  document.fonts.addEventListener("loadingdone", fitResult);
+  byId("pick").onclick = () => pickCheck({ player: me() });
+  byId("type").onclick = () => typeDice(me());
+  byId("undo").onclick = singleTap(undo);
+  byId("read-again").onclick = () => send({ type: "read-again" });
+  byId("cancel").onclick = singleTap(cancel);
+  byId("put-back").onclick = showRecoverable;
+  byId("demo-throw").onclick = () => send({ type: "demo-throw" });
+
+  // A roll and the state that follows it often come together; they are drawn once.
+  function drawSoon() {
+    if (drawing) return;
+    drawing = true;
+    setTimeout(() => {
+      drawing = false;
+      if (station.state) draw(station.state, me());
+    });
+  }
+
+  async function open() {
+    (await get(`/api/rolls?limit=${ROLLS_KEPT}`).catch(() => null))?.rolls.forEach((roll) => ledger.add(roll));
+    drawSoon();
+  }
+
+  function state(now) {
+    if (boot !== null && boot !== now.boot) ledger.clear();
+    if (names !== null && names !== roster(now.players)) open();
+    [boot, names] = [now.boot, roster(now.players)];
+    if (now.last) ledger.add(now.last);
+    handlers.state?.(now);
+    drawSoon();
+  }
+
+  function roll(arrived) {
+    ledger.add(arrived);
+    news.push(arrived);
+    drawSoon();
+  }
+
+  function access(rights) {
+    handlers.access?.(rights);
+    drawSoon();
+  }
+
+  follow({ open, state, roll, access }, options);
+  return drawSoon;
+}
+
+const mineFirst = (me, items) => [...items].sort((a, b) => isOf(me && { name: me }, b) - isOf(me && { name: me }, a));
+
+/** The roll that this player's dice go to comes first, asking what it asks of them; then whatever else is theirs. */
+function seenBy(me, state) {
+  const turn = turnOf(state, me);
+  const { prompt, options, needs, missing } = turn;
+  const own = turn.awaiting === null ? null : { ...state.awaiting[turn.awaiting], prompt, options, needs, missing };
+  const onABoard = ({ request, begun, options }) => !begun && !options.length && state.boards.some((board) => board.request === request);
+  const others = mineFirst(me, state.awaiting.filter((each, place) => place !== turn.awaiting && !onABoard(each)));
+  const questions = mineFirst(me, state.questions);
+  const awaiting = own ? [own, ...others] : others;
+  const claiming = !questions.some(({ type }) => type === "claim") && state.claiming;
+  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, prompt: claiming ? state.prompt : prompt };
+}
+
+function draw(tableState, me) {
+  const state = seenBy(me, tableState);
+  const { questions } = state;
+  const rolls = ledger.rolls;
+  // After many undos, the newest roll that stands is older than any in the ledger.
+  const latest = latestThrow(state.last && !rolls.some(({ id }) => id === state.last.id) ? [...rolls, state.last] : rolls);
+  const progress = state.awaiting.find((waiting) => waiting.begun);
+  chooseStage(latest, progress);
+
+  const may = mayChange();
+  const staged = stage.showsProgress ? [progress] : latest;
+  const offers = stage.showsProgress ? [] : state.offers;
+  byId("result").classList.toggle("several", staged.length > 1);
+  byId("result").classList.toggle("crowded", staged.length > WORKINGS_TOGETHER);
+  const questioned = stage.showsProgress && questions.some(({ player }) => !player || player === progress.player || player === progress.opponent);
+  const [paused, typing] = [Boolean(modeOf(state)), !["watching", "starting"].includes(state.camera.status)];
+  const welcome = !staged.length && { paused, typing, questioned: questions.length > 0 };
+  update(byId("result"), [staged, welcome, Boolean(progress), offers, state.change_offers, state.players.length, may, me, questioned], () =>
+    welcome ? welcomeView(welcome) : stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me),
+  );
+  update(byId("owing"), owedBy(state, me), owedView);
+  update(byId("boards"), onGameMastersPage ? [] : state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
+  update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
+  update(byId("counters"), [state.counters, may, me], () => counterStrip(state, (player) => !me || player !== me));
+  const pictured = staged.map(({ id, status, dice, photos, bowl, earlier_bowls, player, opponent }) => [id, status, dice, photos, bowl, earlier_bowls, player, opponent]);
+  update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
+  byId("question").hidden = !questions.length;
+  update(byId("question"), questions, () => questions.length > 0 && questionView(questions));
+  const { prompt, own, others, yours, notices, claiming } = state;
+  const question = questions.find(({ player }) => !me || !player || [me, own?.player, own?.opponent].includes(player))?.text;
+  const dropped = state.recoverable.filter(({ recent }) => recent);
+  update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused }, awaitingView);
+  (byId("photograph") ?? byId("type")).classList.toggle("primary", typing);
+  update(byId("recent"), rolls, () => rolls.map((roll) => h("li", { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`))));
+  byId("cancel").hidden = !(cancellable(state).length || questions.length);
+  byId("put-back").hidden = !state.recoverable.length;
+  byId("undo").disabled = !state.undoable;
+  byId("demo-throw").hidden = !state.demo;
+  byId("read-again").hidden = state.demo || state.camera.status !== "watching";
+  fitResult();
+  announce(state);
+}
+
+/** Nobody scrolls the table's screen, so a long working is shrunk until it fits. */
+function fitResult() {
+  fitStrip(byId("counters"));
+  fitStrip(byId("boards"));
+  const result = byId("result");
+  for (const scale of FITS) {
+    result.style.setProperty("--fit", scale);
+    if (result.scrollHeight <= result.clientHeight + 1) return;
+  }
+}
+
+/** The newest standing roll, with any others that landed in the same photo. */
+function latestThrow(rolls) {
+  const standing = rolls.filter((roll) => roll.status !== "void");
+  const photo = (roll) => roll.photos?.at(-1)?.name;
+  const together = standing.filter((roll, index) => index === 0 || (photo(roll) && photo(roll) === photo(standing[0])));
+  return together.slice(0, SHOWN_TOGETHER).reverse();
+}
+
+/** A roll in progress and the last result share the stage: whichever changed last has it. */
+function chooseStage(latest, waiting) {
+  const result = latest.map(({ id, revision }) => `${id}.${revision}`).join();
+  const progress = waiting ? JSON.stringify([waiting.player, waiting.dice, waiting.photos, waiting.prompt]) : null;
+  let { showsProgress } = stage;
+  if (result !== stage.result) showsProgress = false;
+  if (progress !== stage.progress || latest.at(-1)?.status !== "resolved") showsProgress = true;
+  stage = { result, progress, showsProgress: showsProgress && Boolean(waiting) };
+}
+
+function results(latest, offers, me) {
+  const actions = (roll) => [
+    offerButtons(station.state, roll),
+    roll === latest.at(-1) && offers.map((offer) => checkOfferButton(offer, roll)),
+    waysBack(roll),
+    revealButton(roll),
+    !isHidden(roll) && button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
+  ];
+  return mineFirst(me, latest).map((roll) => resultView(roll, corrections(), actions(roll)));
+}
+
+/** Fanfare is for rolls that arrived live, never for those fetched to catch up. */
+function announce({ prompt, questions, notices }) {
+  const standing = [...notices, questions[0]?.text ?? prompt];
+  const arrived = news.slice(-SHOWN_TOGETHER);
+  news = [];
+  if (arrived.length || (announced !== null && String(standing) !== announced)) {
+    fill(byId("announcer"), [...arrived.map(spoken), ...standing].map((line) => h("p", line)));
+  }
+  announced = String(standing);
+  const fresh = arrived.filter((roll) => roll.revision === 1 || roll.change === "completed");
+  if (!fresh.length) return;
+  fresh.forEach(sound);
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  for (const headline of byId("result").querySelectorAll(".roll:not(.unfinished) .headline")) {
+    headline.animate({ transform: ["scale(1.07)", "none"] }, { duration: 260, easing: "ease-out" });
+  }
+}

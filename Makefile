@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 
-.PHONY: play demo test quick lint test-camera test-install test-home-assistant check-foundry check-aarch64
+.PHONY: play demo test quick system-packages lint test-camera test-install test-home-assistant check-foundry check-aarch64
 
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
@@ -12,18 +12,21 @@ demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 play: .venv/run-installed  ## Set up, and run the station for phones that photograph their dice
 	$(BIN)/dicestation run --source none --host 0.0.0.0 $(ARGS)
 
-test: lint  ## Set up, and run every check
-	@bash .ci/system-packages
+test: system-packages lint  ## Set up, and run every check
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 quick: lint  ## The checks that need no browser, broker or model
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quick --numprocesses 2 --dist worksteal $(ARGS)
+
+system-packages:
+	@bash .ci/system-packages
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	bash .ci/lint-js
 
 test-camera:  ## The real picamera2 on libcamera's virtual camera, in a Debian chroot; needs root
 	deploy/checks/virtual-camera.sh

@@ -51,6 +51,7 @@ function dicePad(groups, answer) {
   let group = 0;
   let kind = remembered.get("kind") ?? "d6";
 
+  const units = () => [...groups, ...typed.map(({ die }) => die)].some((each) => each.kind === "d%");
   const takesFate = () => groups[group]?.fate > typed.filter(({ die }) => die.kind === "dF").length;
 
   function add(value, ownKind = groups[group]?.kind) {
@@ -79,13 +80,13 @@ function dicePad(groups, answer) {
   function show() {
     const open = groups.flatMap((each, index) => (left(index) ? [[index, [each.colour, each.kind].filter(Boolean).join(" ")]] : []));
     const part = open.length > 0 && typed.length > 0;
-    const chip = ({ die }, index) => button(dieShape(die), () => takeBack(index), "die", { "aria-label": `Take back the ${describeDie(die)}` });
+    const chip = ({ die }, index) => button(dieShape({ ...die, units: die.kind === "d10" && units() }), () => takeBack(index), "die", { "aria-label": `Take back the ${describeDie(die)}` });
     const submit = () => answer({ answer: typed.map(({ die }) => die), part });
     fill(
       pad,
       groups.length ? groups.length > 1 && open.length > 0 && tabs("Which die", open, group, choose) : tabs("Kind of die", KINDS, kind, choose),
       takesFate() && keypad("dF", (value) => add(value, "dF")),
-      group >= 0 && keypad(groups.length ? groups[group].kind : kind, add),
+      group >= 0 && keypad(groups.length ? groups[group].kind : kind, add, undefined, units()),
       h("div.dice.typed", { role: "status" }, typed.length ? typed.map(chip) : h("span.muted", "Tap what each die shows.")),
       button(part ? "Send these so far" : "Send", submit, "primary.submit", { disabled: !typed.length }),
     );

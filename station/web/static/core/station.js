@@ -1,6 +1,6 @@
 // What every page of a station shares: its state, this browser's rights, and the banners.
 
-import { games, get } from "./api.js";
+import { games, get, send } from "./api.js";
 import { byId, h, remembered, update } from "./dom.js";
 import { playerCalled } from "./identity.js";
 import { modeBanner, modeOf } from "./modes.js";
@@ -32,7 +32,7 @@ export function follow(handlers, options) {
 
   function showState(state) {
     station.state = state;
-    byId("simulated").hidden = !state.demo;
+    byId("simulated").hidden = byId("demo-throw").hidden = !state.demo;
     update(byId("warnings"), state.warnings, (warnings) => warnings.map(({ text }) => h("p.banner", text)));
     update(byId("mode"), modeOf(state), modeBanner);
     handlers.state?.(state);
@@ -45,6 +45,7 @@ export function follow(handlers, options) {
     handlers.open?.();
   }
 
+  byId("demo-throw").onclick = () => send({ type: "demo-throw" });
   const loadLabels = () => games().catch(() => null);
   loadLabels().then(() => listen({ open, state: showState, access: checkAccess, roll: handlers.roll ?? (() => {}) }, options));
 }

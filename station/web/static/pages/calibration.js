@@ -2,8 +2,9 @@
 
 import { send } from "../core/api.js";
 import { face, tabs } from "../rolls/dice.js";
-import { button, byId, field, fill, form, h, singleTap, svg, update } from "../core/dom.js";
+import { button, byId, confirmThen, field, fill, form, h, singleTap, svg, update } from "../core/dom.js";
 import { keepFresh } from "../setup/liveview.js";
+import { modeOf } from "../core/modes.js";
 import { follow, mayChange } from "../core/station.js";
 
 const MOVES = { back: "Back", skip: "Skip this step", next: "Next", save: "Save", cancel: "Cancel" };
@@ -20,6 +21,11 @@ let points = [];
 let cursor = null;
 
 const act = (action, more) => send({ type: "calibrate", action, ...more });
+function cancel() {
+  const { stop, cost } = modeOf({ calibration: session });
+  confirmThen(`${stop}?`, cost, stop, () => act("cancel"));
+}
+
 const mark = (marks) => act("mark", { region: tool === "bowl" ? "bowl" : "tray", points: marks });
 
 function show({ calibration, notices }) {
@@ -41,7 +47,7 @@ function show({ calibration, notices }) {
   // "Next" stays in its place while the station is busy, so that no button moves under a finger.
   const moves = Object.keys(MOVES).filter((move) => actions.includes(move) || (move === "next" && step !== "test"));
   update(byId("moves"), [moves, actions], () =>
-    moves.map((move) => button(MOVES[move], singleTap(() => act(move)), ["next", "save"].includes(move) ? "primary" : "", { disabled: !actions.includes(move) })),
+    moves.map((move) => button(MOVES[move], singleTap(() => (move === "cancel" ? cancel() : act(move))), ["next", "save"].includes(move) ? "primary" : "", { disabled: !actions.includes(move) })),
   );
   showMarking();
 }

@@ -4,7 +4,7 @@ import { complain, get, send } from "../core/api.js";
 import { PAINTS, contactPointer, otherEnd, paintDot, sphereName } from "./bowl.js";
 import { bowlAddress, editBowl } from "./bowleditor.js";
 import { offerButtons } from "../table/counters.js";
-import { KINDS, describeDie, keypad, tabs } from "./dice.js";
+import { KINDS, asPrinted, describeDie, keypad, tabs } from "./dice.js";
 import { button, dialog, field, fill, form, h, select, singleTap } from "../core/dom.js";
 import { photos, zoom } from "./photo.js";
 import { pickCheck } from "../checks/picker.js";
@@ -18,7 +18,7 @@ import { CHANGES, capital, isHidden, moment } from "../core/words.js";
 const photoNamed = (roll, name) => roll.photos?.find((photo) => photo.name === name);
 
 function correctDie(roll, index, after) {
-  const die = roll.dice[index];
+  const die = asPrinted(roll.dice)[index];
   const photo = die.box && photoNamed(roll, die.photo);
   dialog("What does it show?", (close) => {
     const keys = h("div.stack");
@@ -30,7 +30,7 @@ function correctDie(roll, index, after) {
       after?.();
     };
     const show = (kind) =>
-      fill(keys, keypad(kind, (value) => choose(kind, value), kind === die.kind ? die.value : null), roll.plain && tabs("Kind of die", KINDS, kind, show));
+      fill(keys, keypad(kind, (value) => choose(kind, value), kind === die.kind ? die.value : null, die.units), roll.plain && tabs("Kind of die", KINDS, kind, show));
     show(die.kind);
     return [photo && zoom(photo, die.box, "The die, enlarged"), h("p.muted", capital(describeDie(die))), keys];
   });

@@ -28,7 +28,12 @@ const OUTLINES = {
 };
 const COLOURS = ["white", "red", "black", "blue", "green", "yellow", "orange", "purple", "pink"];
 
-export function face({ kind, value }) {
+/** A roll's dice, with `units` set on each d10 that was thrown with a tens die: its 10 is then the 0 that is printed on it. */
+export const asPrinted = (dice = []) =>
+  dice.map((die) => ({ ...die, units: die.kind === "d10" && dice.some(({ kind, answer }) => kind === "d%" && answer === die.answer) }));
+
+export function face({ kind, value, units }) {
+  if (units && value === 10) return "0";
   if (kind === "dF") return ["−", "0", "+"][value + 1];
   return kind === "d%" ? String(value).padStart(2, "0") : String(value);
 }
@@ -44,7 +49,7 @@ export function describeDie(die) {
 }
 
 function origin(die) {
-  if (die.was !== null && die.was !== undefined && die.was !== die.value) return `was ${die.was}`;
+  if (die.was !== null && die.was !== undefined && die.was !== die.value) return `was ${die.units ? die.was % 10 : die.was}`;
   return die.source === "typed" ? "typed" : null;
 }
 
@@ -71,7 +76,7 @@ export function dieChip(die, onclick) {
 
 /** A roll's dice, a line for each side, with a gap between throws. `onDie(index)` makes them buttons. */
 export function diceRows(roll, onDie) {
-  const dice = (roll.dice ?? []).map((die, index) => ({ die, index, side: die.side ?? "a" }));
+  const dice = asPrinted(roll.dice).map((die, index) => ({ die, index, side: die.side ?? "a" }));
   const sides = [...new Set(dice.map(({ side }) => side))].sort();
   // Both lines' dice begin at the same place, unless a name is very long.
   const style = { "--name-width": `${Math.min(14, 1 + Math.max(0, ...sides.map((side) => sideName(roll, side).length)))}ch` };
@@ -87,10 +92,10 @@ export function diceRows(roll, onDie) {
 }
 
 /** A button for each face of a kind. */
-export function keypad(kind, onFace, current) {
+export function keypad(kind, onFace, current, units = false) {
   const key = (value) => {
     const pressed = current === undefined ? null : String(value === current);
-    return h("button", { type: "button", "aria-pressed": pressed, onclick: () => onFace(value) }, face({ kind, value }));
+    return h("button", { type: "button", "aria-pressed": pressed, onclick: () => onFace(value) }, face({ kind, value, units: units && kind === "d10" }));
   };
   const columns = { d4: 4, d6: 3, dF: 3, d8: 4, d12: 4 }[kind] ?? 5;
   return h("div.keypad", { role: "group", "aria-label": `Faces of a ${kind}`, style: { "--columns": columns } }, FACES[kind].map(key));

@@ -1,7 +1,7 @@
 // A throw's photo with its dice or spheres marked. The marks are drawn here, so they follow every correction.
 
 import { bowlMarks, bowlsOf } from "./bowl.js";
-import { face, tabs } from "./dice.js";
+import { asPrinted, face, tabs } from "./dice.js";
 import { fill, h, svg, update } from "../core/dom.js";
 import { loadPicture } from "../core/key.js";
 
@@ -93,7 +93,7 @@ export function bowlPhoto(photo, bowl, onTap) {
 
 function marked(photo, rolls, onDie) {
   const dice = rolls.flatMap((roll) =>
-    (roll.dice ?? []).flatMap((die, index) => (die.photo === photo.name && die.box ? [{ roll, die, index }] : [])),
+    asPrinted(roll.dice).flatMap((die, index) => (die.photo === photo.name && die.box ? [{ roll, die, index }] : [])),
   );
   const withBowl = rolls.flatMap((roll) => bowlsOf(roll).map((bowl) => ({ ...roll, bowl }))).find(({ bowl }) => bowl.photo === photo.name);
   const boxes = [...dice.map(({ die }) => die.box), ...(withBowl ? sphereBoxes(withBowl.bowl) : [])];

@@ -1,11 +1,12 @@
-"""Running one of the shipped ONNX models."""
+"""Running one of the shipped ONNX models, in ONNX Runtime."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
+import onnxruntime
 
 from vision.pixels import Array
 
@@ -15,20 +16,31 @@ SHIPPED_MODELS = Path(__file__).parent / "models"
 class ModelError(ValueError):
     """A model file is missing or damaged."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"the model {path} is missing or damaged; install Dice Station again")
+
 
 class Network:
     def __init__(self, path: Path, outputs: tuple[str, ...]) -> None:
-        self._outputs = outputs
+        self._outputs = list(outputs)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the networks are too small to share out, and idle threads spin
+        options.log_severity_level = 4  # its errors are raised as well as logged
         try:
-            # From bytes, since OpenCV cannot open every path that Python can.
-            self._net = cv2.dnn.readNetFromONNX(np.frombuffer(path.read_bytes(), np.uint8))
-        except (OSError, cv2.error) as error:
-            raise ModelError(f"the model {path} is missing or damaged; install Dice Station again") from error
+            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        except Exception as error:  # its errors share no other base
+            raise ModelError(path) from error
 
     def __call__(self, picture: Array) -> list[Array]:
         """The outputs for one rows x columns x channels picture of floats."""
-        self._net.setInput(np.ascontiguousarray(picture.transpose(2, 0, 1))[None])
-        return [output[0] for output in self._net.forward(self._outputs)]
+        return self.each([picture])[0]
+
+    def each(self, pictures: Sequence[Array]) -> list[list[Array]]:
+        """The outputs for each of several pictures of one size, in one pass. The model's batch size must be free."""
+        if not len(pictures):
+            return []
+        batch = np.array([picture.transpose(2, 0, 1) for picture in pictures], np.float32)
+        return [list(outputs) for outputs in zip(*self._session.run(self._outputs, {"input": batch}), strict=True)]
 
 
 def sigmoid(logits: Array) -> Array:

@@ -92,7 +92,7 @@ class Presence:
             weights = json.loads(path.read_bytes())
             self._weights = np.array([float(weights[sign]) for sign in SIGNS])
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"the model {path} is missing or damaged; install Dice Station again") from error
+            raise ModelError(path) from error
 
     def count(
         self, things: Sequence[Inspection], frame_size: tuple[int, int], least: float, expected: Sequence[bool]

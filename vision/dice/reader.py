@@ -1,6 +1,5 @@
 """The dice reader: find each die, aim at its top face, read that face, and say how sure that is."""
 
-import math
 import time
 from pathlib import Path
 
@@ -62,12 +61,8 @@ class DiceReader:
         dice.sort(key=lambda die: die.centre)
         return DiceReading(tuple(dice), tuple(unexplained), 1000 * (time.perf_counter() - started))
 
-    def count(self, image: Image, hints: DiceHints) -> list[tuple[Inspection, float]]:
-        """Everything that may be a die, with the log odds that it is, likeliest first."""
-        return [(seen, math.log(chance / (1 - chance + 1e-9))) for seen, chance in self.weigh(image, hints)]
-
     def weigh(self, image: Image, hints: DiceHints) -> list[tuple[Inspection, float]]:
-        """The same, with chances."""
+        """Everything that may be a die, with the chance that it is, likeliest first."""
         frame_size, likeness = size_of(image), Likeness(hints.taught)
         glimpses = Search(self.finder, self.aimer, self.face_reader, image, hints).run()
         fate = fate_in_play(glimpses, hints)

@@ -119,7 +119,7 @@ def export(name: str, folder: Path, models: Path) -> None:
             unfinished,
             input_names=["input"],
             output_names=list(course.outputs),
-            dynamic_axes={"input": {2: "rows", 3: "columns"}} if name.endswith("finder") else None,
+            dynamic_axes={"input": {0: "batch", 2: "rows", 3: "columns"}},
             opset_version=13,
             dynamo=False,
         )

@@ -26,6 +26,8 @@ class Hand:
     skin: Rgb = (214, 164, 134)
     sleeve: Rgb = (60, 70, 96)
     spread: float = 1.0  # 0 is a fist
+    splay: float = 1.0  # 0 has the fingers together, and the thumb against them
+    bare_mm: float = 150.0  # from the palm to the sleeve
 
 
 def hand_layer(hand: Hand, shape: tuple[int, int], origin_px: Point, px_per_mm: float) -> Array:
@@ -38,11 +40,12 @@ def hand_layer(hand: Hand, shape: tuple[int, int], origin_px: Point, px_per_mm: 
 
     skin, sleeve = np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)
     limb(skin, (-10, 0), (8, 0), 80)
-    limb(skin, (-150, 0), (-20, 0), 58)
+    limb(skin, (-hand.bare_mm, 0), (-20, 0), 58)
     for (ahead, beside), (tip_ahead, tip_beside) in _FINGERS_MM:
         reach = 0.25 + 0.75 * hand.spread
-        limb(skin, (ahead, beside), (ahead + (tip_ahead - ahead) * reach, beside + (tip_beside - beside) * reach), 17)
-    limb(sleeve, (-900, 0), (-150, 0), 78)
+        aside = (tip_beside - beside) * reach * (0.2 + 0.8 * hand.splay)
+        limb(skin, (ahead, beside), (ahead + (tip_ahead - ahead) * reach, beside + aside), 17)
+    limb(sleeve, (-900, 0), (-hand.bare_mm, 0), 78)
     mask = cv2.max(skin, sleeve)
     roundness = np.minimum(cv2.distanceTransform(mask, cv2.DIST_L2, 3) / (9 * px_per_mm), 1)
     lit = cv2.convertScaleAbs(0.6 + 0.4 * np.sqrt(roundness), alpha=255)

@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 
-.PHONY: play demo test quick system-packages lint test-camera test-install test-home-assistant check-foundry check-aarch64
+.PHONY: play demo test quick system-packages lint test-camera test-install test-arm64 test-home-assistant check-foundry
 
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
@@ -34,14 +34,14 @@ test-camera:  ## The real picamera2 on libcamera's virtual camera, in a Debian c
 test-install:  ## The install script, in Debian chroots; needs root
 	deploy/checks/install-in-chroot.sh
 
+test-arm64: .venv/run-installed  ## The readers under qemu, on the wheels that a Pi gets, against this machine; needs Debian
+	deploy/checks/arm64.sh $(ARGS)
+
 test-home-assistant: .venv/run-installed  ## The real Home Assistant, in an environment of its own; needs Python 3.14 or micromamba
 	deploy/checks/home-assistant.sh
 
 check-foundry:  ## The Foundry module against Foundry's published types; needs Node.js and npm
 	tests/foundry/type-check.sh
-
-check-aarch64:  ## Whether the dependencies resolve for a Pi
-	deploy/checks/resolve-aarch64.sh
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dice Station needs Python 3.11 or later: make PYTHON=python3.11")'

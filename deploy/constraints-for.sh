@@ -8,8 +8,8 @@ tested=$(dirname "$0")/../constraints.txt
 
 echo "numpy==$numpy"
 if [[ $numpy == 1.* ]]; then
-    echo "opencv-python-headless==4.11.0.86" # the last that takes numpy 1
-    grep -ivE '^(numpy|opencv-python-headless)==' "$tested"
+    printf '%s\n' opencv-python-headless==4.11.0.86 scipy==1.15.3 # the last that take numpy 1.24
+    grep -ivE '^(numpy|opencv-python-headless|scipy)==' "$tested"
 else
     grep -ivE '^numpy==' "$tested"
 fi

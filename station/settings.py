@@ -1,10 +1,12 @@
-"""The station's settings. A flag beats the environment, which beats the TOML file, which beats the default."""
+"""The station's settings. Each of these beats the next: a flag, the environment, Setup, the TOML file, the default."""
 
+import json
 import os
 import re
 import tomllib
 from collections import ChainMap
 from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +18,7 @@ from pydantic import (
     ConfigDict,
     Field,
     HttpUrl,
+    PrivateAttr,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -23,13 +26,19 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
-from station.errors import StationError
+from station.errors import StationError, describe
 from station.feed.broker import Broker
 from station.textfiles import read_text
 
 PREFIX = "dicestation_"  # of environment variables, in any letter case
 NOT_SETTINGS = ("config", "traceback")  # environment variables with the prefix that are read elsewhere
 PATHS = ("data", "profile", "mqtt_ca_file")
+
+SAVED_FILE, SAVED_FORMAT = "setup.json", 1  # in the data folder, since a service cannot write its settings file
+LOGIN = ("mqtt", "mqtt_username", "mqtt_password")
+PINS = ("button_pin", "lamp_pin", "led_pin", "buzzer_pin")
+SAVED_GROUPS = (("source",), ("mains_hz",), PINS, LOGIN, ("discord_webhook",))  # each is used whole, or not at all
+SAVED_NAMES = tuple(name for group in SAVED_GROUPS for name in group)
 
 Pin = Annotated[int, Field(ge=0, le=27)]
 
@@ -38,8 +47,19 @@ class SettingsError(StationError):
     """A setting is unknown or has a value that it cannot have."""
 
 
+@dataclass(frozen=True)
+class Origins:
+    """Where the values came from. It has no say in whether two settings are equal."""
+
+    overriding: Mapping[str, str] = field(default_factory=dict, compare=False)  # the flag or variable that sets each
+    saved: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)  # in Setup
+    unsaved: "Settings | None" = field(default=None, compare=False)  # as they are without those
+    fault: str | None = field(default=None, compare=False)  # why some that were saved are not used
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True)
+    _origins: Origins = PrivateAttr(default=Origins())
 
     source: str | None = Field(
         default=None,
@@ -93,6 +113,19 @@ class Settings(BaseModel):
     lamp_pin: Pin | None = Field(default=None, description="The GPIO number of the lamp's switch.")
     led_pin: Pin | None = Field(default=None, description="The status LED's GPIO number.")
     buzzer_pin: Pin | None = Field(default=None, description="The buzzer's GPIO number.")
+    appliance: bool = Field(
+        default=False, description="The machine is the station's own, so Setup may change its Wi-Fi and shut it down."
+    )
+    hotspot: bool = Field(default=False, description="With no known network in reach, an appliance makes its own.")
+
+    @property
+    def origins(self) -> Origins:
+        return self._origins
+
+    def noting(self, origins: Origins) -> Self:
+        copy = self.model_copy()
+        copy._origins = origins
+        return copy
 
     @property
     def profile_folder(self) -> Path:
@@ -153,9 +186,9 @@ class Settings(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _is_no_flag(cls, value: Any, field: ValidationInfo) -> Any:
+    def _is_no_flag(cls, value: Any, info: ValidationInfo) -> Any:
         """Or `lamp_pin = true` would quietly mean GPIO 1."""
-        if isinstance(value, bool) and cls.model_fields[field.field_name or ""].annotation is not bool:
+        if isinstance(value, bool) and cls.model_fields[info.field_name or ""].annotation is not bool:
             raise ValueError("it is not a setting to switch on or off; give it a value, or leave it out")
         return value
 
@@ -166,7 +199,7 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _pins_differ(self) -> Self:
-        pins = [pin for pin in (self.button_pin, self.lamp_pin, self.led_pin, self.buzzer_pin) if pin is not None]
+        pins = [pin for name in PINS if (pin := getattr(self, name)) is not None]
         for pin in pins:
             if pins.count(pin) > 1:
                 raise ValueError(f"GPIO {pin} is set for two parts; give each its own pin")
@@ -214,7 +247,53 @@ def load_settings(config: Path | None = None, environment: Mapping[str, str] = o
         del values["source" if "demo" in top else "demo"]
     settings = Settings(**values)
     settings.broker()
-    return settings
+    overriding = {name: origin for name, origin in origins.items() if name in flags or name in in_environment}
+    if settings.demo:
+        overriding["source"] = origins["demo"]
+    return _with_saved_file(settings.noting(Origins(overriding)))
+
+
+def with_saved(settings: Settings, saved: Mapping[str, Any]) -> Settings:
+    """With these in place of what was saved in Setup. Raises StationError."""
+    unsaved, overriding = settings.origins.unsaved or settings, settings.origins.overriding
+    # A login that was saved for one broker must not go to another.
+    unused = {*overriding, *(LOGIN if "mqtt" in overriding and "mqtt" in saved else ())}
+    used = {name: value for name, value in saved.items() if name not in unused}
+    try:
+        result = Settings(**unsaved.model_dump(exclude_unset=True) | used)
+    except ValidationError as error:
+        raise SettingsError(_complaint(error, dict.fromkeys(used, "Setup"))) from None
+    result.broker()
+    return result.noting(Origins(overriding, saved, unsaved))
+
+
+def without_saved(settings: Settings, why: str) -> Settings:
+    """For a station that would not start with them. They stay saved, so that the owner mends only the wrong one."""
+    return (settings.origins.unsaved or settings).noting(replace(settings.origins, fault=_unused(why)))
+
+
+def _with_saved_file(settings: Settings) -> Settings:
+    """Never raises, since Setup is where a saved setting is mended."""
+    try:
+        stored = json.loads((settings.data / SAVED_FILE).read_bytes())
+        if stored["format"] != SAVED_FORMAT:
+            return without_saved(settings, f"{SAVED_FILE} is from a later release")
+        saved = dict(stored["settings"])
+    except (FileNotFoundError, NotADirectoryError):
+        return settings
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return without_saved(settings, f"{settings.data / SAVED_FILE} cannot be read")
+    fault = None
+    for group in SAVED_GROUPS:
+        try:
+            settings = with_saved(settings, {**settings.origins.saved, **{n: saved[n] for n in group if n in saved}})
+        except StationError as error:
+            fault = _unused(describe(error))
+    return settings.noting(replace(settings.origins, fault=fault))
+
+
+def _unused(why: str) -> str:
+    return f"Some of what was saved in Setup is not used: {why}. Save it again there."
 
 
 def _read_file(named: Path | str) -> tuple[dict[str, Any], dict[str, str]]:
@@ -278,5 +357,5 @@ def _complaint(error: ValidationError, origins: Mapping[str, str]) -> str:
     if not first["loc"]:
         return problem
     name = str(first["loc"][0])
-    shown = "that" if name in ("mqtt", "mqtt_password", "discord_webhook") else repr(first["input"])[:60]
+    shown = "that" if not Settings.model_fields[name].repr else repr(first["input"])[:60]
     return f"{name} cannot be {shown} ({origins[name]}): {problem}"

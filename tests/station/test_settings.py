@@ -1,4 +1,5 @@
 import codecs
+import json
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,36 @@ def test_a_login_in_the_address_is_used_but_never_shown():
     broker = settings.broker()
     assert (broker.user, broker.password, broker.url) == ("ann", "p@ss", "mqtts://[::1]:8883")
     assert "ss" not in repr(settings).replace("assistant", "") + repr(broker)
+
+
+def saved_in_setup(folder, **settings):
+    (folder / "setup.json").write_text(json.dumps({"format": 1, "settings": settings}))
+
+
+def test_setup_beats_the_file_but_not_the_environment_or_a_flag(load, tmp_path):
+    saved_in_setup(tmp_path, mains_hz=60, lamp_pin=5, led_pin="", source="usb:1", mqtt="mqtt://hub", mqtt_username="a")
+    file, environment = 'data = "."\nmains_hz = 50\nled_pin = 27', {"DICESTATION_LAMP_PIN": "6"}
+    settings = load(file, environment, source="none", mqtt="mqtt://other")
+    assert (settings.mains_hz, settings.led_pin, settings.lamp_pin, settings.source) == (60, None, 6, "none")
+    assert settings.broker() == Broker("other")
+    assert settings.origins.overriding == {"lamp_pin": "DICESTATION_LAMP_PIN", "source": "--source", "mqtt": "--mqtt"}
+    assert load(file, demo=True).source is None
+
+
+def test_a_saved_setting_that_no_longer_fits_is_left_out_alone(load, tmp_path):
+    saved_in_setup(tmp_path, mains_hz=60, lamp_pin=17, port=1)
+    settings = load('data = "."\nbutton_pin = 17')
+    assert (settings.mains_hz, settings.lamp_pin, settings.button_pin, settings.port) == (60, None, 17, 8080)
+    assert "GPIO 17 is set for two parts" in settings.origins.fault
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"format": 2}', '{"format": 1, "settings": 3}', '{"format": 1, "settings": {"mqtt": [1]}}']
+)
+def test_a_damaged_setup_file_stops_nothing(load, tmp_path, text):
+    clean = load('data = "."')
+    (tmp_path / "setup.json").write_text(text)
+    assert load('data = "."') == clean and "saved in Setup is not used" in load('data = "."').origins.fault
 
 
 def test_the_docs_list_every_setting():

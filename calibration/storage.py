@@ -11,11 +11,11 @@ import os
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 import numpy as np
 
@@ -39,26 +39,37 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace the file, making its folder if need be, so that a power cut leaves either the old or the new."""
+@contextlib.contextmanager
+def replacing(path: Path, private: bool = False) -> Iterator[IO[bytes]]:
+    """A file that takes the path's place once it is whole, so that a power cut leaves either the old or the new.
+
+    Its folder is made if need be. Only this user may read a `private` one.
+    """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(0o600 if private else 0o666)
         with draft.open("wb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
         raise ProfileError(
             f"cannot write {path}: {error.strerror or error}; free some space or choose a folder that you may write to"
         ) from error
-    _sync_folder(path.parent)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+    sync_folder(path.parent)
 
 
-def _sync_folder(folder: Path) -> None:
+def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
+    with replacing(path, private) as file:
+        file.write(data)
+
+
+def sync_folder(folder: Path) -> None:
     with contextlib.suppress(OSError):  # Windows cannot open a folder
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -1,62 +1,108 @@
-"""Who may do what: anyone who can reach the station may watch, and changing anything needs loopback or the token."""
+"""Who is asking: the station's codes, and the role that a request has by them. `guard.py` holds requests to it."""
 
+import hmac
 import ipaddress
-import math
-import socket
-import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import re
+from enum import IntEnum
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from cachetools import LRUCache
-from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.responses import Response
 
-from station.web.access_token import AccessToken
-from station.web.game_master import GameMaster
-from station.web.replies import JsonReply, refusal, too_large
+from station.web.access_token import AccessToken, code_to_type
 
-READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
-CALCULATIONS = frozenset({"/api/resolve", "/api/preview", "/api/odds"})  # posted, but they change nothing
-FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
-CLIENTS_REMEMBERED = 1024
-
-# Pages call nobody else and run no handler written in markup. Styles stay open, because OBS injects its own.
-CONTENT_POLICY = (
-    "connect-src 'self'; img-src 'self' blob:; font-src 'self'; form-action 'self'; "
-    "script-src-attr 'none'; object-src 'none'; base-uri 'none'"
+COOKIE_LIFE_S = 365 * 24 * 3600
+# The standard ones, and the families that nginx, Caddy, Cloudflare, Tailscale and their like add.
+FORWARDING_HEADER = re.compile(
+    r"forward|proxy|^via$|^cdn-loop$|-?(client|real)-?ip$|^(cf|tailscale|x-envoy|x-original)-"
 )
-SAFETY_HEADERS = [
-    (b"x-content-type-options", b"nosniff"),
-    (b"referrer-policy", b"same-origin"),
-]
 
 
-@dataclass(frozen=True)
-class Rate:
-    burst: int
-    per_second: float
+class Role(IntEnum):
+    """Each may do all that those before it may. Seeing secrets is apart from these, and takes the game master's key."""
+
+    VISITOR = 0
+    WATCHER = 1
+    PLAYER = 2
+    OWNER = 3
 
 
-LOOPBACK_RATE = Rate(burst=3000, per_second=100)
-NETWORK_RATE = Rate(burst=200, per_second=20)
+class Codes:
+    """The code that gives each role, and the game master's key."""
+
+    def __init__(self, folder: Path, port: int) -> None:
+        self.key = AccessToken(folder / "gm-key.json")
+        self._by_role = {
+            Role.OWNER: AccessToken(folder / "owner-key.json"),
+            Role.PLAYER: AccessToken(folder / "access.json"),
+            Role.WATCHER: AccessToken(folder / "watch-link.json", code_to_type),
+        }
+        self.cookie = f"dicestation-{port}"  # cookies ignore the port, and two stations may share a machine
+
+    def __getitem__(self, role: Role) -> AccessToken:
+        return self._by_role[role]
+
+    def role_for(self, code: str) -> Role:
+        role = next((role for role, each in self._by_role.items() if each.admits(code)), Role.VISITOR)
+        return Role.PLAYER if not role and hmac.compare_digest(code.encode(), self.key_holders_pass.encode()) else role
+
+    @property
+    def key_holders_pass(self) -> str:
+        """Opens the public pages in the game master's browser. It does not give the key away, and ends with it."""
+        return hmac.digest(self.key.value.encode(), b"public pages", "sha256").hex()
+
+    def remember(self, code: str, response: Response) -> None:
+        """Each role has a cookie of its own, so that opening a watching link takes nothing from a player."""
+        role = self.role_for(code)
+        suffix = "-gm" if code == self.key_holders_pass else "" if role is Role.PLAYER else f"-{role.name.lower()}"
+        if role:
+            set_cookie(response, self.cookie + suffix, code)
+
+    def in_cookies(self, request: HTTPConnection) -> list[str]:
+        return [request.cookies.get(self.cookie + suffix, "") for suffix in ("", "-watcher", "-owner", "-gm")]
 
 
-class RateLimiter:
-    """A token bucket for each client."""
+def set_cookie(response: Response, name: str, value: str) -> None:
+    """Safari clears what a script has stored after a week with no visit, but keeps a cookie that the server set."""
+    response.set_cookie(name, value, max_age=COOKIE_LIFE_S, httponly=True, samesite="lax")
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
-        self._buckets: LRUCache[str, tuple[float, float]] = LRUCache(CLIENTS_REMEMBERED)
 
-    def wait_s(self, client: str, rate: Rate) -> float:
-        """Count one request and return 0, or return how long the client must wait."""
-        now = self._clock()
-        left, then = self._buckets.get(client, (rate.burst, now))
-        left = min(rate.burst, left + (now - then) * rate.per_second)
-        self._buckets[client] = (left - 1 if left >= 1 else left, now)
-        return 0.0 if left >= 1 else (1 - left) / rate.per_second
+def role_of(request: HTTPConnection) -> Role:
+    codes: Codes | None = request.app.state.codes
+    if codes is None:  # a hall's display
+        return Role.WATCHER
+    if is_own_screen(request):
+        return Role.OWNER
+    # A browser also sends cookies for a page on another port of the station's machine.
+    offered = [_bearer(request), *([] if is_from_another_site(request) else codes.in_cookies(request))]
+    watches = _is_on_this_machine(request) or codes[Role.WATCHER].admits(request.query_params.get("watch", ""))
+    least = Role.PLAYER if holds_key(request) else Role.WATCHER if watches else Role.VISITOR
+    return max([least, *(codes.role_for(code) for code in offered if code)])
+
+
+def may_change(request: HTTPConnection) -> bool:
+    return role_of(request) >= Role.PLAYER
+
+
+def is_owner(request: HTTPConnection) -> bool:
+    """Another site's page is never told a code, whatever it holds."""
+    return role_of(request) is Role.OWNER and not is_from_another_site(request)
+
+
+def holds_key(request: HTTPConnection) -> bool:
+    """The key is never a cookie, which would also make the table's screen in that browser the game master's."""
+    codes: Codes | None = request.app.state.codes
+    return codes is not None and codes.key.admits(_bearer(request))
+
+
+def is_own_screen(request: HTTPConnection) -> bool:
+    return _is_on_this_machine(request) and not is_from_another_site(request)
+
+
+def is_from_another_site(request: HTTPConnection) -> bool:
+    host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+    return origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
 
 
 def is_loopback(address: str) -> bool:
@@ -67,132 +113,22 @@ def is_loopback(address: str) -> bool:
     return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
 
 
-def is_from_another_site(request: HTTPConnection) -> bool:
-    host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-    return origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
+def host_name(request: HTTPConnection) -> str:
+    """In the Host header, without its port. Empty if that is malformed."""
+    try:
+        return (urlsplit(f"//{request.headers.get('host', '')}").hostname or "").rstrip(".")
+    except ValueError:
+        return ""
 
 
-def is_own_screen(request: HTTPConnection) -> bool:
-    """A proxy on this machine connects from loopback too, as does another site's page, but for someone else."""
-    for_another = is_from_another_site(request) or any(header in request.headers for header in FORWARDING_HEADERS)
-    return request.client is not None and is_loopback(request.client.host) and not for_another
-
-
-def cookie_name(request: HTTPConnection) -> str:
-    """Cookies ignore the port, and two stations may share a machine."""
-    return f"dicestation-{(request.scope.get('server') or ('', 0))[1]}"
+def _is_on_this_machine(request: HTTPConnection) -> bool:
+    """A proxy on this machine connects from loopback too, but for someone else."""
+    if request.client is None or not is_loopback(request.client.host):
+        return False
+    name = host_name(request)
+    return (name == "localhost" or is_loopback(name)) and not any(map(FORWARDING_HEADER.search, request.headers))
 
 
 def _bearer(request: HTTPConnection) -> str:
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     return bearer.strip() if scheme.lower() == "bearer" else ""
-
-
-def holds_key(request: HTTPConnection) -> bool:
-    """The key is never a cookie, which would also make the table's screen in that browser the game master's."""
-    game_master: GameMaster | None = request.app.state.game_master
-    return game_master is not None and game_master.key.admits(_bearer(request))
-
-
-def may_change(request: HTTPConnection, token: AccessToken | None) -> bool:
-    if token is None:
-        return False
-    # A browser also sends the cookie for a page on another port of this machine.
-    cookie = "" if is_from_another_site(request) else request.cookies.get(cookie_name(request), "")
-    offered = (_bearer(request), cookie)
-    return is_own_screen(request) or holds_key(request) or any(token.admits(candidate) for candidate in offered)
-
-
-class Guard:
-    """ASGI middleware that checks Host, Origin, token and rate before a route sees the request."""
-
-    def __init__(
-        self, app: ASGIApp, token: AccessToken | None, host_names: Iterable[str] = (), origins: Iterable[str] = ()
-    ) -> None:
-        self._app = app
-        self._origins = set(origins)
-        self._token = token
-        self._limiter = RateLimiter()
-        machine = socket.gethostname()
-        names = ("localhost", machine, machine.partition(".")[0] + ".local", *host_names)
-        self._names = {name.lower().rstrip(".") for name in names}
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            await self._app(scope, receive, send)
-            return
-        request = HTTPConnection(scope)
-        send = _with_safety_headers(send, framed=scope["path"] == "/overlay", private=holds_key(request))
-        answer: ASGIApp | None = self._check_host(request)
-        if answer is None and scope["method"] not in READING_METHODS:
-            answer = self._check_origin(request) or self._check_token(request) or self._check_rate(request)
-        await (answer or self._app)(scope, receive, _with_json_413(scope, receive, send))
-
-    def _check_host(self, request: HTTPConnection) -> JsonReply | None:
-        """A stranger's site can point its own name at this address, and would then pass for one of our pages."""
-        host = request.headers.get("host", "")
-        try:
-            name = (urlsplit(f"//{host}").hostname or "").rstrip(".")
-            if name not in self._names:
-                ipaddress.ip_address(name)
-        except ValueError:
-            return refusal(403, f"the station does not answer to {host[:80]!r}; use its address, or set host_names")
-        return None
-
-    def _check_origin(self, request: HTTPConnection) -> JsonReply | None:
-        if is_from_another_site(request) and (origin := request.headers["origin"]) not in self._origins:
-            remedy = "use the station's own pages, or add it to the setting allowed_origins"
-            return refusal(403, f"a page from {origin[:80]!r} may not command the station; {remedy}")
-        return None
-
-    def _check_token(self, request: HTTPConnection) -> JsonReply | None:
-        if request.scope["path"] in CALCULATIONS or may_change(request, self._token):
-            return None
-        if self._token is None:
-            return refusal(403, "this display only watches; send commands to the table's own station")
-        message = "you are only watching; scan the QR code on the table's screen to join in"
-        if is_from_another_site(request):
-            message = "the token is missing or out of date; copy it from the station's Setup page"
-        return refusal(401, message, {"WWW-Authenticate": "Bearer"})
-
-    def _check_rate(self, request: HTTPConnection) -> JsonReply | None:
-        own = is_own_screen(request)
-        calculation = request.scope["path"] in CALCULATIONS
-        if own and calculation:
-            return None
-        client = f"{request.client.host if request.client else ''} {own} {calculation}"
-        wait_s = self._limiter.wait_s(client, LOOPBACK_RATE if own else NETWORK_RATE)
-        if wait_s:
-            return refusal(429, "too many requests; wait a moment", {"Retry-After": str(math.ceil(wait_s))})
-        return None
-
-
-def _with_json_413(scope: Scope, receive: Receive, send: Send) -> Send:
-    """Starlette's body limit refuses in plain text, past any exception handler."""
-    replaced = False
-
-    async def send_json(message: Message) -> None:
-        nonlocal replaced
-        if message.get("status") == 413 and "json" not in Headers(scope=message)["content-type"]:
-            replaced = True
-            await too_large(scope)(scope, receive, send)
-        elif not replaced:
-            await send(message)
-
-    return send_json
-
-
-def _with_safety_headers(send: Send, framed: bool, private: bool) -> Send:
-    policy = CONTENT_POLICY if framed else f"{CONTENT_POLICY}; frame-ancestors 'self'"
-
-    async def send_safely(message: Message) -> None:
-        if message["type"] == "http.response.start":
-            headers = [*message.get("headers", ()), *SAFETY_HEADERS, (b"content-security-policy", policy.encode())]
-            if private:  # or the browser's cache would hand it to a public page
-                headers = [*(each for each in headers if each[0] != b"cache-control"), (b"cache-control", b"no-store")]
-            elif not any(name == b"cache-control" for name, _ in headers):
-                headers.append((b"cache-control", b"no-cache"))  # after an upgrade, no page keeps an old module
-            message = {**message, "headers": headers}
-        await send(message)
-
-    return send_safely

@@ -1,27 +1,40 @@
-"""What a QR code carries: the players' token, or the game master's key. It is kept on disk, to outlast a restart."""
+"""One code that admits its holder, such as the players' token. It is kept on disk, to outlast a restart."""
 
 import json
 import logging
-import os
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
+from calibration.storage import write_atomically
+from station.errors import describe
+
 FORMAT = 1
-TOKEN_BYTES = 16
+SHORTEST = 12  # characters
+UNLIKE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 log = logging.getLogger(__name__)
 
 
+def code_to_scan() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def code_to_type() -> str:
+    """59 bits that can be entered with a television's remote control."""
+    return "".join(secrets.choice(UNLIKE_LETTERS) for _ in range(SHORTEST))
+
+
 class AccessToken:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, new_code: Callable[[], str] = code_to_scan) -> None:
+        self._path, self._new_code = path, new_code
         self.value = ""
         try:
             stored = json.loads(path.read_bytes())
             if stored["format"] > FORMAT:
                 log.warning("%s is from a newer Dice Station and is left alone; phones must scan the code again", path)
-                self.value = secrets.token_urlsafe(TOKEN_BYTES)
-            elif isinstance(stored["token"], str) and len(stored["token"]) >= TOKEN_BYTES:
+                self.value = new_code()
+            elif isinstance(stored["token"], str) and len(stored["token"]) >= SHORTEST:
                 self.value = stored["token"]
         except FileNotFoundError:
             pass
@@ -34,16 +47,10 @@ class AccessToken:
         return secrets.compare_digest(offered.encode(), self.value.encode())
 
     def renew(self) -> None:
-        """Shut out every phone until it scans the new code."""
-        self.value = secrets.token_urlsafe(TOKEN_BYTES)
-        draft = self._path.with_suffix(".new")
+        """Shut out everyone who has the old code."""
+        self.value = self._new_code()
         try:
             self._path.unlink(missing_ok=True)  # even on a full disk, the old token must not return at the next start
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-                json.dump({"format": FORMAT, "token": self.value}, file)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self._path)
-        except OSError as error:
-            log.warning("the token lasts only until the next start: cannot write %s (%s)", self._path, error.strerror)
+            write_atomically(self._path, json.dumps({"format": FORMAT, "token": self.value}).encode(), private=True)
+        except (OSError, ValueError) as error:
+            log.warning("the token lasts only until the next start: %s", describe(error))

@@ -15,7 +15,8 @@ from station.web.hub import Hub
 from station.web.listening import ServerThread, local_url
 from station.web.relay import parse_message
 from station.web.replies import JsonReply
-from station.web.site import new_site, page
+from station.web.site import new_site
+from station.web.templating import page
 
 TOPICS = [f"dicestation/+/{kind}" for kind in ("status", "state", "roll", "ping")]
 ANSWER_S = 4.0  # for a station to answer a ping

@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import secrets
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -59,7 +59,7 @@ class Hub:
         self._closed = True
         self._wake()
 
-    async def stream(self, last_event_id: str = "") -> AsyncIterator[bytes]:
+    async def stream(self, last_event_id: str = "") -> AsyncGenerator[bytes, None]:
         wake = asyncio.Event()
         self._waiting.add(wake)
         try:

@@ -7,12 +7,25 @@ from pathlib import Path
 from station.feed.connection import Broker, Connection
 from station.runtime.facade import Station
 from station.runtime.projection import Viewer
-from station.web.access_token import AccessToken
+from station.web.access import Codes, Role
 from station.web.game_master import GameMaster
 from station.web.hub import Hub
+from station.web.kept import KeptStore
 from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
-from station.web.routes import backup, foundry, game_master, history, joining, pages, photos, pictures, play, rules
+from station.web.routes import (
+    backup,
+    foundry,
+    game_master,
+    history,
+    joining,
+    kept,
+    pages,
+    photos,
+    pictures,
+    play,
+    rules,
+)
 from station.web.routes.context import Context
 from station.web.site import new_site
 
@@ -36,22 +49,22 @@ class WebServer:
         self._hub = Hub()
         self._stops: list[Callable[[], object]] = []
 
-        token = AccessToken(data_dir / "access.json")
-        self._game_master = GameMaster(data_dir / "gm-key.json")
+        codes = Codes(data_dir, self.port)
+        self._game_master = GameMaster(data_dir)
         origins = station.settings.allowed_origins
-        site = new_site("Dice Station", self._hub, token, host_names, self._game_master, origins)
+        site = new_site("Dice Station", self._hub, codes, host_names, self._game_master, origins)
         site.state.context = self._context = Context(
-            station.seen_by, token, self._hub, host, self.port, self._game_master
+            station.seen_by, codes, self._hub, host, self.port, self._game_master, KeptStore(data_dir)
         )
         site.state.photo_queue = photos.PhotoQueue()
-        for routes in (play, photos, rules, history, backup, pictures, joining, game_master, foundry, pages):
+        for routes in (play, photos, rules, history, backup, pictures, joining, kept, game_master, foundry, pages):
             site.include_router(routes.router)
         self._thread = ServerThread(site, *listeners)
 
     @property
     def join_url(self) -> str | None:
         """With the token in it. None if phones cannot reach the station."""
-        return joining.join_url(self._context)
+        return joining.link(self._context, Role.PLAYER)
 
     def start(self) -> None:
         """Return once the pages are served."""
@@ -77,7 +90,7 @@ class WebServer:
 
     def stop(self) -> None:
         self._thread.call(self._hub.close)
-        self._thread.call(lambda: self._game_master.hub.close())
+        self._thread.call(self._game_master.hub.close)
         self._thread.stop()
         while self._stops:
             self._stops.pop()()

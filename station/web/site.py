@@ -1,7 +1,8 @@
-"""What a station's site and a hall's have in common: the guard, static files, templates and the event stream."""
+"""What a station's site and a hall's have in common: the guard, static files and the event stream."""
 
+import contextlib
 import mimetypes
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -9,16 +10,15 @@ from typing import Annotated
 from fastapi import FastAPI, Header, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import HTMLResponse, Response, StreamingResponse
+from fastapi.responses import Response, StreamingResponse
 from fastapi.sse import EventSourceResponse
 from fastapi.staticfiles import StaticFiles
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from station.web.access import Guard, holds_key
-from station.web.access_token import AccessToken
+from station.web.access import Codes, holds_key, role_of
 from station.web.game_master import GameMaster
+from station.web.guard import Guard
 from station.web.hub import Hub
 from station.web.replies import Error, JsonReply, first_problem, refusal, too_large
 
@@ -26,28 +26,16 @@ FOLDER = Path(__file__).parent
 STREAM_LIMIT = 256
 BODY_LIMIT_BYTES = 256 * 1024  # a route sets another with `max_body_size`
 
-_templates = Environment(
-    loader=FileSystemLoader(FOLDER / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-
-
-def page(template: str, **values: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(values))
-
 
 def new_site(
     title: str,
     hub: Hub,
-    token: AccessToken | None,
+    codes: Codes | None,
     host_names: Iterable[str],
     game_master: GameMaster | None = None,
     origins: Sequence[str] = (),
 ) -> FastAPI:
-    """With no token, nobody can change anything."""
+    """With no codes, anyone may watch and nobody can change anything."""
     mimetypes.add_type("text/javascript", ".js")  # some Windows registries say text/plain, and modules then fail
     site = FastAPI(
         title=title,
@@ -57,9 +45,9 @@ def new_site(
         default_response_class=JsonReply,
         responses={"4XX": {"model": Error, "description": "Refused; nothing has changed."}},
     )
-    site.state.game_master = game_master
+    site.state.codes = codes
     site.add_middleware(RequestBodyLimitMiddleware, max_body_size=BODY_LIMIT_BYTES)
-    site.add_middleware(Guard, token=token, host_names=tuple(host_names), origins=origins)
+    site.add_middleware(Guard, host_names=tuple(host_names), origins=origins)
     if origins:  # outside the guard, so that such a page can read why it was refused
         site.add_middleware(
             CORSMiddleware,
@@ -93,6 +81,17 @@ def new_site(
         if source.streams >= STREAM_LIMIT:
             return refusal(503, f"{STREAM_LIMIT} pages are already connected; close some", {"Retry-After": "5"})
         # Not a generator route: FastAPI would format each event once a stream, and fails when a stalled client leaves.
-        return EventSourceResponse(source.stream(last_event_id), headers={"X-Accel-Buffering": "no"})
+        stream = _while_admitted(request, source, last_event_id)
+        return EventSourceResponse(stream, headers={"X-Accel-Buffering": "no"})
 
     return site
+
+
+async def _while_admitted(request: Request, source: Hub, last_event_id: str) -> AsyncIterator[bytes]:
+    """A stream ends with the code that opened it."""
+    opened_as = role_of(request), holds_key(request)
+    async with contextlib.aclosing(source.stream(last_event_id)) as stream:
+        async for events in stream:
+            if (role_of(request), holds_key(request)) != opened_as:
+                return
+            yield events

@@ -1,51 +1,75 @@
-"""How a phone joins: the QR code, shown only on the station's own screen, and the token in it."""
+"""How a device gets in: the links and the QR code, which only the station's owner is shown."""
 
 import io
+import re
 
 import segno
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from station.web.access import cookie_name, holds_key, is_own_screen, may_change
+from station.web.access import Role, holds_key, is_own_screen, is_owner, role_of
 from station.web.listening import network_url
 from station.web.replies import JsonReply
-from station.web.routes.context import Context, SiteContext
+from station.web.routes.context import OWNER_ONLY, Context, SiteContext
 
-COOKIE_LIFE_S = 365 * 24 * 3600
 PRIVATE = {"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin"}
+FIRST_PAGE = {Role.WATCHER: "/", Role.PLAYER: "/phone", Role.OWNER: "/setup"}
 
 router = APIRouter(tags=["Access"])
 
 
 @router.get("/api/access", summary="What this client may do")
 def access(context: SiteContext, request: Request) -> JsonReply:
-    """Only the station's own screen is told the `token` and the `join_url`, which is null if phones cannot connect."""
-    reply: dict[str, object] = {"may_change": may_change(request, context.token), "own_screen": is_own_screen(request)}
+    """A `visitor` may not even watch. Only the `owner` is told the codes, and links that are null if no other machine
+    can connect.
+    """
+    codes, role = context.codes, role_of(request)
+    fields: dict[str, object] = {"may_change": role >= Role.PLAYER, "own_screen": is_own_screen(request)}
+    if role is Role.VISITOR:
+        fields["visitor"] = True
     if holds_key(request):
-        reply["game_master"] = True
-    if is_own_screen(request):
-        reply |= {
-            "address": network_url(context.host, context.port),
-            "join_url": join_url(context),
-            "token": context.token.value,
+        fields["game_master"] = True
+    if is_owner(request):
+        address = network_url(context.host, context.port)
+        fields |= {
+            "owner": True,
+            "address": address,
+            "join_url": link(context, Role.PLAYER),
+            "token": codes[Role.PLAYER].value,
+            "watch_url": address and f"{address}?watch={codes[Role.WATCHER].value}",
+            "overlay_url": address and f"{address}overlay?watch={codes[Role.WATCHER].value}",
+            "watch_token": codes[Role.WATCHER].value,
         }
-    return JsonReply(reply, headers=PRIVATE)
+    reply = JsonReply(fields, headers=PRIVATE)
+    if holds_key(request):
+        codes.remember(codes.key_holders_pass, reply)
+    return reply
 
 
-@router.post("/api/access/renew", summary="Renew the token")
+@router.post("/api/access/renew", summary="Renew the token", dependencies=[OWNER_ONLY])
 async def renew(context: SiteContext, request: Request) -> JsonReply:
-    """Every phone must then scan the code again. Only from the station's own screen."""
-    _require_own_screen(request)
-    context.token.renew()
+    """Every phone must then scan the code again."""
+    return await _renew(Role.PLAYER, context, request)
+
+
+@router.post("/api/access/watch/renew", summary="Renew the link that may only watch", dependencies=[OWNER_ONLY])
+async def renew_watching(context: SiteContext, request: Request) -> JsonReply:
+    """Every television and overlay on another machine then needs the new link."""
+    return await _renew(Role.WATCHER, context, request)
+
+
+async def _renew(role: Role, context: Context, request: Request) -> JsonReply:
+    context.codes[role].renew()
     context.hub.announce("access", {})
     return await run_in_threadpool(access, context, request)
 
 
-@router.get("/api/access/qr.svg", summary="The QR code that phones join by", response_class=Response)
-def qr_code(context: SiteContext, request: Request) -> Response:
-    _require_own_screen(request)
-    return qr_reply(join_url(context))
+@router.get(
+    "/api/access/qr.svg", summary="The QR code that phones join by", response_class=Response, dependencies=[OWNER_ONLY]
+)
+def qr_code(context: SiteContext) -> Response:
+    return qr_reply(link(context, Role.PLAYER))
 
 
 def qr_reply(url: str | None) -> Response:
@@ -57,20 +81,16 @@ def qr_reply(url: str | None) -> Response:
 
 
 @router.get("/join", include_in_schema=False)
-async def join(context: SiteContext, request: Request, token: str = "") -> Response:
-    """Move the token from the address, where it would be shared by accident, into a cookie."""
-    admitted = context.token.admits(token)
-    response = RedirectResponse("/phone?old-code" if token and not admitted else "/phone", 303, PRIVATE)
-    if admitted:
-        response.set_cookie(cookie_name(request), token, max_age=COOKIE_LIFE_S, httponly=True, samesite="lax")
+async def join(context: SiteContext, token: str = "", to: str = "") -> Response:
+    """Move a code from the address, where it would be shared by accident, into a cookie. `to` is one of our pages."""
+    role = context.codes.role_for(token)
+    target = to if re.fullmatch(r"(/[a-z-]+)+", to) else FIRST_PAGE.get(role, "/phone")
+    response = RedirectResponse(f"{target}?old-code" if token and not role else target, 303, PRIVATE)
+    context.codes.remember(token, response)
     return response
 
 
-def join_url(context: Context) -> str | None:
+def link(context: Context, role: Role) -> str | None:
+    """Whoever opens it has that role from then on. None if no other machine can connect."""
     address = network_url(context.host, context.port)
-    return address and f"{address}join?token={context.token.value}"
-
-
-def _require_own_screen(request: Request) -> None:
-    if not is_own_screen(request):
-        raise HTTPException(403, "only the station's own screen may see or renew the code")
+    return address and f"{address}join?token={context.codes[role].value}"

@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from station.web.site import page
+from station.web.access import Role
+from station.web.templating import page
 
 router = APIRouter(include_in_schema=False)
 
@@ -24,7 +25,11 @@ PAGES = {
 
 async def show(request: Request) -> HTMLResponse:
     name = PAGES[request.scope["path"]]
-    return page(f"{name}.html", name=name)
+    response = page(f"{name}.html", name=name)
+    codes, watch = request.app.state.codes, request.query_params.get("watch", "")
+    if codes[Role.WATCHER].admits(watch):  # it stays in the address, for a television's bookmark
+        codes.remember(watch, response)
+    return response
 
 
 for path in PAGES:

@@ -12,7 +12,8 @@ from starlette.requests import ClientDisconnect
 
 from station.table.commands import Name
 from station.table.refusal import Refusal
-from station.web.access import Rate, RateLimiter, is_own_screen
+from station.web.access import is_own_screen
+from station.web.guard import Rate, RateLimiter
 from station.web.replies import JsonReply, refusal
 from station.web.routes.context import NEEDS_TOKEN, View
 from station.web.routes.play import Obeyed

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Path, Request, Response
 from calibration.sheet import sheet_pdf
 from station.web.access import may_change
 from station.web.replies import JsonReply
-from station.web.routes.context import NEEDS_TOKEN, SiteContext, View
+from station.web.routes.context import NEEDS_TOKEN, View
 
 Name = Annotated[str, Path(pattern=r"^[\w-]{1,80}$")]
 
@@ -41,9 +41,9 @@ def lesson_picture(view: View, lesson: Name) -> Jpeg:
 
 
 @router.get("/live.jpg", summary="What the camera sees now", response_class=Jpeg, dependencies=[NEEDS_TOKEN])
-def live_view(view: View, context: SiteContext, request: Request) -> Response:
+def live_view(view: View, request: Request) -> Response:
     """Needs the token, since it shows the room between throws too. Status 204 while there is no picture."""
-    if not may_change(request, context.token):
+    if not may_change(request):
         raise HTTPException(401, "the live view is for those who have scanned the QR code on the table's screen")
     return _if_any(view.live_view())
 

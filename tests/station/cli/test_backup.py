@@ -139,7 +139,7 @@ def test_a_backup_is_served_to_the_game_master_alone(tmp_path):
         site.send("answer", answer=[4])
         key, token = site.http.get("/api/access/gm").json()["gm_token"], site.http.get("/api/access").json()["token"]
         for headers in ({}, FROM_ELSEWHERE, FROM_ELSEWHERE | {"Authorization": f"Bearer {token}"}):
-            assert site.http.get("/api/backup", headers=headers).status_code == 403
+            assert site.http.get("/api/backup", headers=headers).status_code in (401, 403)
         reply = site.http.get("/api/backup", headers=FROM_ELSEWHERE | {"Authorization": f"Bearer {key}"})
     (tmp_path / "a.zip").write_bytes(reply.content)
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:

@@ -8,9 +8,10 @@ import pytest
 from starlette.requests import HTTPConnection
 
 from station.errors import StationError
-from station.web import access
-from station.web.access import Rate, RateLimiter, is_own_screen
+from station.web import guard
+from station.web.access import is_own_screen
 from station.web.access_token import AccessToken
+from station.web.guard import Rate, RateLimiter
 from station.web.listening import listen, network_url
 from station.web.site import BODY_LIMIT_BYTES
 from tests.support.sites import FROM_ELSEWHERE, serving
@@ -41,9 +42,8 @@ def test_loopback_needs_no_token_and_no_origin(site):
     assert throw(site) == 200
 
 
-def test_anyone_may_watch_and_work_out_rules_but_only_the_token_changes_anything(site):
-    for path in ("/", "/phone", "/history", "/overlay", "/api/state", "/api/rolls", "/api/games", "/api/export.csv"):
-        assert site.http.get(path, headers=FROM_ELSEWHERE).status_code == 200
+def test_anyone_may_work_out_rules_but_only_the_token_changes_anything(site):
+    assert site.http.get("/api/games", headers=FROM_ELSEWHERE).status_code == 200
     case = {"game": "dice", "check": "roll", "params": {"notation": "d6"}}
     assert site.http.post("/api/resolve", json=case, headers=FROM_ELSEWHERE).status_code == 200
     assert site.http.get("/api/live.jpg", headers=FROM_ELSEWHERE).status_code == 401
@@ -79,12 +79,31 @@ def test_only_loopback_is_the_stations_own_screen_whatever_a_header_claims(addre
         return HTTPConnection({"type": "http", "client": (address, 1), "headers": list(headers)})
 
     assert is_own_screen(request((b"host", b"127.0.0.1"))) == own
-    assert not is_own_screen(request((b"x-forwarded-for", b"127.0.0.1")))
+    assert is_own_screen(request((b"host", b"LocalHost:8080"), (b"user-agent", b"curl"))) == own
+    assert not is_own_screen(request((b"host", b"127.0.0.1"), (b"x-forwarded-for", b"127.0.0.1")))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("Forwarded", "Via", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "X-Client-IP"),
+        *("CF-Connecting-IP", "True-Client-IP", "Tailscale-User-Login", "Host"),
+    ],
+)
+def test_a_visitor_through_a_local_proxy_is_not_the_stations_own_screen(site, header):
+    proxied = {header: "dice.example"}
+    assert site.http.get("/api/access", headers=proxied).json() == {
+        "may_change": False,
+        "own_screen": False,
+        "visitor": True,
+    }
+    assert site.http.get("/api/access/gm", headers=proxied).status_code == 401
+    assert throw(site, **proxied) == 401
 
 
 @pytest.mark.parametrize("host", ["localhost:1", "LOCALHOST", "[::1]:8080", "192.168.1.5", "dice.example:443"])
 def test_it_answers_to_addresses_and_its_own_names(site, host):
-    assert throw(site, Host=host, Origin=f"http://{host}") == 200
+    assert throw(site, Host=host, Origin=f"http://{host}", **bearer(site)) == 200
 
 
 @pytest.mark.parametrize("host", ["other.example", "127.0.0.1.other.example", "localhost.other.example", "[", ""])
@@ -118,7 +137,7 @@ def test_a_burst_of_500_from_loopback_is_accepted(site):
 
 
 def test_a_flood_is_refused_and_costs_nobody_else_anything(tmp_path, monkeypatch):
-    monkeypatch.setattr(access, "NETWORK_RATE", Rate(burst=3, per_second=0.001))
+    monkeypatch.setattr(guard, "NETWORK_RATE", Rate(burst=3, per_second=0.001))
     with serving(tmp_path) as site:
         assert [throw(site, **FROM_ELSEWHERE) for _ in range(5)] == [401] * 5
         assert [throw(site, **FROM_ELSEWHERE, **bearer(site)) for _ in range(5)] == [200] * 3 + [429] * 2

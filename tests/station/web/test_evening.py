@@ -53,7 +53,7 @@ def scan(screen):
 
 def a_phone_watches_until_it_scans_the_code(site, screen, phone):
     screen.open("/")
-    phone.open("/")
+    phone.open(f"/?watch={site.http.get('/api/access').json()['watch_token']}")
     everywhere([screen, phone], "#awaiting", "Throw any dice")
     expect(phone.page.get_by_text("You are watching")).to_be_visible()
     expect(phone.page.get_by_role("button", name="Pick a check")).to_be_hidden()

@@ -16,12 +16,13 @@ def test_the_key_is_told_only_to_the_own_screen_and_outlasts_a_restart(tmp_path)
         assert key not in site.http.get("/api/access").text + site.http.get("/setup").text
         for headers in (FROM_ELSEWHERE, bearer(token), bearer(key), {"Origin": "http://foundry.example"}):
             for path in ("/api/access/gm", "/api/access/gm/qr.svg"):
-                assert site.http.get(path, headers=headers).status_code == 403
+                assert site.http.get(path, headers=headers).status_code in (401, 403)
             assert site.http.post("/api/access/gm/renew", headers=headers).status_code in (401, 403)
         assert "game_master" not in site.http.get("/api/access", headers=bearer(token)).json()
     with serving(tmp_path) as site:
         reply = site.http.get("/api/access", headers=bearer(key))
         assert reply.json() == {"may_change": True, "own_screen": False, "game_master": True}
+        site.http.cookies.clear()
         assert site.http.post("/api/commands", json=THROW, headers=bearer(key)).status_code == 200
         assert site.http.get("/api/rolls", headers=bearer(key)).headers["cache-control"] == "no-store"
 

@@ -52,7 +52,8 @@ def test_a_check_is_shown_and_refused_in_its_labels_and_an_old_score_is_called_o
 
 def test_an_old_code_says_that_it_was_renewed(site, visit):
     with visit(site.url, PHONE, headers=FROM_ELSEWHERE) as phone:
-        expect(phone.open("/join?token=of-last-week").locator("#watching")).to_contain_text("code was renewed")
+        phone.page.goto("/join?token=of-last-week")
+        expect(phone.page.locator("main")).to_contain_text("code was renewed")
 
 
 def test_the_history_keeps_its_page_and_its_filters_current(site, visit):

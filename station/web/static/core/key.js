@@ -2,8 +2,10 @@
 
 import { remembered } from "./dom.js";
 
+const given = new URLSearchParams(location.hash.slice(1)).get("key");
+export const justScanned = Boolean(given);
+
 function takeKey() {
-  const given = new URLSearchParams(location.hash.slice(1)).get("key");
   if (!given) return remembered.get("key");
   remembered.set("key", given);
   history.replaceState(null, "", location.pathname); // out of the address, where it could be seen or shared
@@ -11,9 +13,11 @@ function takeKey() {
 }
 
 export const onGameMastersPage = location.pathname === "/gm";
-const found = onGameMastersPage ? takeKey() : null;
-export const key = /^[\w-]+$/.test(found ?? "") ? found : null;
-export const withKey = key ? { Authorization: `Bearer ${key}` } : {};
+const asCode = (text) => (/^[\w-]+$/.test(text ?? "") ? text : null);
+export const key = onGameMastersPage ? asCode(takeKey()) : null;
+// An overlay may be framed by another site, where it is sent no cookie.
+const bearer = location.pathname === "/overlay" ? asCode(new URLSearchParams(location.search).get("watch")) : key;
+export const withKey = bearer ? { Authorization: `Bearer ${bearer}` } : {};
 
 /** As much of an EventSource as `listen` uses. A real one cannot send a header. */
 export class KeyedEvents extends EventTarget {

@@ -3,6 +3,7 @@
 import { games, get, send } from "./api.js";
 import { byId, h, remembered, update } from "./dom.js";
 import { playerCalled } from "./identity.js";
+import { kept, loadKept } from "./kept.js";
 import { modeBanner, modeOf } from "./modes.js";
 import { listen } from "./stream.js";
 
@@ -47,7 +48,7 @@ export function follow(handlers, options) {
 
   byId("demo-throw").onclick = () => send({ type: "demo-throw" });
   const loadLabels = () => games().catch(() => null);
-  loadLabels().then(() => listen({ open, state: showState, access: checkAccess, roll: handlers.roll ?? (() => {}) }, options));
+  Promise.all([loadLabels(), loadKept()]).then(() => listen({ open, state: showState, access: checkAccess, roll: handlers.roll ?? (() => {}) }, options));
 }
 
 const stateListeners = new Set();
@@ -62,11 +63,11 @@ export const mayChange = () => station.access?.may_change !== false;
 export const playerNames = () => station.state?.players.map(({ name }) => name) ?? [];
 export const playerNamed = (name) => station.state?.players.find((player) => player.name === name);
 
-let mine = { name: remembered.get("player"), ...remembered.get("seat") };
+let mine = remembered.get("seat") ?? {};
 
 export function become(name, seat = {}) {
-  mine = { name, ...seat };
-  remembered.set("player", name);
+  mine = seat;
+  if (name !== kept.get("player")) kept.set("player", name);
   remembered.set("seat", seat);
 }
 
@@ -75,8 +76,8 @@ export function me() {
   if ((HOMES.includes(location.pathname) ? location.pathname : HOME) !== "/phone") return null;
   const { players = [], boot } = station.state ?? {};
   // An id from before a restart could be another's, in a new data folder. Old names still lead to their bearer.
-  const player = players.find(({ id }) => id === mine.id && boot === mine.boot) ?? playerCalled(players, mine.name);
-  if (player && (player.name !== mine.name || player.id !== mine.id || boot !== mine.boot)) become(player.name, { id: player.id, boot });
+  const player = players.find(({ id }) => id === mine.id && boot === mine.boot) ?? playerCalled(players, kept.get("player"));
+  if (player && (player.name !== kept.get("player") || player.id !== mine.id || boot !== mine.boot)) become(player.name, { id: player.id, boot });
   return player?.name ?? null;
 }
 

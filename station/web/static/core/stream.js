@@ -1,10 +1,23 @@
 // The event stream, kept alive. The station sends something every second, so silence means sleep or a lost link.
 
 import { byId, h, update } from "./dom.js";
-import { KeyedEvents, key } from "./key.js";
+import { KeyedEvents, key, onGameMastersPage, withKey } from "./key.js";
 
 const SILENCE_MS = 3000;
 const RETRY_MS = 500;
+
+const otherHandlers = {};
+
+/** For a part of a page that has an event of its own. Call it before `listen`. */
+export const alsoHear = (name, handler) => (otherHandlers[name] = handler);
+
+/** A stream also ends when its code is renewed. The station then serves the page that says how to join. */
+async function leaveIfShutOut() {
+  const access = await fetch("/api/access", { headers: withKey }).then((reply) => reply.json()).catch(() => null);
+  if (access?.visitor && onGameMastersPage) location.replace(key ? "/phone?old-code" : "/phone");
+  else if (access?.visitor) location.reload();
+  return Boolean(access?.visitor);
+}
 
 /**
  * `handlers` maps an event's name to a function of its data; `handlers.open` runs on every connection, to catch up.
@@ -24,13 +37,14 @@ export function listen(handlers, { evenHidden = () => false } = {}) {
     disconnect();
     if (document.hidden && !mayStay()) return;
     heardAt = Date.now();
-    source = new (key ? KeyedEvents : EventSource)("/api/events");
+    source = new (withKey.Authorization ? KeyedEvents : EventSource)("/api/events");
     source.onerror = () => {
       disconnect();
       showLost(true);
       retry = setTimeout(connect, RETRY_MS);
+      leaveIfShutOut().then((leaving) => leaving && disconnect());
     };
-    for (const [name, handler] of Object.entries({ ping() {}, open() {}, ...handlers })) {
+    for (const [name, handler] of Object.entries({ ping() {}, open() {}, ...otherHandlers, ...handlers })) {
       source.addEventListener(name, (event) => {
         if (silent() && name !== "open") return connect();
         heardAt = Date.now();

@@ -4,8 +4,10 @@ import { send } from "../core/api.js";
 import { ask, askForRolls, thrower, usualAsks } from "../table/asking.js";
 import { boardView } from "../table/boards.js";
 import { openRoll } from "../rolls/corrections.js";
-import { button, byId, confirmThen, field, h, remembered, select, singleTap, update } from "../core/dom.js";
+import { button, byId, confirmThen, field, h, select, singleTap, update } from "../core/dom.js";
+import { kept } from "../core/kept.js";
 import { key } from "../core/key.js";
+import { announceShowings } from "../table/keyshown.js";
 import { photoButton } from "../table/photographing.js";
 import { showUnrevealed } from "../table/secrets.js";
 import { station } from "../core/station.js";
@@ -55,7 +57,7 @@ function requestLine(request) {
 
 function secrecy(lying, claimed) {
   const dice = select([["", "Those that nobody has claimed"], ...claimed.map((name) => [name, `${name}'s`])], thrower() ?? "", {
-    onchange: () => remembered.set("thrower", dice.value || null),
+    onchange: () => kept.set("thrower", dice.value),
   });
   return [
     lying && h("div.row.for", h("p.notice", "Secret dice lie in view, so others get no photos. Take them out."), button("They are gone", () => send({ type: "tray-is-clear" }), "small")),
@@ -85,4 +87,5 @@ addEventListener("hashchange", () => location.reload());
 byId("type").before(...photoButton(() => null));
 // A question and what is awaited come before the boards.
 byId("asks").after(byId("question"), document.querySelector(".next"));
+announceShowings();
 showTable({ state: show, access });

@@ -1,10 +1,10 @@
 import { button, byId, dialog, h, update } from "../core/dom.js";
-import { qrCode, shortAddress } from "../setup/joining.js";
+import { qrCode } from "../setup/joining.js";
 import { soundIsOn } from "../table/sound.js";
 import { showTable } from "../table/table.js";
 
 function access(rights) {
-  const enlarge = () => dialog("Scan to join", () => [qrCode(), h("p.muted", `To watch only: ${shortAddress(rights)}`)]);
+  const enlarge = () => dialog("Scan to join", () => [qrCode(), h("p.muted", "A television's link is under Setup.")]);
   byId("join").hidden = !rights.join_url;
   update(byId("join"), rights.join_url, (url) => url && button([qrCode(), h("span", "Scan to join")], enlarge, "quiet"));
 }

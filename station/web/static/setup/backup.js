@@ -9,7 +9,7 @@ const KEPT_MS = 60000; // for the browser to save it
 export async function downloadBackup({ currentTarget: button }, key) {
   button.disabled = true;
   try {
-    if (!key && (await get("/api/access")).own_screen) key = (await get("/api/access/gm")).gm_token;
+    if (!key && (await get("/api/access")).owner) key = (await get("/api/access/gm")).gm_token;
     const headers = key ? { Authorization: `Bearer ${key}` } : {};
     const response = await fetch("/api/backup", { headers }).catch(() => null);
     if (!response) throw new Error("The station did not answer. Check the connection and try again.");

@@ -1,10 +1,11 @@
 // The game master's form for a request: who rolls what, and whether in secret.
 
 import { complain, games, send } from "../core/api.js";
-import { button, confirmThen, dialog, field, fill, form, h, remembered, select } from "../core/dom.js";
+import { button, confirmThen, dialog, field, fill, form, h, select } from "../core/dom.js";
 import { controls } from "../checks/forms.js";
 import { gameChooser, recentGames } from "../checks/gamesearch.js";
 import { sameName } from "../core/identity.js";
+import { kept } from "../core/kept.js";
 import { playerNames, station } from "../core/station.js";
 
 const INITIATIVE = { label: "Initiative", game: "dice", check: "roll", params: { notation: "1d20" } };
@@ -12,11 +13,11 @@ const USUAL_KEPT = 5;
 const NAMES_SUGGESTED = 8;
 
 /** The player whose claimed dice are the game master's, if there is one. */
-export const thrower = () => playerNames().find((name) => name === remembered.get("thrower")) ?? null;
+export const thrower = () => playerNames().find((name) => name === kept.get("thrower")) ?? null;
 
 /** What everyone was last asked for under each label, to be asked again in one tap. Initiative is always first. */
 export function usualAsks() {
-  const saved = remembered.get("asks") ?? [];
+  const saved = kept.get("asks") ?? [];
   const initiative = saved.find(({ label }) => sameName(label, INITIATIVE.label)) ?? INITIATIVE;
   return [initiative, ...saved.filter((each) => each !== initiative).slice(0, USUAL_KEPT - 1)];
 }
@@ -40,7 +41,7 @@ export async function askForRolls(then) {
 }
 
 function askingForm(catalogue, recent, done) {
-  let earlier = remembered.get("asks")?.[0] ?? INITIATIVE;
+  let earlier = kept.get("asks")?.[0] ?? INITIATIVE;
   let inputs;
   const label = h("input", { maxlength: 100, autocomplete: "off", placeholder: "Perception", oninput: showPresets });
   const { list: gameList, search } = gameChooser(catalogue, recent, earlier.game, showChecks);
@@ -107,8 +108,8 @@ function askingForm(catalogue, recent, done) {
     const passMark = difficulty.value === "" ? null : difficulty.valueAsNumber;
     ask({ ...roll, ...who, difficulty: passMark, secret: secret.checked, keep: several || passMark !== null }, () => {
       // Only what can be asked again as it is: a secret roll must not come back as a public one.
-      const others = (remembered.get("asks") ?? []).filter((each) => !sameName(each.label, roll.label ?? ""));
-      if (roll.label && who.players.length && !secret.checked) remembered.set("asks", [{ ...roll, difficulty: passMark }, ...others].slice(0, USUAL_KEPT));
+      const others = (kept.get("asks") ?? []).filter((each) => !sameName(each.label, roll.label ?? ""));
+      if (roll.label && who.players.length && !secret.checked) kept.set("asks", [{ ...roll, difficulty: passMark }, ...others].slice(0, USUAL_KEPT));
       done();
     });
   }

@@ -10,15 +10,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from station.games.engine import chances, words
-from station.games.engine.checks import Check, Game, Offer, Outcome, Play, Steps, higher, in_turn
+from station.games.engine.checks import Check, Game, Meaning, Offer, Outcome, Play, Steps, higher, in_turn
 from station.games.engine.counters import Change, ChangeOffer, Counter, offer_loss
 from station.games.engine.errors import RuleError, shown
-from station.games.engine.needs import PAINTS, Bowl, Choice, Need, Spheres
+from station.games.engine.meanings import meanings, with_advantage
+from station.games.engine.needs import Bowl, Choice, Need, Spheres
 from station.games.engine.odds import Shares, odds_to_json
 from station.games.engine.parameters import MAX_POOL, Factor, Flag, ListOf, Modifier, Number, OneOf, Pool, Record, Text
 from station.games.engine.registry import all_games, find_game
 from station.games.engine.running import Resolution, play, replay
-from station.games.engine.throws import ANY_DICE, Dice, Die, Throw, percentile, throw, values
+from station.games.engine.throws import ANY_DICE, Dice, Die, Stage, Throw, percentile, throw, values
+from vision.pieces import PAINTS
 
 __all__ = [  # noqa: RUF022 (grouped by who uses them)
     # Playing
@@ -30,8 +32,10 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "correct",
     "find_check",
     "find_game",
+    "meanings",
     "odds",
     "resolve",
+    "with_advantage",
     # What a check needs
     "PAINTS",
     "Bowl",
@@ -40,6 +44,7 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "Die",
     "Need",
     "Spheres",
+    "Stage",
     "Throw",
     # Writing a game
     "MAX_POOL",
@@ -51,6 +56,7 @@ __all__ = [  # noqa: RUF022 (grouped by who uses them)
     "Flag",
     "Game",
     "ListOf",
+    "Meaning",
     "Modifier",
     "Number",
     "Offer",

@@ -95,6 +95,7 @@ def success_chances(dice: int, bonus: int, difficulty: int, meet: bool) -> chanc
         "bruiser": BRUISER,
     },
     gives="successes success damage",
+    modifier="bonus",
     odds_of="success",
 )
 def action(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int, bruiser: bool) -> Play:
@@ -131,6 +132,7 @@ def _action_odds(dice: int, difficulty: int, bonus: int, meet: bool, weapon: int
         "against_bruiser": Flag("The defender is a Bruiser in melee (-1 damage)"),
     },
     gives="successes_a successes_b winner damage",
+    modifier="bonus",
     odds_of="winner",
 )
 def opposed(
@@ -172,6 +174,7 @@ def _opposed_odds(dice: int, against: int, bonus: int, against_bonus: int, **_: 
         "meet": MEET,
     },
     gives="successes success difficulty blowback rounds_out",
+    modifier="bonus",
     odds_of="success",
 )
 def spell(dice: int, base: int, damage: int, bonus: int, meet: bool) -> Play:

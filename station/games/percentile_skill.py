@@ -1,8 +1,10 @@
 """Investigative horror. A d% and a d10 must come to the skill or less, and the lower the better."""
 
+from collections import Counter
 from fractions import Fraction
+from typing import Any
 
-from station.games import Dice, Game, Number, Outcome, Play, Throw, chances, percentile, words
+from station.games import Dice, Game, Meaning, Number, Outcome, Play, Throw, chances, percentile, words
 
 LEVELS = {
     "critical": "Critical success",
@@ -23,6 +25,7 @@ GAME = Game(
     labels={"level": "Result"} | {f"level={level}": name for level, name in LEVELS.items()},
 )
 
+MOST_EXTRA_DICE = 2
 EXTRA_DICE = {"Two penalty": -2, "Penalty": -1, "None": 0, "Bonus": 1, "Two bonus": 2}
 
 
@@ -74,6 +77,17 @@ def skill(skill: int, bonus: int) -> Play:
         working,
         [tens, units],
     )
+
+
+@skill.extra_dice
+def _more_tens(extra: Counter[str], params: dict[str, Any]) -> list[Meaning]:
+    tens = abs(params["bonus"]) + extra["d%"]
+    named = "{} die" if tens == 1 else "Two {} dice"
+    return [
+        Meaning(name, words.sentence(named.format(word)), {"bonus": dice})
+        for name, word, dice in (("advantage", "bonus", tens), ("disadvantage", "penalty", -tens))
+        if tens <= MOST_EXTRA_DICE and dice * params["bonus"] >= 0
+    ]
 
 
 @skill.odds

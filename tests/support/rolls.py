@@ -2,7 +2,8 @@
 
 from station import games
 from station.games.dice import Notation
-from station.games.engine.throws import FACES
+from station.games.dice.parameters import Total
+from vision.pieces import FACES
 
 NOTATIONS = ("d20+5", "2d20kh+3", "4d6dl", "3d6!", "5d10cs>=7", "d100", "4dF", "(2d8ro1+d4)*2", "any")
 NOTATIONS += ("{d8!!,d6!}kh[wild]+d3 # Shooting", "ceil((1+1)d66min21/4)")
@@ -28,13 +29,16 @@ def some_value(parameter, random, largest):
             return None
         record = {name: some_value(field, random, largest) for name, field in parameter.fields.items()}
         return record | ({"mag": min(record["mag"], record["count"])} if "mag" in record else {})
+    if isinstance(parameter, Total) and not parameter.takes_any:
+        return random.choice([*parameter.examples, *([""] if parameter.default == "" else [])])
     if parameter.examples:
         return random.choice(NOTATIONS if isinstance(parameter, Notation) else parameter.examples)
     return f"player {random.getrandbits(40)}"
 
 
 def some_params(check, random, largest=8):
-    return {name: some_value(parameter, random, largest) for name, parameter in check.parameters.items()}
+    params = {name: some_value(parameter, random, largest) for name, parameter in check.parameters.items()}
+    return params | {"failures": min(params["failures"], 2)} if check.name == "death-save" else params  # not yet dead
 
 
 def some_answer(need, random):

@@ -1,16 +1,20 @@
 """Any other game's dice, written in dice notation: `2d20kh1 + 5`. The station asks for real dice and rolls none."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 from station.games.dice import notation as grammar
+from station.games.dice.bonus import added_or_taken, both
 from station.games.dice.odds import formula_chances
+from station.games.dice.parameters import Notation as Notation
 from station.games.dice.rolling import roll_formula
+from station.games.dice.terms import dice_terms
 from station.games.engine import words
-from station.games.engine.checks import Game, Outcome, Play
+from station.games.engine.checks import Game, Meaning, Outcome, Play
 from station.games.engine.needs import Choice
 from station.games.engine.odds import Margins
-from station.games.engine.parameters import Text
 from station.games.engine.throws import ANY_DICE, Die, Throw, percentile
 
 GAME = Game(
@@ -28,18 +32,13 @@ GAME = Game(
 EXAMPLES = ("d20+5", "2d20kh+5", "d20+5 vs 15", "4d6dl", "3d6!", "5d10cs>=7", "d100", "4dF", ANY_DICE)
 
 
-@dataclass(frozen=True)
-class Notation(Text):
-    def read(self, name: str, value: object) -> str:
-        text = super().read(name, value)
-        if text.strip().lower() == ANY_DICE:
-            return ANY_DICE
-        grammar.parse(text)
-        return text
-
-
 @GAME.check(
-    "Roll", {"notation": Notation("Notation", grammar.MAX_CHARACTERS, EXAMPLES)}, gives="total", odds_of="total"
+    "Roll",
+    {"notation": Notation("Notation", examples=EXAMPLES)},
+    gives="total",
+    odds_of="total",
+    modifier="notation",
+    pass_mark="notation",
 )
 def roll(notation: str) -> Play:
     """Total the dice as the notation says: `vs` adds `success`, and `crit` adds `critical`. The notation `any` totals
@@ -52,6 +51,22 @@ def roll(notation: str) -> Play:
 @roll.odds
 def _roll_odds(notation: str) -> Margins:
     return formula_chances(grammar.parse_formula(notation))
+
+
+@roll.extra_dice
+def _beside_a_d20(extra: Counter[str], params: dict[str, Any]) -> list[Meaning]:
+    """Only a d20 roll has customs about extra dice. In any other notation, they are a miscount."""
+    notation = params["notation"]
+    if all(term.kind != "d20" for term in dice_terms(grammar.parse(notation))):
+        return []
+    if not extra["d20"]:
+        return added_or_taken(extra, "notation", notation)
+    found, others = [], extra - Counter(["d20"])
+    for name, keep in (("advantage", "kh"), ("disadvantage", "kl")):
+        if two := grammar.with_second_d20(notation, keep):
+            mode = [Meaning(name, name.capitalize(), {"notation": two})]
+            found += both(mode, added_or_taken(others, "notation", two)) if others else mode
+    return found
 
 
 @GAME.check("Percentile with extra tens", gives="total")

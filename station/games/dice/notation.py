@@ -34,6 +34,7 @@ from station.games.dice.terms import (
     evaluate,
 )
 from station.games.engine.errors import RuleError, shown
+from station.games.engine.throws import ANY_DICE
 
 MAX_CHARACTERS = 200
 MAX_DEPTH = 20
@@ -42,6 +43,8 @@ MAX_NUMBER = 10**9
 
 _KINDS = {str(sides): f"d{sides}" for sides in (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 66, 100)} | {"%": "d100", "f": "dF"}
 _TYPESET = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-", "≥": ">=", "≤": "<="})
+_END_OF_DICE = r"#|[vV]\s*[sS]"
+_LONE_D20 = r"(?<![0-9)])1?[dD]20((?:r[or][<>=0-9]*)?)"  # with its re-throw, which comes before any keeping
 _NUMBER = re.compile(r"[0-9]+")
 _CONDITION = re.compile(r"(>=|<=|>|<|=)(-?[0-9]+)|()([0-9]+)")
 
@@ -72,18 +75,36 @@ def refuse_too_many_dice(expression: Expression, whose: str = "the notation") ->
         raise RuleError(f"{whose} needs {dice} dice; the limit is {MAX_DICE}")
 
 
+def with_term(notation: str, term: str) -> str:
+    """A signed term, such as +2 or -1d4, goes on the total, so before any target or label."""
+    dice = notation[: _start_of(_END_OF_DICE, notation)].rstrip()
+    return f"{dice}{term}{notation[len(dice) :]}"
+
+
 def with_modifier(notation: str, modifier: int) -> str:
-    """The modifier goes on the total, so before any target or label."""
-    dice = notation[: _start_of(r"#|[vV]\s*[sS]", notation)].rstrip()
-    return f"{dice}{modifier:+}{notation[len(dice) :]}"
+    return with_term(notation, f"{modifier:+}")
+
+
+def with_target(notation: str, target: int) -> str:
+    """In place of any that it had."""
+    dice = notation[: _start_of(_END_OF_DICE, notation)].rstrip()
+    return f"{dice} vs {target} {notation[_start_of('#', notation) :]}".rstrip()
 
 
 def with_target_of(notation: str, other: str) -> str:
     """This notation's dice against the other's target, if that has one."""
-    formula = _apart(other)[0]
-    target = formula[_start_of(r"[vV]\s*[sS]", formula) :].strip()
-    dice = notation[: _start_of(r"#|[vV]\s*[sS]", notation)].rstrip()
-    return f"{dice} {target}" if target else notation
+    target = parse_formula(other).target if other.strip().lower() != ANY_DICE else None
+    return notation if target is None else with_target(notation, target)
+
+
+def with_second_d20(notation: str, keep: str) -> str | None:
+    """Its lone d20 as two, of which `keep` (kh or kl) takes one. None if it has no such die."""
+    d20 = [term for term in dice_terms(parse(notation)) if term.kind == "d20"]
+    if [term.count for term in d20] != [1] or any(isinstance(step, Keep | Explode) for step in d20[0].steps):
+        return None
+    start = _start_of(_LONE_D20, notation)
+    written = re.match(_LONE_D20, notation[start:])
+    return written and f"{notation[:start]}2d20{written[1]}{keep}1{notation[start + written.end() :]}"
 
 
 def _start_of(pattern: str, notation: str) -> int:

@@ -1,7 +1,7 @@
 """The chance of each total of a notation, and of its being a success or a critical."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import partial
 from math import prod
@@ -23,12 +23,18 @@ Score = Callable[[int], int]
 _CRITICAL = 10**30
 
 
-def total_chances(notation: str) -> Totals:
-    return expression_chances(parse(notation))
-
-
 def expression_chances(expression: Expression, counts_as: Callable[[int], Any] = int) -> Totals:
     return _margin(_of_expression(expression, exact=False), lambda total, _: counts_as(total))
+
+
+def chances_by_total(notation: str, chances_at: Callable[[int], Mapping[Any, Fraction]]) -> Totals:
+    """The chances of a result, given what they are for each total of a notation, which may be blank."""
+    totals = expression_chances(parse(notation)) if notation else {0: Fraction(1)}
+    mixed: Totals = defaultdict(Fraction, {LEFT_OUT: totals.pop(LEFT_OUT, Fraction(0))})
+    for total, chance in totals.items():
+        for result, share in chances_at(total).items():
+            mixed[result] += chance * share
+    return mixed
 
 
 def formula_chances(formula: Formula) -> Margins:

@@ -61,12 +61,13 @@ def _plan(formula: Formula, aim: str) -> _Plan:
     return _Plan(expression, dice_terms, list(_roles(expression, 1)), words.sentence(meaning), purpose)
 
 
-def roll_expression(expression: Expression) -> Play:
-    return roll_formula(Formula(expression))
-
-
 def roll_formula(formula: Formula, aim: str = "") -> Play:
     """`aim` tells the player what the first throw is for: "damage"."""
+    return (yield from roll_terms(formula, aim))[0]
+
+
+def roll_terms(formula: Formula, aim: str) -> Steps[tuple[Outcome, list[int]]]:
+    """The outcome, and what each term of dice came to."""
     expression, dice_terms, roles, meaning, purpose = _plan(formula, aim)
     results = yield from _in_rounds(dice_terms, roles, purpose)
 
@@ -94,7 +95,7 @@ def roll_formula(formula: Formula, aim: str = "") -> Play:
         values["critical"] = any(t.critical and t.critical.holds(face.value) for t, faces in kept for face in faces)
     summary = _summary(formula, values, counts=isinstance(whole, DiceTerm) and whole.successes is not None)
     counted = [die for t, faces in kept for f in faces if not t.successes or t.score(f.value) for die in f.dice]
-    return Outcome(values, summary, working, counted, natural=_natural(kept))
+    return Outcome(values, summary, working, counted, natural=_natural(kept)), totals
 
 
 def _summary(formula: Formula, values: dict[str, Any], counts: bool) -> str:

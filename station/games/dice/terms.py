@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -232,19 +232,6 @@ def dice_terms(expression: Expression) -> Iterator[DiceTerm]:
     else:
         for part in parts(expression):
             yield from dice_terms(part)
-
-
-def doubled(expression: Expression) -> Expression:
-    """The same with twice as many dice, and every other number as it was."""
-    if isinstance(expression, int):
-        return expression
-    if isinstance(expression, DiceTerm):
-        return replace(expression, count=2 * expression.count)
-    if isinstance(expression, Operation):
-        return Operation(expression.sign, doubled(expression.left), doubled(expression.right))
-    if isinstance(expression, Group):
-        return Group(tuple(map(doubled, expression.members)), expression.keeps)
-    return replace(expression, inner=doubled(expression.inner))
 
 
 def divides_exactly(expression: Expression, exact: bool) -> bool:

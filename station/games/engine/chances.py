@@ -7,7 +7,7 @@ from math import comb, lcm
 from typing import Any
 
 from station.games.engine.checks import higher
-from station.games.engine.throws import FACES
+from vision.pieces import FACES
 
 Chances = Any  # an icepool.Die: outcomes with whole-number weights
 

@@ -4,12 +4,13 @@ A check is a generator: it yields what it needs, is sent the answer, and returns
 A check that needs nothing is a plain function.
 """
 
+import collections
 import inspect
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from station.games.engine import words
 from station.games.engine.counters import Change, ChangeOffer, Counter
@@ -23,10 +24,12 @@ from station.games.engine.parameters import (
     Parameter,
     object_schema,
     read_all,
+    read_some,
     slug,
 )
 from station.games.engine.throws import Die, Throw
 
+PASS_MARKS = ("target", "difficulty", "threshold")
 T = TypeVar("T")
 Steps = Generator[Need, Any, T]
 
@@ -36,12 +39,29 @@ class Offer:
     """A check of the same game that the screen offers on a result, with some of its parameters filled in.
 
     `who` is to roll it: side "a", side "b", "anyone" who likes, "another" player picked on the screen, or "everyone".
+    As an outcome's `then`, an `optional` one is taken if its dice are thrown, and is not waited for.
     """
 
     label: str
     check: str
     params: Mapping[str, Any]
     who: str = "a"
+    optional: bool = False
+
+
+class Meaning(NamedTuple):
+    """One way to take extra dice: by changing some `params`, or as dice of these kinds `kept` for the outcome's `then`.
+
+    One that changes no parameter needs no question. Those named "advantage" and "disadvantage" can be set beforehand.
+    """
+
+    name: str
+    label: str
+    params: Mapping[str, Any]
+    kept: tuple[str, ...] = ()
+
+
+Meanings = Callable[[collections.Counter[str], dict[str, Any]], Iterable[Meaning]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +105,9 @@ class Check:
     labels: Mapping[str, str] = field(default_factory=dict)
     target: str | None = None
     side_b_throws: bool = False
+    modifier: str | None = None
+    pass_mark: str | None = None
+    meanings: Meanings | None = None
 
     @property
     def about(self) -> str:
@@ -117,6 +140,33 @@ class Check:
         """
         self.chances = chances
         return chances
+
+    def extra_dice(self, meanings: Meanings) -> Meanings:
+        """Decorate a function that says what extra dice can mean, given their count by kind and the parameters."""
+        self.meanings = meanings
+        return meanings
+
+    def with_modifier(self, params: Mapping[str, Any], modifier: int) -> dict[str, Any]:
+        if self.modifier is None:
+            raise RuleError(f"“{self.title}” takes no modifier; change one of its own settings instead")
+        parameter, given = self.parameters[self.modifier], self.read_given(params)
+        return given | {self.modifier: parameter.plus(self._value(self.modifier, given), modifier)}
+
+    def with_pass_mark(self, params: Mapping[str, Any], mark: int) -> dict[str, Any]:
+        """The mark becomes the check's own target, so that a roll has one verdict."""
+        if self.pass_mark is None:
+            raise RuleError(f"“{self.title}” takes no pass mark, since its own rules give the result; leave it out")
+        parameter, given = self.parameters[self.pass_mark], self.read_given(params)
+        value = None if isinstance(parameter, Number) else self._value(self.pass_mark, given)
+        return self.read_given(given | {self.pass_mark: parameter.to_reach(value, mark)})
+
+    def _value(self, name: str, given: Mapping[str, Any]) -> Any:
+        value = given.get(name, self.parameters[name].default)
+        return self.read(given)[name] if value is REQUIRED else value
+
+    def read_given(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        """Only the parameters that are given, checked. The rest are left to the counters and the defaults."""
+        return read_some(self.parameters, params, f"{self.game} {self.name}")
 
     def read(self, params: object) -> dict[str, Any]:
         """The parameters, checked, with their defaults."""
@@ -166,6 +216,8 @@ class Check:
             "gives": list(self.gives),
             "labels": {key: self.label(key) for key in self.gives},
             "target": self.target,
+            "modifier": self.modifier,
+            "pass_mark": self.pass_mark,
             "checklist": self.checklist,
             "carries": list(self.carries),
             "opposed": self.opposed,
@@ -202,6 +254,8 @@ class Game:
         checklist: bool = False,
         target: str | None = None,
         opposed: bool = False,
+        modifier: str = "modifier",
+        pass_mark: str | None = None,
     ) -> Callable[[Callable[..., Any]], Check]:
         """Decorate a check's rules. It takes the function's name, with hyphens, and its docstring.
 
@@ -209,6 +263,7 @@ class Game:
         are about, and `policy` says what they assume. The keys of carried parameters carry on to the next roll;
         `carries` names more. With `checklist`, the form is a list to tick. Side b's parameters begin with `against`;
         if it throws but has none, say `opposed`. `target` is the word for a player who throws nothing: "Patient".
+        `modifier` and `pass_mark` name the parameters that take those, if they have none of the usual names.
         """
         declared = dict(parameters or {})
         keys = (odds_of,) if isinstance(odds_of, str) else tuple(odds_of)
@@ -223,6 +278,8 @@ class Game:
                 self.name, name, title, rules, declared, tuple(gives.split()), keys, policy, carried, checklist
             )
             check.labels, check.target, check.side_b_throws = self.labels, target, opposed
+            check.modifier = modifier if modifier in declared else None
+            check.pass_mark = pass_mark or next((name for name in PASS_MARKS if name in declared), None)
             self.checks[name] = check
             return check
 

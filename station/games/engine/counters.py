@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
+from station.games.engine.parameters import slug
+
 
 @dataclass(frozen=True)
 class Counter:
     """A named number, such as hit points. It stays from `low` to `maximum`; a player may have a maximum of their own.
 
     With no `start`, a player has none until someone gives its value. A `shared` counter is the whole table's. One that
-    is not `listed` is the rules' own memory, and is not shown beside the player's name.
+    is not `listed` is the rules' own memory, and is not shown beside the player's name. A counter that people
+    made under one of its `aliases` is this one. When it rises, the counters that it `resets` go back to their start.
     """
 
     label: str
@@ -23,6 +26,12 @@ class Counter:
     maximum: int | None = None
     shared: bool = False
     listed: bool = True
+    aliases: tuple[str, ...] = ()
+    resets: tuple[str, ...] = ()
+
+    def is_called(self, name: str, text: str) -> bool:
+        """Whether people mean this counter, which its game calls `name`, by `text`."""
+        return slug(text) in map(slug, (name, self.label, *self.aliases))
 
     def to_json(self, name: str) -> dict[str, Any]:
         return {"name": name} | vars(self)

@@ -53,7 +53,8 @@ class Lineage:
         if not isinstance(need, Throw):
             return [f"{need.side}:{need.prompt()}"]
         if _is_rethrow(need):
-            return [f"{self.roles[die.answer][die.position]}>{need.side}" for die in need.again]
+            stage = need.stage.name if need.stage else ""
+            return [f"{self.roles[die.answer][die.position]}>{need.side}{stage}" for die in need.again]
         return [f"{need.side}:{need.purpose}:{position}" for position in range(need.count or 0)]
 
 

@@ -23,7 +23,8 @@ def parameter_rows(declared: Mapping[str, Parameter], prefix: str = "") -> Itera
 
 
 def signature(check: Check) -> str:
-    named = [name if p.default is REQUIRED else f"{name}={_default(p.default)}" for name, p in check.parameters.items()]
+    listed = [(name, parameter) for name, parameter in check.parameters.items() if parameter.listed]
+    named = [name if p.default is REQUIRED else f"{name}={_default(p.default)}" for name, p in listed]
     return f"{check.name}({', '.join(named)})"
 
 

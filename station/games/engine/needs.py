@@ -9,8 +9,7 @@ from station.games.engine import words
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.parameters import whole_number
 from station.games.engine.throws import Throw
-
-PAINTS = ("red", "black", "neutral")
+from vision.pieces import PAINTS
 
 
 @dataclass(frozen=True)

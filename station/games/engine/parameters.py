@@ -18,6 +18,7 @@ MAX_SCORE = 1000
 REQUIRED: Any = object()
 
 _WHOLE_NUMBER = re.compile(r"\s*[+-]?[0-9]{1,18}\s*")
+_BLANKS = (None, "", "none", "null")
 _FLAG_WORDS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
@@ -37,6 +38,7 @@ class Parameter(ABC):
     They are kept in the `counter` of the parameter's name, unless another is named; "{trait}" stands for the value of
     the parameter `trait`. It is the counter `of` side "a", of side "b", or of the "target": b if there is one, else a.
     A parameter that names a counter and is not carried is filled in from it, and leaves it as it was.
+    With a default of None it may be left blank. One that is not `listed` is left off forms.
     """
 
     label: str
@@ -45,6 +47,7 @@ class Parameter(ABC):
     carried: bool = False
     counter: str | None = None
     of: str = "a"
+    listed: bool = True
 
     @abstractmethod
     def read(self, name: str, value: object) -> Any:
@@ -60,13 +63,21 @@ class Parameter(ABC):
     @abstractmethod
     def _schema(self) -> dict[str, Any]: ...
 
+    def plus(self, value: Any, modifier: int) -> Any:
+        """Its value with a modifier added, where it is a check's `modifier`."""
+        return value + modifier
+
+    def to_reach(self, value: Any, mark: int) -> Any:
+        """Its value for a pass mark, where it is a check's `pass_mark`."""
+        return mark
+
     def to_json(self, name: str) -> dict[str, Any]:
         """All that a form needs to draw this parameter."""
         required = self.default is REQUIRED
         common = {"name": name, "label": self.label, "required": required, "carried": self.carried}
         if self.carried or self.counter:
             common |= {"counter": self.counter or name, "of": self.of}
-        return common | {"default": None if required else self.default} | self._form()
+        return common | {"default": None if required else self.default, "listed": self.listed} | self._form()
 
     def json_schema(self) -> dict[str, Any]:
         return {"title": self.label} | self._schema() | ({} if self.default is REQUIRED else {"default": self.default})
@@ -114,7 +125,8 @@ class Number(Parameter):
         }
 
     def _schema(self) -> dict[str, Any]:
-        return {"type": "integer", "minimum": self.low, "maximum": self.high}
+        kind = ["integer", "null"] if self.default is None else "integer"
+        return {"type": kind, "minimum": self.low, "maximum": self.high}
 
 
 @dataclass(frozen=True)
@@ -268,13 +280,19 @@ def read_all(
         given = _respelt(declared, given, owner)
     values = {}
     for name, parameter in declared.items():
-        if name in given:
+        if name in given and (parameter.default is not None or given[name] not in _BLANKS):
             values[name] = parameter.read(prefix + name, given[name])
         elif parameter.default is REQUIRED:
             raise RuleError(f"{owner} needs {name}: {parameter.allowed()}")
         else:
             values[name] = parameter.default
     return values
+
+
+def read_some(declared: Mapping[str, Parameter], given: Mapping[Any, object], owner: str) -> dict[str, Any]:
+    """Only the values that are given, checked, under their declared names."""
+    named = _respelt(declared, given, owner)
+    return read_all({name: declared[name] for name in named}, named, owner)
 
 
 def object_schema(declared: Mapping[str, Parameter]) -> dict[str, Any]:

@@ -69,8 +69,15 @@ class Resolution:
                 "colour": None if die.colour and die.colour.startswith("not ") else die.colour,
                 "counted": None if self.outcome is None else counted is None or die in counted,
             }
+            | self._stage_of(die)
             for die in self.dice
         ]
+
+    def _stage_of(self, die: Die) -> dict[str, Any]:
+        """In a chain, each throw's hits are known before the roll ends."""
+        need = self.asked[die.answer]
+        stage = need.stage if isinstance(need, Throw) else None
+        return {"stage": stage.name, "counted": die.value >= stage.hits_from} if stage else {}
 
     def to_json(self) -> dict[str, Any]:
         if self.outcome is None:
@@ -91,6 +98,7 @@ class Resolution:
             reply["natural"] = natural
         if then := self.outcome.then:
             reply["then"] = {"game": self.check.game, "check": then.check, "params": dict(then.params)}
+            reply["then"] |= {"optional": True} if then.optional else {}
         if self.outcome.changes:
             reply["changes"] = [change.to_json() for change in self.outcome.changes]
         if self.outcome.change_offers:
@@ -170,7 +178,7 @@ def replay(check: Check, params: object, answers: object, previous: Sequence[Any
     before = _as_far_as_it_fits(check, params, previous)
     corrected = [_with_old_kinds(answer, index, before) for index, answer in enumerate(_as_list(answers))]
     try:
-        if (whole := play(check, params, corrected)).outcome:
+        if (whole := play(check, params, corrected)).outcome and not _changes_stage(whole, before):
             return whole
     except RuleError:
         pass  # found again below, unless the misfit is an old answer
@@ -204,6 +212,14 @@ def replay(check: Check, params: object, answers: object, previous: Sequence[Any
     use_spares()
     dropped = [index for index in unchanged if all(role in spare for role in old_roles[index])]
     return replace(run.resolution(), dropped=tuple((before.asked[index], corrected[index]) for index in dropped))
+
+
+def _changes_stage(now: Resolution, before: Resolution) -> bool:
+    """Whether a throw that was left as it was would now be taken for another stage of a chain."""
+    return any(
+        isinstance(new, Throw) and isinstance(old, Throw) and new.stage != old.stage and _unchanged(answer, at, before)
+        for at, (new, old, answer) in enumerate(zip(now.asked, before.asked, now.answers, strict=False))
+    )
 
 
 def _put_together(before: Resolution, places: Sequence[tuple[int, int]]) -> Any:

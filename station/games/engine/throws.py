@@ -1,5 +1,6 @@
 """A check's need for dice, and how an answer is matched to it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -8,10 +9,9 @@ from typing import Any, NamedTuple
 from station.games.engine import words
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.parameters import MAX_POOL, whole_number
+from vision.pieces import FACES
 
 LISTS = (list, tuple)  # `list | tuple` would be built anew for every answer
-FACES = {f"d{sides}": range(1, sides + 1) for sides in (4, 6, 8, 10, 12, 20)}
-FACES |= {"d%": range(0, 100, 10), "dF": range(-1, 2)}
 ANY_DICE = "any"  # the notation for whatever is thrown
 
 
@@ -61,6 +61,13 @@ class Dice:
         )
 
 
+class Stage(NamedTuple):
+    """One throw of a chain, such as "To wound", and the least face that passes it."""
+
+    name: str
+    hits_from: int
+
+
 class _Listed(NamedTuple):
     value: int
     kind: str | None
@@ -82,6 +89,7 @@ class Throw:
     again: tuple[Die, ...] = ()
     then: "Throw | None" = None
     ordered: bool = False
+    stage: Stage | None = None
 
     @property
     def count(self) -> int | None:
@@ -95,6 +103,11 @@ class Throw:
         """Every kind that may be in it."""
         kinds = [group.kind for group in self.dice if group.count]
         return frozenset([*kinds, "dF"] if any(group.fate for group in self.dice) else kinds)
+
+    @property
+    def by_kind(self) -> Counter[str]:
+        """How many of each kind."""
+        return sum((Counter({group.kind: group.count}) for group in self.dice), Counter())
 
     @property
     def by_colour(self) -> bool:

@@ -10,22 +10,40 @@ import pytest
 
 from station import games
 from station.games.engine import chances
-from station.games.engine.throws import FACES
 from station.games.precious_fluid import CLUSTER_CONTACTS
 from tests.support.rolls import ALL_CHECKS, check_id, colour_for, some_params
+from vision.pieces import FACES
 
 SMALL = {
-    "d20 test": ["modifier=5 target=15 mode=advantage", "modifier=-2"],
-    "d20 attack": ["modifier=20 target=5 crit_on=19 mode=disadvantage", "target=30"],
-    "d20 damage": ["notation=1d4-3 critical=1"],
+    "d20 test": ["modifier=5 target=15 mode=advantage", "modifier=-2", "target=12 bonus=-1d4", "bonus=1d4+1"],
+    "d20 attack": ["modifier=20 target=5 crit_on=19 mode=disadvantage", "target=30", "bonus=d4", "target=9 bonus=d4"],
+    "d20 damage": [
+        "notation=1d4-3 critical=1",
+        "notation=2d4kh-3 critical=1",
+        "notation=2d4kh-3 critical=1 one_pool=1",
+        "notation=d4[fire]-3[Fire]+d4[cold]-d4+d4[fire]",
+    ],
     "d20 death-save": ["successes=2 failures=1"],
     "percentile skill": ["skill=49 bonus=-1", "skill=63 bonus=1", "skill=100"],
     "forged action": ["dice=0", "dice=1", "dice=3"],
     "forged resist": ["dice=0", "dice=3"],
     "pbta move": ["modifier=1"],
-    "savage trait": ["die=4 modifier=3", "die=6 target=8 modifier=-1", "die=4 wild=0 modifier=3", "die=8 wild=0"],
+    "savage trait": [
+        "die=4 modifier=3",
+        "die=6 target=8 modifier=-1",
+        "die=4 wild=0 modifier=3",
+        "die=8 wild=0",
+        "die=8 wild=0 bonus=-1d4",
+    ],
     "hits test": ["dice=4 threshold=2", "dice=0"],
-    "wargame attack": ["attacks=2 hit=3 wound=5 save=4", "attacks=2 hit=6 wound=2"],
+    "wargame attack": [
+        "attacks=2 hit=3 wound=5 save=4",
+        "attacks=2 hit=6 wound=2",
+        "attacks=d3-1 hit=5 wound=4",
+        "attacks=2 hit=4 wound=5 reroll_hits=ones lethal=1 save=3",
+        "attacks=1 hit=3 wound=4 reroll_hits=failed reroll_wounds=failed sustained=1",
+        "attacks=1 hit=3 wound=3 reroll_wounds=ones sustained=1 lethal=1 save=5",
+    ],
     "blood-songs task": ["dice=3 against=2", "dice=0 against=1"],
     "blood-songs attack": ["sphere=1 talent=1 weapon=1 against=2", "sphere=3 sphere_loss=2 against=1"],
     "blood-songs spell": ["blood=1 song=1 affinity=1 blood_points=1 against=1"],

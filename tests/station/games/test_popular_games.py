@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from station.games import RuleError, odds, resolve
+from station.games import RuleError, correct, find_check, odds, resolve
+from station.games.upgrades import params_of_old_roll
 
 SHARED = Path(__file__).parents[4] / "shared"
 
@@ -19,10 +20,25 @@ def play(typed, *answers):
     ("typed", "answers", "expected"),
     [
         ("d20 test target=25", [[20]], {"success": False}),
-        ("d20 test modifier=9", [[1]], {"success": True}),
+        ("d20 test modifier=9 target=10", [[1]], {"success": True}),
+        ("d20 test modifier=9", [[12]], {"total": 21, "success": None}),
+        ("d20 test target=15 bonus=1d4 mode=advantage", [[3, 12, 3]], {"total": 15, "natural": 12, "success": True}),
+        ("d20 test bonus=-1d4+1", [[12, 3]], {"total": 10}),
+        ("d20 attack modifier=5", [[12]], {"total": 17, "hit": None, "critical": False}),
+        ("d20 attack crit_on=19", [[19]], {"hit": True, "critical": True}),
+        ("d20 damage notation=2d8kh1+3 critical=1", [[8, 7, 6, 5]], {"total": 17}),
+        ("d20 damage notation=1d4[fire]-5[fire]+1d6[cold]", [[1, 5]], {"total": 5}),
+        ("d20 damage notation=(1d4-5)[fire]+1d6[cold]-2", [[1, 5]], {"total": 3}),
+        ("d20 damage notation=1d4[fire]-5[Fire]+1d6[cold] critical=1", [[4, 3, 1, 1]], {"total": 4}),
+        ("savage trait die=8 bonus=1d6!", [[8, 2, 6], [1, 3]], {"total": 18}),
+        ("wargame attack attacks=2d6+1 hit=4 wound=4", [[1, 1], [4, 5, 1], [6, 1]], {"hits": 2, "unsaved": 1}),
+        ("wargame attack attacks=3 hit=4 wound=4 reroll_hits=ones", [[1, 3, 4], [1], [4]], {"hits": 1, "wounds": 1}),
+        ("wargame attack attacks=2 hit=4 wound=4 reroll_wounds=failed", [[4, 4], [3, 1], [4, 3]], {"wounds": 1}),
+        ("wargame attack attacks=2 hit=4 wound=4 sustained=2", [[6, 4], [4, 4, 4, 1]], {"hits": 4, "wounds": 3}),
+        ("wargame attack attacks=2 hit=4 wound=4 sustained=1 lethal=1", [[6, 1], [1]], {"hits": 2, "wounds": 1}),
         ("d20 attack modifier=30", [[1]], {"hit": False, "critical": False}),
         ("d20 attack target=40 crit_on=19", [[19]], {"hit": True, "critical": True}),
-        ("d20 attack mode=disadvantage", [[20, 10]], {"natural": 10, "hit": True, "critical": False}),
+        ("d20 attack target=10 mode=disadvantage", [[20, 10]], {"natural": 10, "hit": True, "critical": False}),
         ("d20 damage notation=d8+d4[fire]+3 critical=1", [[8, 1, 2, 4]], {"total": 18}),
         ("d20 damage notation=d4-3", [[1]], {"total": 0}),
         ("d20 death-save successes=1 failures=2", [[1]], {"successes": 1, "failures": 3, "state": "dead"}),
@@ -68,7 +84,9 @@ def test_outcome(typed, answers, expected):
         ("d20 attack damage=51d6", "on a critical, the damage needs 102 dice"),
         ("d20 damage notation=", "notation must be dice notation"),
         ("d20 damage notation=d8vs3", "only a total"),
-        ("d20 death-save failures=3", "from 0 to 2"),
+        ("d20 death-save failures=3", "is dead"),
+        ("d20 test bonus=any", "bonus needs the dice to be named"),
+        ("wargame attack attacks=101 hit=2 wound=2", "from 0 to 100"),
         ("percentile skill skill=50 bonus=3", "from -2 to 2"),
         ("savage trait die=7", "4, 6, 8, 10 or 12"),
         ("wargame attack attacks=1 hit=1 wound=2", "from 2 to 6"),
@@ -85,8 +103,48 @@ def test_a_chain_asks_for_exactly_the_next_dice():
     needs = [play(volley, *[[3, 6, 2], [4, 1]][:thrown]).needs for thrown in range(3)]
     assert [(need.side, need.count) for need in needs] == [("a", 3), ("a", 2), ("b", 1)]
     assert play("savage trait die=8", [3, 6]).needs.prompt() == "Throw one d6 for the ace"
-    assert play("d20 attack damage=d8+3", [9]).outcome.then is None
+    assert play("d20 attack target=10 damage=d8+3", [9]).outcome.then is None
+    assert play("d20 attack damage=d8+3", [9]).outcome.then.optional
     assert play("d20 attack damage=d8+3", [20]).outcome.then.params == {"notation": "d8+3", "critical": True}
+
+
+def test_each_stage_of_a_volley_marks_its_hits_before_the_roll_ends():
+    dice = play("wargame attack attacks=3 hit=4 wound=5 reroll_hits=ones", [1, 3, 4], [6]).dice_to_json()
+    assert [(die["stage"], die["counted"]) for die in dice] == [
+        *[("To hit on 4+", False)] * 2,
+        ("To hit on 4+", True),
+        ("Re-rolled to hit on 4+", True),
+    ]
+
+
+def test_a_correction_never_takes_a_re_rolled_die_for_a_wound_die():
+    params = {"attacks": 1, "hit": 4, "wound": 4, "reroll_hits": "ones"}
+    assert correct("wargame", "attack", params, [[5], [2]], [[1], [2]]).needs.prompt() == "Throw one d6 to wound on 4+"
+
+
+@pytest.mark.parametrize(
+    ("check", "params", "answers", "outcome"),
+    [
+        ("test", {"modifier": 2}, [[8]], {"total": 10, "natural": 8, "success": True}),
+        ("attack", {}, [[9]], {"total": 9, "natural": 9, "hit": False, "critical": False}),
+        ("damage", {"notation": "2d8kh1+3", "critical": True}, [[8, 7, 6, 5]], {"total": 11}),
+        ("damage", {"notation": "1d4[fire]-5[fire]+1d6[cold]"}, [[1, 5]], {"total": 1}),
+    ],
+)
+def test_a_roll_of_the_last_release_runs_to_the_result_that_it_had(check, params, answers, outcome):
+    assert resolve("d20", check, params_of_old_roll("d20", check, params), answers).outcome.values == outcome
+
+
+def test_a_modifier_and_a_pass_mark_go_where_the_check_says():
+    assert find_check("d20", "test").with_pass_mark({"Modifier": "2"}, 15) == {"modifier": 2, "target": 15}
+    assert find_check("hits", "test").with_pass_mark({"dice": 5}, 3) == {"dice": 5, "threshold": 3}
+    notation = find_check("dice", "roll")
+    assert notation.with_pass_mark({"notation": "d20 vs 5 # Hide"}, 15) == {"notation": "d20 vs 15 # Hide"}
+    assert notation.with_modifier({"notation": "d20 vs 5"}, -1) == {"notation": "d20-1 vs 5"}
+    with pytest.raises(RuleError, match="takes no modifier"):
+        find_check("percentile", "skill").with_modifier({"skill": 50}, 2)
+    with pytest.raises(RuleError, match="takes no pass mark"):
+        find_check("percentile", "skill").with_pass_mark({"skill": 50}, 2)
 
 
 def test_odds_say_what_they_are_of():

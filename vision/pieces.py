@@ -1,0 +1,13 @@
+"""The faces of the dice and the paints of the spheres. It imports nothing, so that the games' rules can share it."""
+
+FACES: dict[str, tuple[int, ...]] = {
+    "d4": tuple(range(1, 5)),
+    "d6": tuple(range(1, 7)),
+    "d8": tuple(range(1, 9)),
+    "d10": tuple(range(1, 11)),  # a printed 0 is 10
+    "d%": tuple(range(0, 100, 10)),
+    "d12": tuple(range(1, 13)),
+    "d20": tuple(range(1, 21)),
+    "dF": (-1, 0, 1),  # a Fate die: minus, blank and plus
+}
+PAINTS = ("neutral", "red", "black")  # the order of every triple of chances, shares or colours

@@ -15,7 +15,7 @@ SURVEY = """(games) => {
     choose(game, name);
     choose(check, each.name);
     const unlabelled = [...sheet.querySelectorAll("input, select")].filter((control) => !control.labels.length);
-    const missing = each.params.filter(({label}) => !sheet.textContent.includes(label));
+    const missing = each.params.filter(({label, listed}) => listed && !sheet.textContent.includes(label));
     return [`${name} ${each.name}`, missing.length, unlabelled.length, sheet.scrollWidth - sheet.clientWidth];
   }));
 }"""
@@ -28,8 +28,9 @@ UNTOUCHED_FORMS = """async (games) => {
     const {element, read} = controls(check.params);
     element.querySelectorAll("input:required").forEach((input, index) => {
       const example = input.closest("div.field").querySelector('[aria-label="Examples"] button')?.textContent;
-      input.value ||= input.type === "number" ? 1 : (example ?? `${index + 1}d6`);
+      input.value ||= input.type === "number" ? Math.max(1, input.min) : (example ?? `${index + 1}d6`);
     });
+    element.querySelectorAll("select").forEach((list) => (list.value ||= list.options[1].value));
     const {error} = await post("/api/preview", {game: game.name, check: check.name, params: read()});
     if (error) refused.push(`${game.name} ${check.name}: ${error}`);
   }
@@ -63,6 +64,9 @@ def test_presets_checklists_lists_carried_values_and_offers(site, visit):
     with visit(site.url, PHONE) as phone:
         page = phone.open("/phone")
         pick(phone, "supercity", "unopposed")
+        expect(page.get_by_role("spinbutton")).to_have_count(2)
+        assert [each.input_value() for each in page.get_by_role("spinbutton").all()] == ["", ""]
+        page.get_by_role("spinbutton").first.fill("3")
         tap(phone, "Hard 15", "Start")
         assert started()["difficulty"] == 15
 
@@ -83,6 +87,7 @@ def test_presets_checklists_lists_carried_values_and_offers(site, visit):
         form.get_by_role("textbox", name="Name").fill("Bob")
         tap(phone, "Add entrant")
         form.get_by_role("textbox", name="Name").last.fill("Cindy")
+        form.get_by_role("combobox", name="Level", exact=True).first.select_option(index=1)
         form.get_by_role("combobox", name="Level", exact=True).last.select_option("red")
         phone.audit()
         tap(phone, "Start")

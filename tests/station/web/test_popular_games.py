@@ -22,6 +22,8 @@ def test_a_game_is_found_by_search_and_its_natural_20_is_marked_everywhere(site,
         expect(form.get_by_role("combobox", name="Game", exact=True)).to_have_value("d20")
         form.get_by_role("combobox", name="Check", exact=True).select_option("attack")
         tap(phone, "1d8+3")
+        expect(form).to_contain_text("Total: 10.5 on average")
+        form.get_by_role("spinbutton", name="Armour class").fill("10")
         expect(form).to_contain_text("55% to hit")
         phone.audit()
         tap(phone, "Start")

@@ -13,7 +13,7 @@ function put(input, value) {
 
 /** The controls for a list of parameters. `read()` leaves out those that are blank. */
 export function controls(params, values = {}) {
-  const each = params.map((param) => [param.name, control(param, values?.[param.name] ?? param.default)]);
+  const each = params.filter(({ listed }) => listed).map((param) => [param.name, control(param, values?.[param.name] ?? param.default)]);
   return {
     element: h("div.fields", each.map(([, { element }]) => element)),
     read: () => Object.fromEntries(each.map(([name, { read }]) => [name, read()]).filter(([, value]) => value !== undefined)),
@@ -25,10 +25,10 @@ const caption = (param) => [param.label, param.counter && h("span.muted.fine", p
 
 function number(param, value) {
   const id = `field-${nextId++}`;
-  const guess = param.checklist.length ? 0 : (param.presets[0]?.value ?? Math.min(param.max, Math.max(param.min, 1)));
-  const start = value ?? (param.counter ? null : guess); // a guess must never become someone's score
+  const start = value ?? (param.checklist.length ? 0 : null); // never a guess, which would pass for someone's score
+  const blankable = !param.required && param.default === null;
   // A phone's numeric keyboard has no minus sign.
-  const input = h("input", { id, type: "number", inputmode: param.min >= 0 && "numeric", min: param.min, max: param.max, required: true, value: start });
+  const input = h("input", { id, type: "number", inputmode: param.min >= 0 && "numeric", min: param.min, max: param.max, required: !blankable, placeholder: blankable && "None", value: start });
   const step = (by, sign, verb) =>
     button(sign, () => put(input, Math.min(param.max, Math.max(param.min, (input.valueAsNumber || 0) + by))), "", {
       "aria-label": `${verb} ${param.label}`,
@@ -41,7 +41,8 @@ function number(param, value) {
     param.presets.length > 0 && presets(param, input),
     param.checklist.length > 0 && checklist(param, input),
   );
-  return { element, read: () => (input.value === "" ? undefined : input.valueAsNumber) };
+  const blank = blankable && (value ?? null) !== null ? null : undefined; // null takes away a value that it had
+  return { element, read: () => (input.value === "" ? blank : input.valueAsNumber) };
 }
 
 function presets(param, input) {
@@ -75,8 +76,9 @@ function flag(param, value) {
 }
 
 function choice(param, value) {
-  const list = select(param.options.map((option) => [option.value, option.label]), String(value));
-  return { element: field(h("span", caption(param)), list), read: () => list.value };
+  const unchosen = value === null || value === undefined ? [["", "Choose…"]] : [];
+  const list = select([...unchosen, ...param.options.map((option) => [option.value, option.label])], String(value), { required: true });
+  return { element: field(h("span", caption(param)), list), read: () => list.value || undefined };
 }
 
 function text(param, value) {
@@ -87,7 +89,7 @@ function text(param, value) {
     field(h("span", caption(param)), input),
     examples.length > 0 && h("div.row.tight", { role: "group", "aria-label": "Examples" }, examples),
   );
-  return { element, read: () => input.value.trim() || undefined };
+  return { element, read: () => input.value.trim() || (value && param.default === "" ? "" : undefined) };
 }
 
 function record(param, value) {

@@ -83,7 +83,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
   async function askPreview() {
     const mine = ++asked;
     const show = (...content) => mine === asked && fill(preview, content);
-    const blank = [...fields.querySelectorAll("input:required:enabled")].some((input) => !input.value.trim());
+    const blank = [...fields.querySelectorAll(":is(input, select):required:enabled")].some((input) => !input.value.trim());
     if (blank) return show();
     const request = { ...chosen(inputs.read()), ...sides() };
     const reply = await post("/api/preview", request).catch(() => null);

@@ -2,6 +2,7 @@
 
 import { h, svg } from "../core/dom.js";
 import { sideName } from "../core/words.js";
+import { POOL_FROM, byThrow, poolView, stageLine } from "./pool.js";
 
 const upTo = (last) => Array.from({ length: last }, (_, index) => index + 1);
 
@@ -50,6 +51,7 @@ export function describeDie(die) {
 
 function origin(die) {
   if (die.was !== null && die.was !== undefined && die.was !== die.value) return `was ${die.units ? die.was % 10 : die.was}`;
+  if (die.earlier?.length) return `after ${die.earlier.map((value) => face({ ...die, value })).join(", ")}`;
   return die.source === "typed" ? "typed" : null;
 }
 
@@ -82,9 +84,10 @@ export function diceRows(roll, onDie) {
   const style = { "--name-width": `${Math.min(14, 1 + Math.max(0, ...sides.map((side) => sideName(roll, side).length)))}ch` };
   return sides.map((side) => {
     const own = dice.filter((each) => each.side === side);
-    const chips = own.map(({ die, index }, place) => [
-      place > 0 && die.answer !== own[place - 1].die.answer && h("span.then", { role: "img", "aria-label": "then" }),
-      dieChip(die, onDie && (() => onDie(index))),
+    const chip = ({ die, index }) => dieChip(die, onDie && (() => onDie(index)));
+    const chips = byThrow(own).map((thrown, place) => [
+      thrown[0].die.stage ? stageLine(thrown) : place > 0 && h("span.then", { role: "img", "aria-label": "then" }),
+      thrown.length < POOL_FROM ? thrown.map(chip) : poolView(thrown, { describe: describeDie, face, chip }),
     ]);
     const label = sides.includes("b") && h("span.side", { style }, sideName(roll, side));
     return h(`div.dice.${dice.length > 10 || sides.length > 1 ? "many" : ""}`, label, chips);

@@ -27,8 +27,8 @@ function inWords(param, value) {
 /** "3 dice · Difficulty: 1". A score that a finished roll began with is called so, since the roll may have changed it. */
 export function settings(roll) {
   if (roll.game === "dice") return "";
-  const shown = (declared.get(`${roll.game} ${roll.check}`) ?? []).filter((param) => worthShowing(param, roll.params?.[param.name]));
-  const old = shown.filter((param) => param.counter && roll.outcome);
+  const shown = (declared.get(`${roll.game} ${roll.check}`) ?? []).filter((param) => param.listed && worthShowing(param, roll.params?.[param.name]));
+  const old = shown.filter((param) => param.carried && roll.outcome);
   const words = (params) => params.map((param) => named(inWords(param, roll.params[param.name]), roll));
   const before = old.length > 0 && `Before this roll, ${words(old).join(", ")}`;
   return [...words(shown.filter((param) => !old.includes(param))), before].filter(Boolean).join(" · ");

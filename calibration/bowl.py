@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -121,13 +121,39 @@ def save_sphere(profile_dir: Path, sphere: TaughtSphere) -> TaughtSphere:
     taught = _taught(profile_dir)
     if len(taught) >= MAX_TAUGHT:
         raise BowlError(f"this profile already holds {MAX_TAUGHT} spheres; forget one first")
-    names = {each.name for each in taught.values()}
-    name = next(name for n in count(1) if (name := f"{sphere.owner}-{n}") not in names)
+    sphere = replace(sphere, name=_free_name(sphere.owner, taught.values()))
     stem, folder = re.sub(r"[^a-z0-9]+", "-", sphere.owner.lower()).strip("-"), profile_dir / SPHERES_FOLDER_NAME
     path = next(path for n in count(1) if not (path := folder / f"sphere-{stem}-{n}.npz").exists())
+    _write_sphere(path, sphere)
+    return sphere
+
+
+def replace_sphere(profile_dir: Path, old: TaughtSphere, new: TaughtSphere) -> None:
+    """Does nothing if the old one has been forgotten or changed meanwhile."""
+    for path, sphere in _taught(profile_dir).items():
+        if sphere.name == old.name and np.array_equal(sphere.paint, old.paint):
+            _write_sphere(path, new)
+
+
+def rename_owner(profile_dir: Path, old: str, new: str) -> None:
+    taught = _taught(profile_dir)
+    for path, sphere in taught.items():
+        if sphere.owner.casefold() == old.casefold():
+            name = new + sphere.name.removeprefix(sphere.owner)
+            if any(other.name == name for other in taught.values()):
+                name = _free_name(new, taught.values())
+            taught[path] = replace(sphere, name=name, owner=new)
+            _write_sphere(path, taught[path])
+
+
+def _free_name(owner: str, taught: Iterable[TaughtSphere]) -> str:
+    names = {each.name for each in taught}
+    return next(name for n in count(1) if (name := f"{owner}-{n}") not in names)
+
+
+def _write_sphere(path: Path, sphere: TaughtSphere) -> None:
     fields = {"paint": sphere.paint, "colours": sphere.colours.tolist(), "radius_px": sphere.radius_px}
-    _SPHERE_FILE.write(path, {"name": name, "owner": sphere.owner, **fields})
-    return replace(sphere, name=name)
+    _SPHERE_FILE.write(path, {"name": sphere.name, "owner": sphere.owner, **fields})
 
 
 def forget_sphere(profile_dir: Path, name: str) -> None:

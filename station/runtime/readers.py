@@ -14,7 +14,6 @@ from station.tracking.events import TrayThrow
 from station.tracking.watcher import Watcher
 from vision.dice.values import DiceHints, DiceReading, TaughtFace
 from vision.pixels import Image, Point
-from vision.spheres.other_camera import for_another_camera
 from vision.spheres.values import BowlHints, BowlReading
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ class Readers:
         self, image: Image, count: int | None = None, rig: BowlHints | None = None
     ) -> BowlReading:
         """In another camera's picture, with the taught spheres of this profile or of `rig`."""
-        hints = replace(for_another_camera(rig or self.bowl_hints), count=count)
+        hints = BowlHints(taught=(rig or self.bowl_hints).taught, count=count)
         return (self._read_bowl or self._bowl_reader.read)(image, hints)
 
     @property

@@ -1,13 +1,16 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 from calibration.bowl import BowlError, bowl_hints, calibrate_bowl, save_sphere
 from calibration.bowl_teaching import SphereTeaching
-from tests.support.bowls import BOWL, alone, files_in, rolled, sides_right, with_die
+from firmware.frames import small_grey
+from tests.support.bowls import BOWL, alone, files_in, rocking, rolled, sides_right, with_die
 from vision.scenes.bowls.demo import taught_as_drawn
 from vision.scenes.bowls.paint import PaintedSphere
+from vision.spheres.maps.rocking import Pauses
 from vision.spheres.reader import BowlReader
 
 YELLOW, BLUE = PaintedSphere("yellow", 1), PaintedSphere("blue", 2)
@@ -48,6 +51,36 @@ def test_the_map_fills_in_until_it_is_enough_and_then_reads_contacts(profile):
     rolls = [(reader.read(image, hints), truth) for image, truth in (rolled([YELLOW, BLUE], n) for n in range(6))]
     assert all({sphere.taught for sphere in reading.spheres} == {"Ada-1", "blue-1"} for reading, _ in rolls)
     assert sum(sides_right(*roll)[0] for roll in rolls) >= 11
+
+
+def test_four_rolls_teach_a_sphere_that_is_seen_rocking(profile):
+    teaching, pauses = SphereTeaching(profile, "Ada"), Pauses()
+    for roll in range(4):
+        for frame in rocking(YELLOW, roll):
+            pauses.see(small_grey(frame), frame)
+        teaching.collect(frame, pauses.take())
+    taught = teaching.finish()
+    assert (teaching.status.rolls, teaching.status.enough, teaching.status.warnings) == (4, True, ())
+    assert taught.shares == pytest.approx(YELLOW.shares, abs=0.02)
+
+
+def test_a_smeared_pause_is_left_out(profile):
+    lying = BOWL.roll([replace(YELLOW, patches=9)], 1)
+    sharp, rest = BOWL.draw(BOWL.rocked(lying, 10)), BOWL.draw(lying)
+    for pause, placed in ((sharp, 2), (cv2.blur(sharp, (12, 1)), 1)):
+        assert SphereTeaching(profile, "Ada").add(rest, [pause]).placed == placed
+
+
+@pytest.mark.parametrize("calibrated", [False, True], ids=["no rig", "beside a rig"])
+def test_photos_from_any_distance_teach_with_no_word_of_size(tmp_path, calibrated):
+    if calibrated:
+        calibrate_bowl(tmp_path, BOWL.draw())
+    save_sphere(tmp_path, replace(taught_as_drawn(BLUE), radius_px=70))
+    teaching = SphereTeaching(tmp_path, "Ada")
+    for roll in range(2):
+        (photo,) = alone(YELLOW, roll + 1, replace(BOWL, px_per_mm=4 + roll, tilt_deg=12))[roll:]
+        status = teaching.add(photo, photographed=calibrated)
+        assert status.accepted and status.warnings == ()
 
 
 def test_an_unusable_roll_is_refused_with_its_reason(profile):
@@ -95,9 +128,10 @@ def test_a_symmetric_pattern_is_warned_of(profile):
 
 
 @pytest.mark.parametrize(("rgb", "paint"), [((205, 85, 60), "red"), ((80, 85, 100), "black")])
-def test_a_base_close_to_a_paint_is_warned_of(profile, rgb, paint):
-    teaching = collected(profile, alone(replace(YELLOW, rgb=rgb), 3))
-    status = teaching.add(alone(replace(YELLOW, rgb=rgb), 4)[-1])
+@pytest.mark.parametrize("seed", [1, 3, 4])
+def test_a_base_close_to_a_paint_is_warned_of(profile, rgb, paint, seed):
+    *stills, last = alone(replace(YELLOW, rgb=rgb, seed=seed), 4)
+    status = collected(profile, stills).add(last)
     assert any(f"close to {paint}" in each or "close to red or black" in each for each in status.warnings)
 
 

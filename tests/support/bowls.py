@@ -42,6 +42,18 @@ def alone(sphere, rolls=12, bowl=BOWL):
     return [rolled([sphere], 1000 * sphere.seed + roll, bowl)[0] for roll in range(rolls)]
 
 
+def rocking(sphere, seed, bowl=BOWL, fps=20, exposure_s=0.01):
+    """The frames of a lone sphere that swings to and fro, smeared by its speed, and ends at rest."""
+    random, lying = np.random.default_rng(seed), bowl.roll([sphere], 1000 * sphere.seed + seed)
+    way, period_s = random.normal(size=2), random.uniform(0.7, 0.9)
+    way *= random.uniform(22, 32) / np.linalg.norm(way)
+    for time_s in np.arange(0, 2.5, 1 / fps):
+        moments_s = time_s + exposure_s * np.array([-1 / 3, 0, 1 / 3])
+        swings = np.exp(-moments_s / 1.5) * np.cos(2 * np.pi * moments_s / period_s)
+        yield np.mean([bowl.draw(bowl.rocked(lying, *(swing * way))) for swing in swings], axis=0).astype(np.uint8)
+    yield bowl.draw(lying)
+
+
 def with_die(image, centre_px, side_px=70, bgr=(235, 235, 235)):
     """A d6 showing 5, seen from above."""
     image, turn = image.copy(), np.array([[0.94, 0.34], [-0.34, 0.94]]) * side_px / 2

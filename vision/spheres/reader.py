@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from vision.pixels import Array, Image
-from vision.spheres.maps.globe import Globe
+from vision.spheres.maps.globe import ATLAS_SHAPE, Globe
 from vision.spheres.maps.identifying import Identity, identify
 from vision.spheres.maps.orienting import Chart
 from vision.spheres.networks import SphereNetworks
@@ -36,12 +36,15 @@ class BowlReader:
 
     def __init__(self) -> None:
         self._networks = SphereNetworks()
-        self._chart_of = lru_cache(MOST_CHARTS)(_chart)
+        self._charts = lru_cache(MOST_CHARTS)(_chart)
 
     def read(self, image: Image, hints: BowlHints = NO_HINTS) -> BowlReading:
         """Whatever its problems, the reading holds the best guess of the spheres and their contacts."""
         started = time.perf_counter()
         return replace(self._read(image, hints), ms=1000 * (time.perf_counter() - started))
+
+    def _chart_of(self, sphere: TaughtSphere) -> Chart:
+        return self._charts(sphere.paint.tobytes())  # by the paint, so that a profile loaded again costs nothing
 
     def _read(self, image: Image, hints: BowlHints) -> BowlReading:
         seen = survey(self._networks, image, hints)
@@ -78,8 +81,8 @@ class BowlReader:
         return replace(reading, problems=(*problems, *_oddities(reading, identities, hints)))
 
 
-def _chart(sphere: TaughtSphere) -> Chart:
-    return Chart(Globe.unpacked(sphere.paint))
+def _chart(paint: bytes) -> Chart:
+    return Chart(Globe.unpacked(np.frombuffer(paint, np.uint8).reshape(ATLAS_SHAPE)))
 
 
 def _midway(a: Ball, b: Ball) -> tuple[float, float]:

@@ -13,11 +13,12 @@ from vision.spheres.finding.sightings import Sighting, look_for
 from vision.spheres.finding.sorting import Expectation, sort_out
 from vision.spheres.networks import SphereNetworks
 from vision.spheres.paint.labelling import Paints, read_paints
-from vision.spheres.placing.cluster import USUAL_HEIGHT, Cluster, fit_cluster
+from vision.spheres.placing.cluster import HAND_HELD, HUNG, MEASURED, Cluster, Mounting, fit_cluster
 from vision.spheres.placing.geometry import Ball, Lens, box_around
-from vision.spheres.placing.outlines import EQUAL_WITHIN, VAGUE, clearest, of_size, sharpness, trace
+from vision.spheres.placing.outlines import EQUAL_WITHIN, VAGUE, clearest, of_size, sharpness, trace, usual_radius_px
 from vision.spheres.values import MAX_SPHERES, BowlHints, Problem, Trouble
 
+USUAL_HEIGHT = 26.0  # in sphere radii, of a camera that frames a bowl, whatever the lens
 SMALLEST_FRAME_PX = 64
 SMALLEST_RADIUS_PX = 22
 SHARPEST_RADIUS_PX = 70  # the networks learned from no finer pictures than this
@@ -38,6 +39,7 @@ class Survey:
     paints: list[Paints] = field(default_factory=list)
     gain: Array = field(default_factory=lambda: np.ones(3))  # brings each linear channel to the calibrated light
     problems: tuple[Problem, ...] = ()
+    under_rig: bool = False  # whether the calibrated camera took it, so that sizes and colours can be compared
 
 
 def survey(networks: SphereNetworks, image: Image, hints: BowlHints) -> Survey:
@@ -63,19 +65,20 @@ def survey(networks: SphereNetworks, image: Image, hints: BowlHints) -> Survey:
         return Survey(problems=tuple(problems))
     balls = _rough_balls(image, spheres[: MAX_SPHERES + 1], focal_px)
     picture, gain = _softened(image, balls), np.ones(3)
-    cluster = _placed(networks, picture, balls, known_lens=bool(focal_px))
+    under_rig = expected.backdrop is not None or expected.outline_px is not None
+    cluster = _placed(networks, picture, balls, (MEASURED if focal_px else HUNG) if under_rig else HAND_HELD)
     balls = cluster.balls
     if expected.backdrop:
         gain = expected.backdrop.gain(np.array([ball.centre for ball in balls]), balls[0].seen_radius_px)
     paints = [
         read_paints(networks.labeller, picture, ball, gain, cluster.contacts_of(at)) for at, ball in enumerate(balls)
     ]
-    return Survey(cluster, paints, gain, (*problems, *_faults(image, cluster, gain)))
+    return Survey(cluster, paints, gain, (*problems, *_faults(image, cluster, gain)), under_rig)
 
 
 def _expectation(image: Image, hints: BowlHints, scale: float) -> tuple[Expectation, list[Problem]]:
     """`scale` is this frame's size against the calibrated one."""
-    sizes_px = [sphere.radius_px * scale for sphere in hints.taught if sphere.radius_px]
+    sizes_px = [sphere.radius_px * scale for sphere in hints.taught if sphere.radius_px and hints.empty]
     backdrop = Backdrop(hints.empty, image) if hints.empty else None
     expected = Expectation(None, backdrop, statistics.median_low(sizes_px) if sizes_px else None, hints.count)
     outline_px = scale * np.array(hints.outline_px or (hints.empty.outline_px if hints.empty else ()), np.float32)
@@ -120,18 +123,18 @@ def _softened(image: Image, balls: list[Ball]) -> Image:
     return image
 
 
-def _placed(networks: SphereNetworks, image: Image, rough: list[Ball], known_lens: bool) -> Cluster:
+def _placed(networks: SphereNetworks, image: Image, rough: list[Ball], mounting: Mounting) -> Cluster:
     outlines = [clearest(networks.outliner, image, ball) for ball in rough]
-    usual_px = statistics.median_high(outline.ball.radius_px for outline in outlines)
+    usual_px = usual_radius_px(outlines)
     for index, outline in enumerate(outlines):
         if outline.vagueness > VAGUE or abs(outline.ball.radius_px / usual_px - 1) > EQUAL_WITHIN:
             outlines[index] = of_size(networks.outliner, image, replace(rough[index], radius_px=usual_px)) or outline
     outlines = [one for one in outlines if not any(other.displaces(one) for other in outlines)]
     # The outliner is at its best from where equal spheres that touch must lie.
-    closer = fit_cluster(outlines, known_lens=known_lens).balls
+    closer = fit_cluster(outlines, mounting).balls
     traced = [trace(networks.outliner, image, ball) for ball in closer]
     outlines = [replace(new, ball=old.ball) for new, old in zip(traced, outlines, strict=True)]
-    return fit_cluster(outlines, known_lens=known_lens)
+    return fit_cluster(outlines, mounting)
 
 
 def _faults(image: Image, cluster: Cluster, gain: Array) -> list[Problem]:

@@ -57,6 +57,20 @@ def test_a_photo_needs_no_profile():
     assert troubles(reading) == [] and touching(reading, truth) == touching(truth, truth)
 
 
+@pytest.mark.parametrize("tilt_deg", [8, 15, 22])
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_tilted_phone_loses_no_contact(tilt_deg, count):
+    image, truth = rolled(FOUR[:count], count, replace(BOWL, tilt_deg=tilt_deg))
+    reading = read(image)
+    assert troubles(reading) == [] and touching(reading, truth) == touching(truth, truth)
+
+
+def test_a_hung_camera_that_is_far_from_plumb_loses_no_contact():
+    bowl = replace(BOWL, tilt_deg=15)
+    image, truth = rolled(FOUR, 4, bowl)
+    assert touching(read(image, calibrated(bowl)), truth) == touching(truth, truth)
+
+
 @pytest.mark.parametrize(
     "bowl", [DrawnBowl(1, (1000, 1000)), BESIDE_THE_TRAY], ids=["under the lens", "beside the tray"]
 )
@@ -128,6 +142,13 @@ def test_a_lamps_image_and_a_motif_are_neither_spheres_nor_in_the_way():
     image, truth = rolled(FOUR[:1])
     reading = read(glazed(image), BowlHints(empty_bowl(glazed(BOWL.draw())), count=1))
     assert troubles(reading) == [] and len(reading.spheres) == len(matched(reading, truth)) == 1
+
+
+def test_a_lone_sphere_amid_a_ring_lights_image_is_not_the_empty_bowl():
+    sphere = PaintedSphere("grey", 1, rgb=(150, 150, 155), patches=0)
+    lying = [replace(BOWL.roll([sphere], 0)[0], x_mm=0, y_mm=0)]
+    empty, image = (cv2.circle(BOWL.draw(each), (360, 360), 75, (255, 255, 255), 40) for each in ((), lying))
+    assert len(read(image, BowlHints(empty_bowl(empty), count=1)).spheres) == 1
 
 
 def test_spare_spheres_beside_the_bowl_are_not_counted():

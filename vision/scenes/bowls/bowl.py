@@ -28,7 +28,7 @@ class LyingSphere:
 
 @dataclass(frozen=True)
 class DrawnBowl:
-    """One rig: a bowl, its light and a camera looking straight down. The seed picks what is not given."""
+    """One rig: a bowl, its light and a camera above it. The seed picks what is not given."""
 
     seed: int = 0
     size_px: tuple[int, int] = (1280, 720)
@@ -39,6 +39,7 @@ class DrawnBowl:
     camera_height_mm: float = 280.0
     rim_radius_mm: float = 72.0
     curvature_radius_mm: float = 170.0
+    tilt_deg: float = 0.0  # of the camera, so that the top of the picture is further away
 
     @property
     def scale(self) -> float:
@@ -63,7 +64,7 @@ class DrawnBowl:
             for _ in range(40):  # the slope lifts the outer spheres: restore each link's length in space
                 for a, b, length_mm in links:
                     step = self._place(spheres[b], *spots[b]) - self._place(spheres[a], *spots[a])
-                    pull = step[:2] * (1 - length_mm / np.linalg.norm(step)) / 2
+                    pull = (spots[b] - spots[a]) * (1 - length_mm / np.linalg.norm(step)) / 2
                     spots[a] += pull
                     spots[b] -= pull
             lying = [LyingSphere(s, x, y, random_rotation(random)) for s, (x, y) in zip(spheres, spots, strict=True)]
@@ -128,7 +129,9 @@ class DrawnBowl:
         """A centre in the camera's frame: x right, y down the picture, z away from the lens."""
         height_mm = sphere.diameter_mm / 2 + (x_mm**2 + y_mm**2) / (2 * self.curvature_radius_mm)
         x, y = (self._bottom_px - self._axis_px) / self.scale
-        return np.array([x + x_mm, y + y_mm, self.camera_height_mm - height_mm])
+        sine, cosine = np.sin(np.radians(self.tilt_deg)), np.cos(np.radians(self.tilt_deg))
+        down_mm, nearer_mm = cosine * y_mm - sine * height_mm, sine * y_mm + cosine * height_mm
+        return np.array([x + x_mm, y + down_mm, self.camera_height_mm - nearer_mm])
 
     def _place_of(self, one: LyingSphere) -> Array:
         return self._place(one.sphere, one.x_mm, one.y_mm)
@@ -158,7 +161,8 @@ class DrawnBowl:
     def _from_bottom(self) -> Array:
         x, y = self._bottom_px
         rows, columns = np.ogrid[: self.size_px[1], : self.size_px[0]]
-        return np.asarray((np.hypot(columns - x, rows - y) / (self.rim_radius_mm * self.scale)).astype(np.float32))
+        down = (rows - y) / np.cos(np.radians(self.tilt_deg))
+        return np.asarray((np.hypot(columns - x, down) / (self.rim_radius_mm * self.scale)).astype(np.float32))
 
     @cached_property
     def _empty(self) -> Image:

@@ -32,6 +32,15 @@ def _slopes(square: Array) -> Array:
     return np.asarray(cv2.merge([cv2.Sobel(grey, -1, 1, 0, scale=1 / 8), cv2.Sobel(grey, -1, 0, 1, scale=1 / 8)]))
 
 
+def _holds(then: Array, now: Array) -> bool:
+    """Whether the larger square holds the smaller. A sphere amid a ring light's image has its shape, but is darker."""
+    _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(then, now, cv2.TM_CCOEFF_NORMED))
+    change = np.log((now + 10) / (then[y : y + len(now), x : x + len(now)] + 10))
+    from_middle = np.hypot(*np.mgrid[-1.2 : 1.2 : len(now) * 1j, -1.2 : 1.2 : len(now) * 1j])
+    within = change[from_middle < 0.8] - np.median(change[from_middle > 1.1], axis=0)
+    return bool(likeness > 0.8 and np.median(np.abs(within)) < 0.2)
+
+
 @dataclass(frozen=True, eq=False)
 class Backdrop:
     """The empty bowl's picture, as it lies under one frame."""
@@ -75,9 +84,7 @@ class Backdrop:
         now = _square(self.image, np.array(centre_px), 1.2 * radius_px, 20)
         # A pattern moves with the bowl, and a lamp's image hardly does.
         places = np.array(centre_px), np.add(centre_px, self.shift_px)
-        thens = (self._then(place, 1.8 * radius_px, 30) for place in places)
-        thens = (then for then in thens if then.std((0, 1)).sum() > 0.4 * now.std((0, 1)).sum())  # not a faint likeness
-        return any(cv2.matchTemplate(then, now, cv2.TM_CCOEFF_NORMED).max() > 0.8 for then in thens)
+        return any(_holds(self._then(place, 1.8 * radius_px, 30), now) for place in places)
 
     def _then(self, centre_px: Array, reach_px: float, side_px: int) -> Array:
         scale = self.empty.picture.shape[1] / self.image.shape[1]

@@ -1,4 +1,4 @@
-"""Learns one sphere from stills of it alone."""
+"""Learns one sphere from sights of it alone."""
 
 import math
 import statistics
@@ -19,10 +19,13 @@ LEAST_BASE = 0.03  # of the surface; glints and blurred edges can pass for less 
 
 @dataclass(frozen=True, eq=False)
 class Still:
-    """One rest of a lone sphere."""
+    """A lone sphere at rest, or in a pause on its way there."""
 
     ball: Ball
     sight: Sight
+    sharpness: float
+    under_rig: bool  # otherwise its size in pixels says only how near the camera was
+    at_rest: bool = True
 
     def repeats(self, other: "Still") -> bool:
         """Whether the sphere was not moved between the two. A face of one colour looks alike however it is turned."""
@@ -36,8 +39,10 @@ class StitchedSphere:
     stitched: Stitched
     sights: list[Sight]
     colours: Array
-    radius_px: float
+    radius_px: float  # under the calibrated camera, or 0
     shows_base: bool
+    rolls: int
+    clashing_rolls: int  # whose rest fits none of the other sights
 
     @property
     def rgb(self) -> Rgb:
@@ -65,6 +70,8 @@ def learn(stills: list[Still], thorough: bool = True) -> StitchedSphere:
     placed = [sights[index].paints for index in stitched.rotations]
     weights = np.array([one.areas for one in placed])[..., None] ** 2 + 1e-9
     colours = np.sum(weights * np.array([one.colours for one in placed]), axis=0) / weights.sum(axis=0)
-    radius_px = statistics.median(stills[index].ball.radius_px for index in stitched.rotations)
+    rests = {index for index, still in enumerate(stills) if still.at_rest}
+    radius_px = statistics.median([stills[index].ball.radius_px for index in rests if stills[index].under_rig] or [0])
     shows_base = stitched.globe.shares[NEUTRAL] > LEAST_BASE
-    return StitchedSphere(stitched, sights, colours.astype(np.float32), radius_px, shows_base)
+    clashing = len(rests & stitched.clashing)
+    return StitchedSphere(stitched, sights, colours.astype(np.float32), radius_px, shows_base, len(rests), clashing)

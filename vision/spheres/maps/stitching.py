@@ -28,7 +28,7 @@ WORTH_ANOTHER_START = 1.01  # the gain in support
 class Stitched:
     globe: Globe
     rotations: dict[int, Array]  # of the sights that were placed
-    clashing: int  # sights that fit nowhere
+    clashing: frozenset[int]  # sights that fit nowhere
     ambiguous: int  # sights that fit in several places
     merit: float
     support: float  # the placed sights' scores, each against the others alone
@@ -36,7 +36,7 @@ class Stitched:
     usual: float  # the median of the same
 
 
-def _lead(poses: Poses, strictness: float = 0.0) -> float:
+def lead(poses: Poses, strictness: float = 0.0) -> float:
     """Log odds of the first place over the best other one."""
     merits = poses.scores - strictness * poses.possible
     elsewhere = degrees_between(poses.rotations, poses.rotations[0]) > 9
@@ -74,7 +74,7 @@ class _Patchwork:
         while waiting := [index for index in range(len(self.sights)) if index not in self.rotations]:
             chart = Chart(self.globe())
             found = {index: self._search(chart, self.sights[index]) for index in waiting}
-            leads = {index: _lead(poses, self._strictness) for index, poses in found.items() if _fits(poses)}
+            leads = {index: lead(poses, self._strictness) for index, poses in found.items() if _fits(poses)}
             ranked = sorted(leads, key=lambda index: -leads[index] - 0.1 * found[index].scores[0])
             ranked = [index for index in ranked if leads[index] >= least_lead]
             if not ranked:
@@ -113,10 +113,10 @@ class _Patchwork:
         chart = Chart(globe)
         found = [chart.search(sight, TRIES) for sight in self.sights]
         merit = sum(float(poses.scores[0]) for poses in found)
-        clashing = sum(poses.scores[0] < HOLDS * poses.possible[0] for poses in found)
-        ambiguous = sum(_lead(poses) < CLEAR_LEAD / 2 for poses in found)
+        clashing = frozenset(at for at, poses in enumerate(found) if poses.scores[0] < HOLDS * poses.possible[0])
+        ambiguous = sum(lead(poses) < CLEAR_LEAD / 2 for poses in found)
         weakest, usual = np.percentile(list(held.values()) or [1.0], (0, 50)).tolist()
-        return Stitched(globe, dict(self.rotations), int(clashing), int(ambiguous), merit, support, weakest, usual)
+        return Stitched(globe, dict(self.rotations), clashing, int(ambiguous), merit, support, weakest, usual)
 
 
 def _from_start(sights: list[Sight], first: int, strictness: float) -> Stitched:

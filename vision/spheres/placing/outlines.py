@@ -13,6 +13,7 @@ from vision.spheres.placing.geometry import Ball
 
 EQUAL_WITHIN = 0.045  # of two spheres' radii
 VAGUE = 0.012  # an outline's vagueness at which it is as likely as not a sphere's
+CLEAR = 0.008  # and below which it needs no second try
 MOST_TRACINGS = 4
 SETTLED = 0.03  # radii
 _OVERLAP = 6  # answers at each end of the strip that repeat the other end, so that every ray has its neighbours
@@ -50,12 +51,18 @@ def settle(network: Network, image: Image, rough: Ball) -> Outline:
 
 
 def clearest(network: Network, image: Image, rough: Ball) -> Outline:
-    """The finder tends to take a sphere that melts into the bowl for a smaller one."""
+    """The finder takes a sphere that melts into the bowl for too small, and one that steel mirrors for too large."""
     first = settle(network, image, rough)
-    if first.vagueness < VAGUE:
+    if first.vagueness < CLEAR:
         return first
-    second = settle(network, image, replace(rough, radius_px=1.15 * rough.radius_px))
-    return min(first, second, key=lambda one: one.vagueness)
+    others = [settle(network, image, replace(rough, radius_px=size * rough.radius_px)) for size in (1.15, 0.85)]
+    return min(first, *others, key=lambda one: one.vagueness)
+
+
+def usual_radius_px(outlines: list[Outline]) -> float:
+    """The median, with the clearer outlines counting for more."""
+    radii_px, weights = np.array(sorted((one.ball.radius_px, one.vagueness**-2) for one in outlines)).T
+    return float(radii_px[np.searchsorted(np.cumsum(weights), weights.sum() / 2)])
 
 
 def of_size(network: Network, image: Image, rough: Ball) -> Outline | None:
@@ -86,11 +93,14 @@ def trace(network: Network, image: Image, rough: Ball) -> Outline:
     return Outline(ball, np.column_stack(rough.pixels((1 + offsets) * _COS, (1 + offsets) * _SIN)), errors)
 
 
-def sharpness(image: Image, ball: Ball) -> float:
-    """The part of the outline's whole contrast that falls within a pixel, or within a seventieth of a large radius."""
+def sharpness(image: Image, ball: Ball, percentile: float = 75) -> float:
+    """The part of the outline's whole contrast that falls within a pixel, or within a seventieth of a large radius.
+
+    Poor focus softens even the sharpest rays. Movement softens only those along it, which a low `percentile` shows.
+    """
     reach = 1 + np.arange(-10, 11) * max(1 / ball.radius_px, 1 / 70)
     strip = ball.sample(image, np.outer(_COS, reach), np.outer(_SIN, reach)).astype(np.float32)
     slopes = np.linalg.norm(cv2.Sobel(strip, -1, 1, 0, ksize=1), axis=2)
     contrast = slopes.sum(axis=1)
     plain = contrast >= np.percentile(contrast, 60)
-    return float(np.percentile(slopes[plain].max(axis=1) / (contrast[plain] + 1), 75))
+    return float(np.percentile(slopes[plain].max(axis=1) / (contrast[plain] + 1), percentile))

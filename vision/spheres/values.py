@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal
 
+from vision.pieces import PAINTS as PAINTS
 from vision.pixels import Array, Box, Image, Point, Rgb
 from vision.spheres.chances import BEATS, Trials
 
-PAINTS = ("neutral", "red", "black")  # the order of every triple of chances, shares or colours
 NEUTRAL, RED, BLACK = range(3)
 METHODS = {"neutral": "Force", "red": "Focus", "black": "Finesse"}
 MAX_SPHERES = 12

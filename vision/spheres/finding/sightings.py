@@ -50,7 +50,7 @@ def look_for(network: Network, image: Image, box: Box) -> tuple[list[Sighting], 
         for found, heat in zip((spheres, things), sigmoid(cells[:2]), strict=True):
             for row, column in np.argwhere((heat > LEAST_SCORE) & (heat >= cv2.dilate(heat, np.ones((3, 3))))).tolist():
                 around = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
-                across, down, growth = np.average(places[around], (0, 1), heat[around] ** 3).tolist()
+                across, down, growth = np.average(places[around].reshape(-1, 3), 0, heat[around].ravel() ** 3).tolist()
                 x = left + across * CELL_PX * width / view.shape[1] - 0.5
                 y = top + down * CELL_PX * height / view.shape[0] - 0.5
                 if abs(growth) < 0.45:  # a size at the end of the network's range is better seen in another copy

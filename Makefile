@@ -9,8 +9,8 @@ PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
 
-play: .venv/run-installed  ## Set up, and run the station for phones that photograph their dice
-	$(BIN)/dicestation run --source none --host 0.0.0.0 $(ARGS)
+play: .venv/run-installed  ## Set up, and play with a phone or this computer as the camera
+	$(BIN)/dicestation play $(ARGS)
 
 test: system-packages lint  ## Set up, and run every check
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)

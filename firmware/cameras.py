@@ -7,7 +7,21 @@ from firmware.picamera import PiCamera
 from firmware.streams import StreamCamera, is_stream, parse_stream
 from firmware.usb import UsbCamera
 
-__all__ = ["CameraError", "LockableCamera", "is_camera", "is_stream", "open_camera", "parse_camera", "source_name"]
+__all__ = [
+    "CameraError",
+    "LockableCamera",
+    "is_browser",
+    "is_camera",
+    "is_stream",
+    "open_camera",
+    "parse_camera",
+    "source_name",
+]
+
+
+def is_browser(source: str | None) -> bool:
+    """Such a camera cannot be opened: a page sends its frames to the running station."""
+    return source is not None and source.strip().lower() == "browser"
 
 
 def is_camera(source: str) -> bool:

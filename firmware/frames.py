@@ -32,10 +32,12 @@ class Frame:
         fetch_colour: Callable[[], Pixels] | None = None,
         *,
         photo: bool = False,
+        after_gap: bool = False,
     ) -> None:
         self.index = index
         self.time_s = time_s  # by the source's own clock, which never runs backwards
         self.photo = photo  # a picture by itself, which does not follow from the frame before
+        self.after_gap = after_gap  # frames were missed or the view jumped, so what happened meanwhile is unknown
         self._fetch_full = fetch_full
         self._fetch_grey = fetch_grey
         self._fetch_colour = fetch_colour

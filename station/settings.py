@@ -64,7 +64,7 @@ class Settings(BaseModel):
     source: str | None = Field(
         default=None,
         repr=False,
-        description="`picamera`, `usb:N`, a stream, a video, a folder of frames, or `none`. Unset: the Pi's camera.",
+        description="`picamera`, `usb:N`, `browser`, a stream, a video, a folder, or `none`. Unset: the Pi's camera.",
     )
     demo: bool = Field(default=False, description="Draw a simulated tray instead of using a camera.")
     demo_pause_s: float = Field(default=6, ge=0, le=3600, description="Between the demo's throws. 0: only when asked.")
@@ -72,6 +72,12 @@ class Settings(BaseModel):
         default="127.0.0.1", min_length=1, description="The address to listen on. `0.0.0.0` lets phones join."
     )
     port: int = Field(default=8080, ge=0, le=65535, description="The port of the pages and the HTTP API.")
+    https_port: int | None = Field(
+        default=None,
+        ge=0,
+        le=65535,
+        description="The port of HTTPS, with the source `browser`. Unset: 8443, or any free one if that is taken.",
+    )
     host_names: tuple[str, ...] = Field(
         default=(), description="Further names by which browsers may reach the station."
     )

@@ -16,6 +16,7 @@ from station.errors import describe
 
 # Name: (where it lives, its line in the help). Loaded on use, so `resolve` never pays for OpenCV or the web server.
 COMMANDS: dict[str, tuple[str, str]] = {
+    "play": ("station.cli.play:play", "Start with a phone or this computer as the camera, and open the screen."),
     "run": ("station.cli.run:run", "Watch the tray, apply the rules, and show and publish each roll."),
     "read": ("station.cli.read:read", "Read the dice, or the bowl, in photos."),
     "replay": ("station.cli.replay:replay", "Find and read the throws in a video or a folder of frames."),
@@ -106,7 +107,7 @@ def _overview() -> str:
             "",
             *lines,
             "",
-            "Try `dicestation run --demo`. `dicestation COMMAND --help` describes a command.",
+            "Try `dicestation play`, or `dicestation run --demo`. `dicestation COMMAND --help` describes a command.",
         ]
     )
 

@@ -5,44 +5,61 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from station.settings import load_settings
+from station.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from station.runtime.facade import Station
+
+Port = Annotated[int | None, Option(help="The port of the pages; 8080 unless set.")]
+HttpsPort = Annotated[int | None, Option(help="The port of the camera page, for a phone; 8443 unless set.")]
+Mqtt = Annotated[str | None, Option(help="mqtt://HOST:PORT; without it, a built-in broker on loopback.")]
+Data = Annotated[Path | None, Option(help="The folder of the history and the recordings.")]
+StationId = Annotated[str | None, Option("--id", help="The station's name in MQTT topics.")]
+Profile = Annotated[Path | None, Option(help="The folder of the rig's profile.")]
+Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
 
 
 def run(
     source: Annotated[
         str | None,
-        Option(help="picamera (the default), usb:N, a stream's address, a video, a folder of frames, or none."),
+        Option(help="picamera (the default), usb:N, browser, a stream's address, a video, a folder, or none."),
     ] = None,
     demo: Annotated[bool, Option("--demo", help="Draw a simulated tray instead of using a camera.")] = False,
     host: Annotated[str | None, Option(help="The address to listen on; 0.0.0.0 lets phones join.")] = None,
-    port: Annotated[int | None, Option(help="The port of the pages; 8080 unless set.")] = None,
-    mqtt: Annotated[str | None, Option(help="mqtt://HOST:PORT; without it, a built-in broker on loopback.")] = None,
-    data: Annotated[Path | None, Option(help="The folder of the history and the recordings.")] = None,
-    station_id: Annotated[str | None, Option("--id", help="The station's name in MQTT topics.")] = None,
-    profile: Annotated[Path | None, Option(help="The folder of the rig's profile.")] = None,
-    config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
+    port: Port = None,
+    https_port: HttpsPort = None,
+    mqtt: Mqtt = None,
+    data: Data = None,
+    station_id: StationId = None,
+    profile: Profile = None,
+    config: Config = None,
 ) -> None:
     """Watch the tray, apply the rules, and show and publish each roll. Stop it with Ctrl-C."""
-    settings = load_settings(
-        config,
-        source=source,
-        demo=demo or None,
-        host=host,
-        port=port,
-        mqtt=mqtt,
-        data=data,
-        id=station_id,
-        profile=profile,
+    run_station(
+        lambda: load_settings(
+            config,
+            source=source,
+            demo=demo or None,
+            host=host,
+            port=port,
+            https_port=https_port,
+            mqtt=mqtt,
+            data=data,
+            id=station_id,
+            profile=profile,
+        )
     )
+
+
+def run_station(read_settings: Callable[[], Settings], announce: Callable[[str], object] | None = None) -> None:
+    """Until it is stopped. `announce` is given the screen's address, once that is served."""
+    settings = read_settings()
 
     # A wrong setting or a taken port is reported before the slow imports.
     from station.web.listening import listen
@@ -69,6 +86,8 @@ def run(
             try:
                 if sys.stdout.isatty() and (join_url := web.join_url):  # the token must not reach a log
                     _print_code(join_url)
+                if announce:
+                    announce(web.url)
                 yield
             finally:
                 web.stop()

@@ -11,6 +11,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from firmware.cameras import is_browser
 from firmware.pins import PinNumbers, open_pins
 from firmware.watchdog import Watchdog
 from station.feed.broker import Broker
@@ -21,6 +22,7 @@ from station.history.rescue import Onlooker
 from station.history.store import History
 from station.recordings.roll_photo import marked_photo
 from station.recordings.store import Recordings
+from station.runtime.aiming_service import AimingService
 from station.runtime.calibration_service import CalibrationService
 from station.runtime.capture import Capture, Source
 from station.runtime.command_service import CommandService
@@ -89,12 +91,14 @@ def assemble(
         teaching = stack.enter_context(contextlib.closing(TeachingService(profile, recordings, table, status)))
         watcher, live_view = readers.watcher(), LiveView(calibration)
         pipeline = Pipeline(watcher, readers, profile, storage, table, status, calibration, teaching, live_view, events)
-        capture = Capture(film or camera_source(settings, readers, demo), pipeline, status, watchdog)
+        aiming = AimingService(pipeline) if is_browser(settings.source) else None
+        source = film or camera_source(settings, readers, demo, aiming.camera if aiming else None)
+        capture = Capture(source, aiming or pipeline, status, watchdog)
         commands = CommandService(table, status, calibration, teaching, watcher, demo)
         views = Views(table.snapshot, status.current, odds, events)
         photo_readers = Readers(read_dice=parts.read_dice, read_bowl=parts.read_bowl)
         photos = PhotoService(readers, photo_readers, table, history, storage, recordings, events)
-        services = Services(table, commands, odds, history, recordings, live_view, teaching, settings, photos)
+        services = Services(table, commands, odds, history, recordings, live_view, teaching, settings, photos, aiming)
         first = views.update()
         projections = {viewer: Projection(viewer, services, first) for viewer in Viewer}
         public = projections[Viewer.PUBLIC]

@@ -28,12 +28,23 @@ STOPPED = "Camera stopped. Check its cable; if that does not help, switch the st
 log = logging.getLogger(__name__)
 
 
+class Caller(Protocol):
+    """A camera that comes of its own accord, as a browser does. It is waited for, and not tried again and again."""
+
+    @property
+    def expected(self) -> bool:
+        """Whether its absence is a fault."""
+
+    def wait_for_frame(self, timeout_s: float) -> bool: ...
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
     open: Callable[[], FrameSource]
     live: bool = True  # a camera, which is opened again after a fault; else a film, played once
     noisy: bool = True  # no two of its frames are quite the same, unless it has frozen
+    caller: Caller | None = None
 
 
 class FrameSink(Protocol):
@@ -58,7 +69,7 @@ class Capture:
         self._threads: list[threading.Thread] = []
         self._asked_s: float | None = None  # since when the source has been asked for something
         self._camera_status: CameraStatus = "none"
-        self._report("starting" if source else "none")
+        self._report("starting" if source and not source.caller else "none")
 
     def start(self, wait: Callable[[], object] = lambda: None) -> None:
         """`wait` holds a film back until there is someone to hear its rolls."""
@@ -79,14 +90,14 @@ class Capture:
         source, pause_s = self._source, FIRST_RETRY_S
         if source and not source.live:
             wait()
-        while source and not self._stopping.is_set():
+        while source and self._await_call(source.caller):
             began_s = time.monotonic()
             try:
                 self._play(source)
                 self._report("finished")
                 break
             except (SourceError, ValueError, OSError) as error:
-                self._report("stopped", describe(error))
+                self._report_fault(source, describe(error))
             except Exception as error:
                 log.exception("watching failed")
                 self._report("stopped", f"Watching failed with {type(error).__name__}: {describe(error)}")
@@ -94,10 +105,18 @@ class Capture:
                 break
             pause_s = FIRST_RETRY_S if time.monotonic() - began_s > 30 else min(2 * pause_s, LONGEST_RETRY_S)
             self._watchdog.ping()
-            self._stopping.wait(pause_s)
+            self._stopping.wait(TICK_S if source.caller else pause_s)
         while not self._stopping.is_set():  # with no camera the station is still alive
             self._watchdog.ping()
             self._stopping.wait(1)
+
+    def _await_call(self, caller: Caller | None) -> bool:
+        """False once the station is stopping."""
+        while caller and not self._stopping.is_set() and not caller.wait_for_frame(TICK_S):
+            self._watchdog.ping()
+            if not caller.expected:
+                self._report("none")
+        return not self._stopping.is_set()
 
     def _play(self, source: Source) -> None:
         self._asked_s = time.monotonic() if source.live else None
@@ -118,12 +137,12 @@ class Capture:
                     return
                 if source.live and source.noisy and not freeze.is_fresh(frame, self._sink.idle):
                     continue
-                if self._camera_status != "watching":  # frames were missed
+                if self._camera_status != "watching" or frame.after_gap:  # frames were missed
                     self._sink.begin(frames)
                     self._report("watching")
                 self._hand_over(self._sink.see(frame))
         except SourceError as error:
-            self._report("stopped", describe(error))  # now, since closing a failed camera can hang as well
+            self._report_fault(source, describe(error))  # now, since closing a failed camera can hang as well
             raise
         finally:
             self._asked_s = None
@@ -140,6 +159,10 @@ class Capture:
                 self._report(
                     "stopped", "The camera is slow to start." if self._camera_status == "starting" else STOPPED
                 )
+
+    def _report_fault(self, source: Source, fault: str) -> None:
+        if not source.caller or source.caller.expected:
+            self._report("stopped", fault)
 
     def _report(self, status: CameraStatus, fault: str | None = None) -> None:
         self._camera_status = status

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import IO, Any
 
+from firmware.browser import BrowserCamera
 from station.feed.state import State
 from station.history.journal import BROKER_CURSOR
 from station.history.store import History
 from station.recordings.store import Recordings
 from station.runtime import backups
+from station.runtime.aiming_service import Aim, AimingService
 from station.runtime.command_service import CommandService
 from station.runtime.events import EventBus, PhotoTaken, Update
 from station.runtime.live_view import LiveView
@@ -47,6 +49,7 @@ class Services:
     teaching: TeachingService
     settings: Settings
     photos: PhotoService
+    aiming: AimingService | None  # if a browser is the camera
 
 
 class Projection:
@@ -212,3 +215,14 @@ class Projection:
 
     def lessons(self) -> list[Json]:
         return self._services.teaching.lessons()
+
+    # A browser as the camera
+
+    @property
+    def browser_camera(self) -> BrowserCamera | None:
+        """Frames only go in by it."""
+        return self._services.aiming.camera if self._services.aiming else None
+
+    def aim(self) -> Aim | None:
+        aim = self._services.aiming.current if self._services.aiming else None
+        return aim if self._may_see_picture(None) else None

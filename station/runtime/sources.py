@@ -3,7 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from firmware.cameras import is_camera, is_stream, open_camera, parse_camera, source_name
+from firmware.browser import BrowserCamera
+from firmware.cameras import is_browser, is_camera, is_stream, open_camera, parse_camera, source_name
 from firmware.files import open_files
 from firmware.frames import SourceError
 from station.errors import StationError
@@ -17,7 +18,7 @@ from vision.images import load_image
 def film_source(settings: Settings) -> Source | None:
     """A video or folder is tried now, since a wrong name will not mend itself as a camera's cable may."""
     name = settings.source
-    if name is None or name.lower() == "none":
+    if name is None or name.lower() == "none" or is_browser(name):
         return None
     if is_camera(name):
         parse_camera(name)
@@ -31,7 +32,11 @@ def film_source(settings: Settings) -> Source | None:
     return Source(path.name, partial(open_files, path, paced=True, load=load_image), live=False)
 
 
-def camera_source(settings: Settings, readers: Readers, demo: DemoCamera | None) -> Source | None:
+def camera_source(
+    settings: Settings, readers: Readers, demo: DemoCamera | None, browser: BrowserCamera | None
+) -> Source | None:
+    if browser:
+        return Source("browser", lambda: browser, noisy=False, caller=browser)
     if demo:
         return Source("demo", lambda: demo, noisy=False)
     name = settings.source or "picamera"

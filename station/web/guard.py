@@ -24,6 +24,7 @@ OPEN_PATHS = frozenset(
     {"/join", "/gm", "/api/access", "/api/games", "/api/resolve", "/api/preview", "/docs", "/openapi.json"}
 )
 OPEN_FOLDERS = ("/static/", "/foundry/")
+OWN_ALLOWANCE = frozenset({"/api/frames"})  # counted by the route, so that the camera can still send commands
 CLIENTS_REMEMBERED = 1024
 
 # Pages call nobody else and run no handler written in markup. Styles stay open, because OBS injects its own.
@@ -106,7 +107,7 @@ class Guard:
     def _check_rate(self, request: HTTPConnection) -> JsonReply | None:
         own = is_own_screen(request)
         calculation = request.scope["path"] in CALCULATIONS
-        if own and calculation:
+        if (own and calculation) or request.scope["path"] in OWN_ALLOWANCE:
             return None
         client = f"{request.client.host if request.client else ''} {own} {calculation}"
         wait_s = self._limiter.wait_s(client, LOOPBACK_RATE if own else NETWORK_RATE)

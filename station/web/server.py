@@ -4,6 +4,7 @@ import socket
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from firmware.cameras import is_browser
 from station.feed.connection import Broker, Connection
 from station.runtime.facade import Station
 from station.runtime.projection import Viewer
@@ -15,6 +16,7 @@ from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
 from station.web.routes import (
     backup,
+    camera,
     foundry,
     game_master,
     history,
@@ -60,6 +62,13 @@ class WebServer:
         for routes in (play, photos, rules, history, backup, pictures, joining, kept, game_master, foundry, pages):
             site.include_router(routes.router)
         self._thread = ServerThread(site, *listeners)
+        self.https_port = None
+        if is_browser(station.settings.source):
+            from station.web.https import add_https  # its cryptography is slow to import
+
+            self.https_port = add_https(self._thread, host, station.settings.https_port, data_dir, host_names)
+        site.state.camera = camera.CameraSite(self.https_port)
+        site.include_router(camera.router)
 
     @property
     def join_url(self) -> str | None:

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from station.runtime.assembly import Parts
 from tests.support.browser import PHONE, SCREEN, tap
 from tests.support.mosquitto import Subscriber, wait_until
-from tests.support.sites import FROM_ELSEWHERE, serving
+from tests.support.sites import FROM_ELSEWHERE, Easel, serving
+from vision.scenes.dice.tray import Tray
 
 MARKUP = "<img src=x onerror=alert(1)>Bo"
 
@@ -19,7 +21,7 @@ def test_an_evening(tmp_path, broker, visit, monkeypatch):
     monkeypatch.setattr("station.web.routes.joining.network_url", lambda _, port: f"http://127.0.0.1:{port}/")
     with (
         Subscriber(broker.port, "dicestation/table/roll") as tool,
-        serving(tmp_path, broker.url) as site,
+        serving(tmp_path, broker.url, Parts(source=Easel(Tray(0, (320, 180)).floor, fps=2).source)) as site,
         visit(site.url, SCREEN) as screen,
         visit(site.url, PHONE, headers=FROM_ELSEWHERE) as phone,
     ):

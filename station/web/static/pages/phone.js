@@ -1,3 +1,4 @@
+import { hasCamera, offerOnPhone } from "../camera/offer.js";
 import { send } from "../core/api.js";
 import { button, byId, dialog, field, form, h, select, singleTap, update } from "../core/dom.js";
 import { sameName } from "../core/identity.js";
@@ -25,15 +26,17 @@ function addPlayer() {
   });
 }
 
-function showMe({ claiming, claims_waiting }) {
+function showMe(state) {
+  const { claiming, claims_waiting } = state;
+  offerOnPhone(state);
   const player = playerNamed(me());
-  const claims = [claiming, ...claims_waiting].includes(player?.name);
-  update(byId("me"), [playerOptions(""), player, claims], () => {
+  const mayClaim = hasCamera(state) && ![claiming, ...claims_waiting].includes(player?.name);
+  update(byId("me"), [playerOptions(""), player, mayClaim], () => {
     const list = select(playerOptions("Who are you?"), player?.name ?? "", { "aria-label": "Who are you?", onchange: () => playAs(list.value) });
     return [
       list,
       !player && button("New player", addPlayer, "primary"),
-      player && !player.colours.length && !claims && button("Claim my dice", singleTap(() => send({ type: "claim", player: player.name }))),
+      player && !player.colours.length && mayClaim && button("Claim my dice", singleTap(() => send({ type: "claim", player: player.name }))),
       player?.presets.map((preset) => button(preset.name, () => startPreset(player.name, preset), "", { "aria-label": `Start ${preset.name}` })),
     ];
   });

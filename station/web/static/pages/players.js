@@ -1,3 +1,4 @@
+import { hasCamera } from "../camera/offer.js";
 import { complain, games, send } from "../core/api.js";
 import { questionView } from "../table/awaiting.js";
 import { counterView, newCounter } from "../table/counters.js";
@@ -24,7 +25,7 @@ function show() {
     asked.length > 0 && h("div.question", questionView(asked)),
     notices.map((notice) => h("p.notice", notice)),
   ]);
-  update(byId("players"), [players, counters, catalogue.length], () => [
+  update(byId("players"), [players, counters, catalogue.length, hasCamera(station.state)], () => [
     players.map(card),
     counters.some(({ player }) => !player) && h("section.card", h("h2", "The table"), counterLines(null)),
     !players.length && h("p.empty", "No players yet. The station also works without any."),
@@ -50,7 +51,7 @@ function card({ name: player, colours, presets }) {
     h(
       "div.row",
       colours.length ? colours.map(({ colour }) => h("span.swatch", dieShape({ kind: "d6", colour }, ""), capital(colour))) : h("span.muted.grow", "No dice claimed"),
-      act("Claim dice", () => send({ type: "claim", player }), colours.length ? "" : "primary"),
+      hasCamera(station.state) && act("Claim dice", () => send({ type: "claim", player }), colours.length ? "" : "primary"),
       colours.length > 0 && act("Release", () => send({ type: "release", player })),
     ),
     h("div.heading", h("h3", "Presets"), act("New preset", () => pickCheck({ player, asPreset: true }))),

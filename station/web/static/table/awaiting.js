@@ -5,7 +5,7 @@ import { contactPointer, paintDot, score } from "../rolls/bowl.js";
 import { answerByHand } from "../rolls/bowleditor.js";
 import { bowlCorrections } from "../rolls/corrections.js";
 import { diceRows, dieShape } from "../rolls/dice.js";
-import { button, byId, h, singleTap } from "../core/dom.js";
+import { button, h, singleTap } from "../core/dom.js";
 import { oddsLine } from "../checks/odds.js";
 import { draftPhoto, zoom } from "../rolls/photo.js";
 import { droppedLine, waysBack } from "./recovery.js";
@@ -32,9 +32,7 @@ function headlineOf({ prompt, own, yours, question, paused, typing, claiming }) 
   if (claiming) return [asked, NO_CAMERA];
   const one = own?.missing.length === 1 && own.missing[0].count === 1;
   const [bowl, them] = [own?.needs?.type === "bowl", one ? "it" : "them"];
-  const typed = `type ${bowl ? "the contacts" : them} in`;
-  if (byId("photograph")) return [`${asked}, then photograph ${bowl ? "the bowl" : them}`, !own && `Or ${typed}.`];
-  return [`${asked}, then ${typed}`, !own && "There is no camera here, but a phone that joins can photograph them."];
+  return [`${asked}, then photograph ${bowl ? "the bowl" : them}`, !own && "Use a phone that has joined, or type them in."];
 }
 
 /** `own` is the roll that this device's dice go to, or null for a plain one; `others` are the rest. */
@@ -80,7 +78,7 @@ function inBrief(awaiting) {
 /** In the result's place, until there is one. */
 export function welcomeView({ paused, typing, questioned }) {
   const dice = [["d20", 20], ["d6", 6], ["d10", 7]].map(([kind, value]) => dieShape({ kind, value }));
-  const title = questioned ? "A question first" : paused ? "The camera is busy" : typing ? "Type your dice in" : "Ready when you are";
+  const title = questioned ? "A question first" : paused ? "The camera is busy" : typing ? "Photograph or type your dice" : "Ready when you are";
   return h("div.welcome", h("div.dice", dice), h("p.figure.sentence", title), h("p.muted", "Any dice make a roll. For a game's rules, pick a check first."));
 }
 

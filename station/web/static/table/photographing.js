@@ -4,6 +4,7 @@ import { complain, tell, upload } from "../core/api.js";
 import { button, fill, h } from "../core/dom.js";
 
 const LONG_SIDE_PX = 2000; // as the station reads it
+const LONGEST_STEP = 2.1;
 const QUALITY = 0.9;
 const UPLOAD_MS = 120000;
 const LABEL = "Photograph my dice";
@@ -12,12 +13,21 @@ const LABEL = "Photograph my dice";
 async function shrunk(file) {
   const picture = await createImageBitmap(file);
   const scale = Math.min(1, LONG_SIDE_PX / Math.max(picture.width, picture.height));
-  const canvas = h("canvas", { width: Math.round(scale * picture.width), height: Math.round(scale * picture.height) });
+  const [width, height] = [scale * picture.width, scale * picture.height];
+  // Firefox has no `imageSmoothingQuality`. It blends two pixels each way, and a longer step would skip the rest.
+  let halved = picture;
+  while (halved.width > LONGEST_STEP * width) halved = redrawn(halved, halved.width / 2, halved.height / 2);
+  const canvas = redrawn(halved, width, height);
+  picture.close();
+  return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", QUALITY));
+}
+
+function redrawn(picture, width, height) {
+  const canvas = h("canvas", { width: Math.round(width), height: Math.round(height) });
   const context = Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high", fillStyle: "gray" });
   context.fillRect(0, 0, canvas.width, canvas.height);
   context.drawImage(picture, 0, 0, canvas.width, canvas.height);
-  picture.close();
-  return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", QUALITY));
+  return canvas;
 }
 
 /** The button and its input. `player()` gives the name that a photo is sent under, or null. */

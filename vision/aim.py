@@ -1,0 +1,67 @@
+"""How well a camera that someone has propped up is aimed: its light, its steadiness, and how the dice look from it."""
+
+import math
+from collections.abc import Sequence
+from enum import StrEnum
+from statistics import median
+
+import numpy as np
+
+from vision.dice.cameras import cameras_for, with_throw
+from vision.dice.values import DiceHints, Die
+from vision.pixels import Image
+from vision.stillness import change
+from vision.stillness.camera_motion import Bearings
+
+SMALLEST_DIE_PX = 40  # below it, numerals are doubted and then misread
+STEEPEST_SLANT_DEG = 30
+DARKEST_LEVEL = 50  # of the picture's brightest parts
+RELIT_TONES = 30  # about half as bright again
+SWAY_PX = 1.0  # in the small picture
+
+
+class Flaw(StrEnum):
+    DARK = "dark"
+    SHAKING = "shaking"
+    SMALL = "small"
+    SLANTED = "slanted"
+
+
+def is_dark(grey: Image) -> bool:
+    """A black cloth is not darkness, so it goes by the brightest hundredth of the picture."""
+    return bool(np.mean(grey[::3, ::3] >= DARKEST_LEVEL) < 0.01)
+
+
+def light_changed(before: change.Glimpse, now: change.Glimpse) -> bool:
+    return abs(change.median(now.tone) - change.median(before.tone)) > RELIT_TONES
+
+
+def looks_the_same(before: change.Glimpse, now: change.Glimpse) -> bool:
+    if before.grey.shape != now.grey.shape:
+        return False
+    moved = change.moved_between(before, now)
+    return moved is None or change.beyond_a_tremor(before, now, moved) is None
+
+
+def camera_moved(before: change.Glimpse, now: change.Glimpse) -> bool:
+    """As opposed to a hand or a die in its view."""
+    if not change.many_edges_changed(before, now):
+        return False
+    fix = Bearings(before.tone).fix(now.tone)
+    return fix is not None and fix.wide and change.shift_px(fix.camera, now.grey.shape) > SWAY_PX
+
+
+def slant_deg(dice: Sequence[Die], size_px: tuple[int, int]) -> float:
+    """From straight down. It is the median of what these dice allow, so a doubtful one gives a small angle."""
+    cameras, chances = cameras_for(DiceHints(past_throws=with_throw((), dice, size_px)), size_px)
+    tangents = np.hypot(*cameras.slants.T)
+    order = np.argsort(tangents)
+    within = np.cumsum(chances.reshape(cameras.prior.shape).sum(axis=0)[order])
+    return math.degrees(math.atan(tangents[order][np.searchsorted(within, within[-1] / 2)]))
+
+
+def dice_flaws(dice: Sequence[Die], size_px: tuple[int, int]) -> list[Flaw]:
+    if not dice:
+        return []
+    small = median(min(die.box[2:]) for die in dice) < SMALLEST_DIE_PX
+    return [Flaw.SMALL] * small + [Flaw.SLANTED] * (slant_deg(dice, size_px) > STEEPEST_SLANT_DEG)

@@ -87,7 +87,10 @@ def test_presets_checklists_lists_carried_values_and_offers(site, visit):
         form.get_by_role("textbox", name="Name").fill("Bob")
         tap(phone, "Add entrant")
         form.get_by_role("textbox", name="Name").last.fill("Cindy")
-        form.get_by_role("combobox", name="Level", exact=True).first.select_option(index=1)
+        for level in form.get_by_role("combobox", name="Level").all():
+            level.select_option(index=1)
+        for rank in form.get_by_role("spinbutton").all():
+            rank.fill("1")
         form.get_by_role("combobox", name="Level", exact=True).last.select_option("red")
         phone.audit()
         tap(phone, "Start")

@@ -42,7 +42,10 @@ def test_a_check_is_shown_and_refused_in_its_labels_and_an_old_score_is_called_o
         expect(page.locator("#result .settings")).to_have_text(
             "A failure builds the volcano: no · Before this roll, Psyche: 9"
         )
-        pick(phone, "excelsior", "opposed").get_by_label("Opponent's Mag dice", exact=True).fill("-1")
+        form = pick(phone, "excelsior", "opposed")
+        for pool in form.get_by_role("spinbutton").all():
+            pool.fill("1")
+        form.get_by_label("Opponent's Mag dice", exact=True).fill("-1")
         expect(page.locator(".preview")).to_contain_text("“Opponent's Mag dice” must be")
 
         phone.open("/history?evening=yesterday")

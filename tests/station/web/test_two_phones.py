@@ -36,7 +36,8 @@ def summaries(site):
 
 def test_an_opposed_check_against_anyone_takes_the_other_phones_dice_and_follows_a_rename(site, phones):
     ann, bo = phones
-    pick(ann, "supercity", "opposed")
+    for pool in pick(ann, "supercity", "opposed").get_by_role("spinbutton").all():
+        pool.fill("4")
     tap(ann, "Start")
     asks(ann, "Ann: Throw four d6")
     type_in(ann, 1, 1, 2, 2)

@@ -34,7 +34,8 @@ BROKEN_WORDS = """() => {
 
 @contextlib.contextmanager
 def chromium(*flags):
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell draws no window round its pages, and takes a fifth of the time to open one.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
         pytest.skip("Chromium is not installed; put it on PATH or name it in CHROMIUM")

@@ -100,7 +100,7 @@ def a_preset_is_saved_and_rolled_with_no_tap(site, screen, phone):
 
     site.land(("d20", 7, "red"), ("d20", 16, "red"))
     everywhere([screen, phone], "#result", "Total 21")
-    everywhere([screen], "#result", "Odds of 21 or more: 43.8%")
+    everywhere([screen], "#result", "Odds of this total or more: 43.8%")
     everywhere([screen], "#announcer", "Ann: Total 21")
     expect(screen.page.locator("#picture .mark.counts")).to_have_text(["16"])
     expect(screen.page.locator("#picture .mark.dropped")).to_have_text(["7"])
@@ -132,7 +132,7 @@ def a_cocked_die_is_asked_about_and_a_six_is_thrown_again(site, screen, phone):
     everywhere([screen], "#awaiting", "Throw one d6")
     site.land(("d6", 3, "red"))
     everywhere([screen, phone], "#result .figure", "2")
-    everywhere([screen], "#result", site.rolls()[0]["summary"])
+    everywhere([screen], "#result", "Success: 2 successes against 1")
     everywhere([screen], "#result", "Odds of success")
 
 

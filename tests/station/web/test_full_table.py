@@ -20,6 +20,12 @@ COLOURS = {
 SMALLEST_TOTAL_PX = 60  # about 12 mm high on a 24-inch screen
 
 
+def is_shown(line, summary, text):
+    """A line's last step is left to the headline if that says the same."""
+    steps, result = re.fullmatch(r"(.*?)(?: [=→] ([^=→]+))?", line).groups()
+    return line in text or line in summary or (steps in text and f" {result} " in f"{summary} ")
+
+
 def test_a_roll_of_every_check_is_shown_whole_with_its_working_and_odds(site, visit):
     with visit(site.url, SCREEN, reduced_motion="reduce") as screen:
         page = screen.open("/")
@@ -35,7 +41,9 @@ def test_a_roll_of_every_check_is_shown_whole_with_its_working_and_odds(site, vi
                 "(all) => [all.innerText, all.scrollHeight - all.clientHeight]"
             )
             assert roll["check"] == check.name
-            assert [line for line in roll["working"] if line not in text] == [], check_id(check)
+            assert [line for line in roll["working"] if not is_shown(line, roll["summary"], text)] == [], check_id(
+                check
+            )
             assert not re.search(r"undefined|null|NaN|\[object|[a-z]_[a-z]|\b[a-z]+ [ab]\b(?! \w)", text), text
             assert "Odds" in text or odds["status"] != "ok" or not played.answers, text
             assert hidden_px <= 1, text

@@ -19,7 +19,7 @@ export function oddsHad(roll) {
   const value = outcome[odds.of];
   if (typeof value === "number" && odds.chances.length > 2) {
     const reached = odds.chances.filter((row) => row.value >= value).reduce((sum, row) => sum + row.chance, 0);
-    const figure = `${minus(value)} or more`;
+    const figure = `${odds.of === "total" ? "this total" : minus(value)} or more`;
     return reached > 0 && reached < 1 - 1e-9 ? `Odds of ${figure}${subject(odds, roll)}: ${percent(reached)}` : oddsOfRow(odds, value, roll);
   }
   return oddsOfRow(odds, value, roll);

@@ -4,6 +4,7 @@ import { games, get, send } from "./api.js";
 import { byId, h, remembered, update } from "./dom.js";
 import { playerCalled } from "./identity.js";
 import { kept, loadKept } from "./kept.js";
+import { onGameMastersPage } from "./key.js";
 import { modeBanner, modeOf } from "./modes.js";
 import { listen } from "./stream.js";
 
@@ -12,11 +13,12 @@ const RENEWED = "The table's code was renewed. You are watching until you scan t
 
 export const station = { state: null, access: null };
 
-/** "Table" leads back to whichever of the screen, the phone's page and the game master's this browser used last. */
-const HOMES = ["/", "/phone", "/gm"];
+/** "Table" leads back to whichever of the screen and the phone's page this browser used last. */
+const HOMES = ["/", "/phone"];
 if (HOMES.includes(location.pathname)) remembered.set("home", location.pathname);
 export const HOME = HOMES.find((path) => path === remembered.get("home")) ?? "/";
 for (const link of document.querySelectorAll('.top a[href="/"]')) link.href = HOME;
+if (remembered.get("key")) byId("to-gm")?.removeAttribute("hidden");
 
 /** Follow the station. The handlers `state`, `roll`, `access` and `open` are all optional. */
 export function follow(handlers, options) {
@@ -73,7 +75,7 @@ export function become(name, seat = {}) {
 
 /** Today's name of this phone's player, or null. The table's screen and the game master have none. */
 export function me() {
-  if ((HOMES.includes(location.pathname) ? location.pathname : HOME) !== "/phone") return null;
+  if (onGameMastersPage || (HOMES.includes(location.pathname) ? location.pathname : HOME) !== "/phone") return null;
   const { players = [], boot } = station.state ?? {};
   // An id from before a restart could be another's, in a new data folder. Old names still lead to their bearer.
   const player = players.find(({ id }) => id === mine.id && boot === mine.boot) ?? playerCalled(players, kept.get("player"));

@@ -40,18 +40,19 @@ export function what(roll) {
   return !notation || notation === "any" ? "Plain roll" : notation;
 }
 
-const FIGURES = ["total", "successes", "mib", "notation", "roll", "hits", "unsaved"];
+const FIGURES = { total: "Total", successes: "Successes", mib: "MIb", notation: "Result", roll: "Roll", hits: "Hits", unsaved: "Unsaved" };
 
-/** The number to show large, or null if the summary says it better. */
-export function figure(roll) {
-  const outcome = roll.outcome ?? {};
-  for (const key of FIGURES) {
-    const [own, a, b] = [outcome[key], outcome[`${key}_a`], outcome[`${key}_b`]];
-    if (own !== undefined && own !== null) return minus(own);
-    if (a !== undefined && b !== undefined) return `${minus(a)} : ${minus(b)}`;
+/** The number to show large, or one for each side, with what it is called; null if the summary says it better. */
+export function figureOf({ outcome }) {
+  for (const [noun, label] of Object.entries(FIGURES)) {
+    const [own, a, b] = ["", "_a", "_b"].map((side) => outcome?.[noun + side] ?? null);
+    const values = own !== null ? [own] : a !== null && b !== null && [a, b];
+    if (values) return { noun, label, values, text: values.map(minus).join(" : ") };
   }
   return null;
 }
+
+export const figure = (roll) => figureOf(roll)?.text ?? null;
 
 /** What a roll in progress asks for, less the reading of its notation, which is shown on a line of its own. */
 export const asking = (prompt, waiting = {}) => (waiting.understood ? prompt.replace(` ${waiting.understood}`, "") : prompt);

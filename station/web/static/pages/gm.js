@@ -2,15 +2,16 @@
 
 import { send } from "../core/api.js";
 import { ask, askForRolls, thrower, usualAsks } from "../table/asking.js";
-import { boardView } from "../table/boards.js";
-import { openRoll } from "../rolls/corrections.js";
-import { button, byId, confirmThen, field, h, select, singleTap, update } from "../core/dom.js";
+import { updateBoards } from "../table/boards.js";
+import { counterStrip } from "../table/counters.js";
+import { closeRequest, fightCounters, fightView } from "../table/fight.js";
+import { button, byId, field, h, select, singleTap, update } from "../core/dom.js";
 import { kept } from "../core/kept.js";
 import { key } from "../core/key.js";
 import { announceShowings } from "../table/keyshown.js";
 import { photoButton } from "../table/photographing.js";
 import { showUnrevealed } from "../table/secrets.js";
-import { station } from "../core/station.js";
+import { mayChange, station } from "../core/station.js";
 import { showTable } from "../table/table.js";
 
 const REQUESTS_SHOWN = 20;
@@ -19,30 +20,15 @@ const OLD_KEY = "The game master's key was renewed. Scan the new code under Setu
 const ANY_DICE = { game: "dice", check: "roll", params: { notation: "any" } };
 
 const holdsKey = () => Boolean(station.access?.game_master);
-const close = ({ request }) => send({ type: "cancel", request });
 const inSentence = (label) => (label === "Initiative" ? "initiative" : label);
 
 function asks(usual, keyed, armed) {
   const rollInSecret = () => ask({ ...ANY_DICE, creatures: ["Game master"], secret: true, keep: false });
   return [
     usual.map((each, at) => button(`Everyone rolls ${inSentence(each.label)}`, singleTap(() => ask({ ...each, players: "everyone" })), at ? "" : "primary")),
-    button("Ask for rolls…", () => askForRolls(() => show(station.state))),
+    button("Ask for rolls…", () => askForRolls(redraw)),
     keyed && button("Roll in secret", singleTap(rollInSecret), "", { disabled: armed }),
   ];
-}
-
-function boardControls(board) {
-  const step = (by) => () => send({ type: "next-turn", request: board.request, by });
-  const rolled = board.rows.some(({ summary }) => summary !== null);
-  const inUse = board.round > 0 || board.rows.some(({ roll }) => !roll);
-  const closeIt = () => (inUse ? confirmThen(`Close ${board.title}?`, "Its rolls stay in the history.", "Close it", () => close(board)) : close(board));
-  return h(
-    "div.row.changes",
-    button("Next", step(1), "primary.grow", { disabled: !rolled }),
-    board.round > 0 && button("Back", step(-1)),
-    holdsKey() && board.rows.some(({ secret }) => secret) && button("Reveal all", singleTap(() => send({ type: "reveal", request: board.request }))),
-    button("Close", singleTap(closeIt), "quiet", { "aria-label": `Close ${board.title}` }),
-  );
 }
 
 function requestLine(request) {
@@ -51,7 +37,7 @@ function requestLine(request) {
   return h(
     "div.row.for",
     h("div", h("strong", label), " ", request.secret && h("span.badge", "Secret"), h("p.muted.fine", waiting)),
-    button("Close", singleTap(() => close(request)), "small.quiet.changes", { "aria-label": `Close ${label}` }),
+    button("Close", singleTap(() => closeRequest(request)), "small.quiet.changes", { "aria-label": `Close ${label}` }),
   );
 }
 
@@ -65,27 +51,28 @@ function secrecy(lying, claimed) {
   ];
 }
 
-function show(state) {
-  if (!state) return;
+function draw(state) {
   const keyed = holdsKey();
   const armed = state.requests.some(({ secret, label, waiting }) => secret && !label && waiting.includes("Game master"));
   const rest = state.requests.filter(({ request }) => !state.boards.some((board) => board.request === request));
   const claimed = state.players.filter(({ colours }) => colours.length).map(({ name }) => name);
   update(byId("asks"), [usualAsks(), keyed, armed], (shown) => asks(...shown));
-  update(byId("own-boards"), [state.boards, keyed], () => state.boards.map((board) => boardView(board, boardControls(board), openRoll)));
+  for (const [id, boards] of Object.entries({ fight: state.boards.slice(0, 1), boards: state.boards.slice(1) })) {
+    updateBoards(byId(id), [boards, fightCounters(state), keyed], () => boards.map((board) => fightView(board, redraw)));
+  }
+  const onABoard = (name) => state.boards.some(({ rows }) => rows.some((row) => row.creature && row.name === name));
+  const others = { counters: state.counters.filter(({ player, role }) => !(role && onABoard(player))) };
+  update(byId("counters"), [others, mayChange()], () => counterStrip(others));
   update(byId("requests"), rest, () => [rest.slice(0, REQUESTS_SHOWN).map(requestLine), rest.length > REQUESTS_SHOWN && h("p.muted", `And ${rest.length - REQUESTS_SHOWN} more.`)]);
   update(byId("secrecy"), [keyed && state.secret_dice_in_view, claimed, keyed], (shown) => secrecy(...shown));
 }
 
 function access() {
   update(byId("no-key"), holdsKey(), (held) => !held && h("p.banner.calm", key ? OLD_KEY : NO_KEY));
-  show(station.state);
 }
 
 // A code that is scanned again may open in this same tab, which does not load the page anew.
 addEventListener("hashchange", () => location.reload());
 byId("type").before(...photoButton(() => null));
-// A question and what is awaited come before the boards.
-byId("asks").after(byId("question"), document.querySelector(".next"));
 announceShowings();
-showTable({ state: show, access });
+const redraw = showTable({ draw, access });

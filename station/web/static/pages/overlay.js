@@ -5,7 +5,8 @@ import { diceRows } from "../rolls/dice.js";
 import { byId, fill, h } from "../core/dom.js";
 import { isOf, playerCalled, roster } from "../core/identity.js";
 import { reloader } from "../core/reloader.js";
-import { byline, changeTag, headline } from "../rolls/result.js";
+import { headline } from "../rolls/headline.js";
+import { byline, changeTag } from "../rolls/result.js";
 import { setSound, sound, soundIsOn } from "../table/sound.js";
 import { listen } from "../core/stream.js";
 

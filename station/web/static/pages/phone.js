@@ -3,13 +3,17 @@ import { send } from "../core/api.js";
 import { button, byId, dialog, field, form, h, select, singleTap, update } from "../core/dom.js";
 import { sameName } from "../core/identity.js";
 import { photoButton } from "../table/photographing.js";
-import { startPreset } from "../table/scopes.js";
-import { become, me, playerNamed, playerNames, playerOptions, station } from "../core/station.js";
+import { boardView, owedBy, owedView, updateBoards } from "../table/boards.js";
+import { counterStrip } from "../table/counters.js";
+import { glanceAt } from "../table/glance.js";
+import { presetStrip, stripOf } from "../table/presets.js";
+import { become, mayChange, me, playerNamed, playerNames, playerOptions } from "../core/station.js";
 import { showTable } from "../table/table.js";
+
+const BOARDS_SHOWN = 2;
 
 function playAs(name) {
   become(name);
-  showMe(station.state);
   redraw();
 }
 
@@ -31,19 +35,27 @@ function showMe(state) {
   offerOnPhone(state);
   const player = playerNamed(me());
   const mayClaim = hasCamera(state) && ![claiming, ...claims_waiting].includes(player?.name);
-  update(byId("me"), [playerOptions(""), player, mayClaim], () => {
+  update(byId("me"), [playerOptions(""), player && { ...player, presets: null }, mayClaim], () => {
     const list = select(playerOptions("Who are you?"), player?.name ?? "", { "aria-label": "Who are you?", onchange: () => playAs(list.value) });
     return [
       list,
       !player && button("New player", addPlayer, "primary"),
       player && !player.colours.length && mayClaim && button("Claim my dice", singleTap(() => send({ type: "claim", player: player.name }))),
-      player?.presets.map((preset) => button(preset.name, () => startPreset(player.name, preset), "", { "aria-label": `Start ${preset.name}` })),
+      player?.away && button("I'm back", singleTap(() => send({ type: "set-away", player: player.name, away: false })), "primary"),
     ];
   });
 }
 
-byId("type").before(...photoButton(me));
+function draw(state) {
+  const [name, may] = [me(), mayChange()];
+  showMe(state);
+  update(byId("presets"), stripOf(playerNamed(name)), () => presetStrip(playerNamed(name), redraw));
+  update(byId("owing"), owedBy(state, name), owedView);
+  update(byId("own-counters"), [state.counters, may, name], () => counterStrip(state, (player) => name && player === name));
+  update(byId("counters"), [state.counters, may, name], () => counterStrip(state, (player) => !name || player !== name));
+  updateBoards(byId("boards"), state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
+  glanceAt(state.last);
+}
 
-// What is awaited comes first on a phone, for the keyboard and a screen reader as for the eye.
-byId("question").after(document.querySelector(".next"));
-const redraw = showTable({ state: showMe });
+byId("type").before(...photoButton(me));
+const redraw = showTable({ draw });

@@ -6,10 +6,13 @@ import { dieShape } from "../rolls/dice.js";
 import { button, byId, confirmThen, dialog, field, form, h, singleTap, update } from "../core/dom.js";
 import { controls } from "../checks/forms.js";
 import { pickCheck } from "../checks/picker.js";
+import { presetDetail } from "../table/presets.js";
 import { offerBack, showRecoverable } from "../table/recovery.js";
 import { cancelOwn, startPreset } from "../table/scopes.js";
 import { HOME, follow, station } from "../core/station.js";
-import { capital } from "../core/words.js";
+import { capital, counted } from "../core/words.js";
+
+const PRESETS_UNFOLDED = 3;
 
 let catalogue = [];
 
@@ -32,7 +35,9 @@ function show() {
   ]);
 }
 
-function card({ name: player, colours, presets }) {
+const unfolded = new Set(); // the players whose presets are open, kept through a redraw
+
+function card({ id, name: player, colours, presets, away }) {
   const act = (label, onclick, classes = "quiet") => button(label, singleTap(onclick), `small.changes.${classes}`, { "aria-label": `${label}: ${player}` });
   const remove = () =>
     confirmThen(`Remove ${player}?`, "Their dice colours, presets and counters go. Their rolls stay in the history.", "Remove", () =>
@@ -41,13 +46,13 @@ function card({ name: player, colours, presets }) {
   const presetLine = (preset) =>
     h(
       "div.row.tight",
-      h("span.grow", preset.name),
+      h("span.grow", preset.name, " ", h("span.muted.fine", presetDetail(preset))),
       button("Start", () => startPreset(player, preset, () => location.assign(HOME)), "small.changes", { "aria-label": `Start ${preset.name}` }),
       button("Delete", singleTap(() => send({ type: "delete-preset", player, name: preset.name })), "small.quiet.changes", { "aria-label": `Delete ${preset.name}` }),
     );
   return h(
     "section.card",
-    h("div.heading", h("h2", player), act("Rename", () => rename(player)), act("Remove", remove)),
+    h("div.heading", h("h2", player, away && [" ", h("span.badge", "Away")]), act(away ? "Back" : "Away", () => send({ type: "set-away", player, away: !away })), act("Rename", () => rename(player)), act("Remove", remove)),
     h(
       "div.row",
       colours.length ? colours.map(({ colour }) => h("span.swatch", dieShape({ kind: "d6", colour }, ""), capital(colour))) : h("span.muted.grow", "No dice claimed"),
@@ -55,9 +60,14 @@ function card({ name: player, colours, presets }) {
       colours.length > 0 && act("Release", () => send({ type: "release", player })),
     ),
     h("div.heading", h("h3", "Presets"), act("New preset", () => pickCheck({ player, asPreset: true }))),
-    presets.length ? presets.map(presetLine) : h("p.muted.fine", "None saved."),
+    presets.length > PRESETS_UNFOLDED ? folded(id, presets.map(presetLine)) : presets.length ? presets.map(presetLine) : h("p.muted.fine", "None saved."),
     counterLines(player),
   );
+}
+
+function folded(id, lines) {
+  const ontoggle = ({ target }) => (target.open ? unfolded.add(id) : unfolded.delete(id));
+  return h("details", { open: unfolded.has(id), ontoggle }, h("summary", counted(lines.length, "preset")), h("div.stack.tight", lines));
 }
 
 function counterLines(player) {

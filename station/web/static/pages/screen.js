@@ -1,9 +1,39 @@
 import { offerOnScreen } from "../camera/offer.js";
 import { stayAwake } from "../core/awake.js";
 import { button, byId, dialog, h, update } from "../core/dom.js";
+import { mayChange } from "../core/station.js";
 import { qrCode } from "../setup/joining.js";
+import { boardView, followMarker, updateBoards } from "../table/boards.js";
+import { counterStrip } from "../table/counters.js";
 import { soundIsOn } from "../table/sound.js";
 import { showTable } from "../table/table.js";
+
+const BOARDS_SHOWN = 2;
+const COUNTERS_WITH_BUTTONS = 12;
+const FITS = [1, 0.9, 0.8, 0.7, 0.6];
+
+/** Nobody scrolls the table's screen, so the counters and a long working are shrunk until they fit. */
+function fit() {
+  for (const element of [byId("counters"), byId("result")]) {
+    for (const scale of FITS) {
+      element.style.setProperty("--fit", scale);
+      if (element.scrollHeight <= element.clientHeight + 1) break;
+    }
+  }
+}
+
+function refit() {
+  fit();
+  document.querySelectorAll(".board ol").forEach(followMarker);
+}
+
+function draw(state) {
+  offerOnScreen();
+  update(byId("counters"), [state.counters, mayChange()], () => counterStrip(state));
+  byId("counters").classList.toggle("many", state.counters.filter(({ in_play }) => in_play).length > COUNTERS_WITH_BUTTONS);
+  updateBoards(byId("boards"), state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
+  fit();
+}
 
 function access(rights) {
   const enlarge = () => dialog("Scan to join", () => [qrCode(), h("p.muted", "A television's link is under Setup.")]);
@@ -15,5 +45,9 @@ function access(rights) {
 // Nobody touches the table's screen during play, so a laptop would dim it.
 stayAwake();
 
+addEventListener("resize", refit);
+document.fonts.addEventListener("loadingdone", refit);
+byId("result").addEventListener("toggle", fit, true);
+
 // It may be behind another window and still be wanted for its voice.
-showTable({ access, state: offerOnScreen }, { evenHidden: soundIsOn });
+showTable({ access, draw }, { evenHidden: soundIsOn });

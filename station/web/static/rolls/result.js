@@ -4,8 +4,9 @@ import { bowlLists } from "./bowl.js";
 import { diceRows } from "./dice.js";
 import { h } from "../core/dom.js";
 import { oddsHad } from "../checks/odds.js";
+import { headline, working } from "./headline.js";
 import { settings } from "./settings.js";
-import { CHANGES, figure, minus, verdict, what, who } from "../core/words.js";
+import { CHANGES, figure, verdict, what, who } from "../core/words.js";
 
 export function verdictTag(roll) {
   const found = verdict(roll);
@@ -28,28 +29,9 @@ export function byline(roll, ...more) {
   return h("div.byline", who(roll) && h("strong.who", who(roll)), h("span.what", what(roll)), roll.secret && roll.outcome && h("span.badge", "Secret"), more, naturalTag(roll));
 }
 
-export function headline(roll) {
-  const number = roll.status === "resolved" && figure(roll);
-  const { summary } = roll;
-  // Its summary asks for dice, which the table may no longer await. While it does, the prompt says so.
-  if (roll.status === "waiting") return h("div.headline", h("p.figure.sentence", "Unfinished"));
-  if (!number) return h("div.headline", summaryLine(roll, `figure.${summary.length > 12 ? "sentence" : "word"}`));
-  const large = h(`span.figure.${number.length > 3 ? "long" : ""}`, number);
-  const [, label, value] = summary.match(/^(\w+) (-?\d+)$/) ?? [];
-  if (label && minus(value) === number) return h("p.headline.labelled", h("span.unit", label), " ", large);
-  return h("div.headline", large, summaryLine(roll, "summary"));
-}
-
-/** The rules' own sentence, with a sign if it is a success or a failure. */
-export function summaryLine(roll, classes) {
-  const found = verdict(roll);
-  const sign = found?.sign && h("span.sign", { role: "img", "aria-label": found.text }, found.sign);
-  return h(`p.said.${classes}.${found?.sign ? found.tone : ""}`, sign, h("span", roll.summary));
-}
-
 export function workingLines(roll) {
   const lines = [
-    ...(roll.working ?? []).map((line) => h("li", line)),
+    ...working(roll).map((line) => h("li", line)),
     ...(roll.notes ?? []).map((line) => h("li.note", line)),
   ];
   return lines.length > 0 && h("ul.working", lines);
@@ -70,7 +52,7 @@ export function resultView(roll, corrections, ...actions) {
   return h(
     `article.roll.${roll.plain ? "plain" : ""}`,
     { "data-roll": roll.id, "data-revision": roll.revision },
-    byline(roll, h("span.settings", settings(roll)), roll.photographed && h("span.badge", "Photographed"), changeTag(roll)),
+    byline(roll, h("span.settings", settings(roll, [roll.summary, ...(roll.working ?? [])].join(" "))), roll.photographed && h("span.badge", "Photographed"), changeTag(roll)),
     headline(roll),
     pieces(roll, corrections),
     workingLines(roll),

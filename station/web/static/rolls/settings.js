@@ -24,10 +24,12 @@ function inWords(param, value) {
   return `${brief(param)}: ${param.options?.find((option) => option.value === String(value))?.label ?? minus(value)}`;
 }
 
-/** "3 dice · Difficulty: 1". A score that a finished roll began with is called so, since the roll may have changed it. */
-export function settings(roll) {
+/** "3 dice · Difficulty: 1". A score that a finished roll began with is called so, since the roll may have changed it.
+ * A modifier or a target is left out if it is among the words `said` beside these. */
+export function settings(roll, said = "") {
   if (roll.game === "dice") return "";
-  const shown = (declared.get(`${roll.game} ${roll.check}`) ?? []).filter((param) => param.listed && worthShowing(param, roll.params?.[param.name]));
+  const isSaid = ({ name }) => ["modifier", "target"].includes(name) && said.match(/\d+/g)?.includes(String(Math.abs(roll.params[name])));
+  const shown = (declared.get(`${roll.game} ${roll.check}`) ?? []).filter((param) => param.listed && worthShowing(param, roll.params?.[param.name]) && !isSaid(param));
   const old = shown.filter((param) => param.carried && roll.outcome);
   const words = (params) => params.map((param) => named(inWords(param, roll.params[param.name]), roll));
   const before = old.length > 0 && `Before this roll, ${words(old).join(", ")}`;

@@ -1,13 +1,12 @@
-// The table's screen and a phone's view of it.
+// What the table's screen, a phone and the game master's page all show: the question, the result and what is awaited.
 
 import { get, send } from "../core/api.js";
-import { awaitingView, progressView, questionView, welcomeView } from "./awaiting.js";
-import { boardView, owedBy, owedView } from "./boards.js";
+import { awaitingView, optionButton, progressView, questionView, welcomeView } from "./awaiting.js";
+import { markerNote } from "./boards.js";
 import { corrections, openRoll } from "../rolls/corrections.js";
-import { counterStrip, fitStrip, offerButtons } from "./counters.js";
+import { offerButtons } from "./counters.js";
 import { button, byId, fill, h, singleTap, update } from "../core/dom.js";
 import { isOf, roster } from "../core/identity.js";
-import { onGameMastersPage } from "../core/key.js";
 import { Ledger } from "../core/ledger.js";
 import { modeOf } from "../core/modes.js";
 import { checkOfferButton } from "../checks/offers.js";
@@ -25,8 +24,6 @@ import { isHidden, spoken } from "../core/words.js";
 const ROLLS_KEPT = 12;
 const SHOWN_TOGETHER = 6;
 const WORKINGS_TOGETHER = 3;
-const BOARDS_SHOWN = 2;
-const FITS = [1, 0.9, 0.8, 0.7, 0.6];
 
 const ledger = new Ledger(ROLLS_KEPT);
 let boot = null;
@@ -36,19 +33,15 @@ let news = [];
 let announced = null;
 let drawing = false;
 
-/** `handlers` are passed on to `follow`. Returns how to redraw. */
+/** `handlers.draw(state)` draws the rest of the page, and the others are passed on to `follow`. Returns how to redraw. */
 export function showTable(handlers, options) {
   soundSwitch(byId("sound"));
-  addEventListener("resize", fitResult);
-  byId("result").addEventListener("toggle", fitResult, true);
-  document.fonts.addEventListener("loadingdone", fitResult);
   byId("pick").onclick = () => pickCheck({ player: me() });
   byId("type").onclick = () => typeDice(me());
   byId("undo").onclick = singleTap(undo);
   byId("read-again").onclick = () => send({ type: "read-again" });
   byId("cancel").onclick = singleTap(cancel);
   byId("put-back").onclick = showRecoverable;
-  byId("demo-throw").onclick = () => send({ type: "demo-throw" });
 
   // A roll and the state that follows it often come together; they are drawn once.
   function drawSoon() {
@@ -56,7 +49,10 @@ export function showTable(handlers, options) {
     drawing = true;
     setTimeout(() => {
       drawing = false;
-      if (station.state) draw(station.state, me());
+      if (!station.state) return;
+      const seen = seenBy(me(), station.state);
+      draw(seen, me());
+      handlers.draw(seen);
     });
   }
 
@@ -101,11 +97,10 @@ function seenBy(me, state) {
   const questions = mineFirst(me, state.questions);
   const awaiting = own ? [own, ...others] : others;
   const claiming = !questions.some(({ type }) => type === "claim") && state.claiming;
-  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, prompt: claiming ? state.prompt : prompt };
+  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, me_next: turn.me_next, prompt: claiming ? state.prompt : prompt };
 }
 
-function draw(tableState, me) {
-  const state = seenBy(me, tableState);
+function draw(state, me) {
   const { questions } = state;
   const rolls = ledger.rolls;
   // After many undos, the newest roll that stands is older than any in the ledger.
@@ -124,10 +119,6 @@ function draw(tableState, me) {
   update(byId("result"), [staged, welcome, Boolean(progress), offers, state.change_offers, state.players.length, may, me, questioned], () =>
     welcome ? welcomeView(welcome) : stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me),
   );
-  update(byId("owing"), owedBy(state, me), owedView);
-  update(byId("boards"), onGameMastersPage ? [] : state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
-  update(byId("own-counters"), [state.counters, may, me], () => counterStrip(state, (player) => me && player === me));
-  update(byId("counters"), [state.counters, may, me], () => counterStrip(state, (player) => !me || player !== me));
   const pictured = staged.map(({ id, status, dice, photos, bowl, earlier_bowls, player, opponent }) => [id, status, dice, photos, bowl, earlier_bowls, player, opponent]);
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
@@ -136,26 +127,17 @@ function draw(tableState, me) {
   const question = questions.find(({ player }) => !me || !player || [me, own?.player, own?.opponent].includes(player))?.text;
   const dropped = state.recoverable.filter(({ recent }) => recent);
   update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused }, awaitingView);
+  const note = !me && !question && markerNote(state);
+  update(byId("turn"), [note, state.me_next], () => [note && h("p.notice", note), state.me_next && optionButton(state.me_next, "primary.changes")]);
   (byId("photograph") ?? byId("type")).classList.toggle("primary", typing);
-  update(byId("recent"), rolls, () => rolls.map((roll) => h("li", { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`))));
+  const alone = !stage.showsProgress && latest.length === 1 && latest[0].id;
+  const brief = (roll) => h(`li.${roll.id === alone ? "staged" : ""}`, { "data-roll": roll.id }, button(briefView(roll), () => openRoll(roll.id), `brief.${roll.status}`));
+  update(byId("recent"), [rolls, alone], () => rolls.map(brief));
   byId("cancel").hidden = !(cancellable(state).length || questions.length);
   byId("put-back").hidden = !state.recoverable.length;
   byId("undo").disabled = !state.undoable;
-  byId("demo-throw").hidden = !state.demo;
   byId("read-again").hidden = state.demo || state.camera.status !== "watching";
-  fitResult();
   announce(state);
-}
-
-/** Nobody scrolls the table's screen, so a long working is shrunk until it fits. */
-function fitResult() {
-  fitStrip(byId("counters"));
-  fitStrip(byId("boards"));
-  const result = byId("result");
-  for (const scale of FITS) {
-    result.style.setProperty("--fit", scale);
-    if (result.scrollHeight <= result.clientHeight + 1) return;
-  }
 }
 
 /** The newest standing roll, with any others that landed in the same photo. */

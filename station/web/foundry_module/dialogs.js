@@ -6,18 +6,22 @@ import { MODULE, setting, warn } from "./settings.js";
 
 const LABEL_LENGTH = 100;
 const INSTEAD = "Submit the dialog to have Foundry roll it.";
+const IS_PRIVATE = "a private roll is not sent without the game master's key";
+const MAY_BE_PRIVATE = "this roll may be private. In this module's settings, give the game master's key or choose to roll in the open";
 
 /** @typedef {foundry.applications.dice.RollResolver.Any} Resolver */
+/** @typedef {import("./faces.js").Face} Face */
 /** @typedef {import("./faces.js").Wanted} Wanted */
+/** @typedef {import("./privacy.js").Privacy} Privacy */
 /** @typedef {import("./station.js").StationRoll} StationRoll */
-/** @typedef {{resolver: Resolver, wanted: Wanted[], maxBlanks: number, listed?: boolean}} OpenRequest */
+/** @typedef {{resolver: Resolver, wanted: Wanted[], fill: (face: Face) => void, listed?: boolean}} OpenRequest */
 
 export class Dialogs {
   #station;
-  #isPrivate;
+  #privacyOf;
   /** @type {Map<unknown, OpenRequest>} */
   #requests = new Map();
-  /** The terms of each dialog that have been asked for. @type {WeakMap<Resolver, {terms: Set<string>, secret: boolean}>} */
+  /** The terms of each dialog that have been asked for. @type {WeakMap<Resolver, {terms: Set<string>, privacy: Privacy}>} */
   #dialogs = new WeakMap();
   /** The revision of each roll that Foundry has taken. @type {Map<number, number>} */
   #taken = new Map();
@@ -27,11 +31,11 @@ export class Dialogs {
 
   /**
    * @param {import("./station.js").Station} station
-   * @param {(roll: Roll) => boolean} isPrivate
+   * @param {(roll: Roll) => Privacy} privacyOf
    */
-  constructor(station, isPrivate) {
+  constructor(station, privacyOf) {
     this.#station = station;
-    this.#isPrivate = isPrivate;
+    this.#privacyOf = privacyOf;
   }
 
   /** This user's name at the station, if they have one. */
@@ -45,9 +49,7 @@ export class Dialogs {
     const fresh = [...resolver.fulfillable.values()].filter(({ id }) => !terms.has(id));
     for (const { id } of fresh) terms.add(id);
     const slots = fresh.map(({ method, term }) => ({ method, denomination: term.denomination, count: (term.number ?? 1) - term.results.length }));
-    const untyped = slots.filter(({ method }) => method !== "manual");
-    const maxBlanks = untyped.length < slots.length ? untyped.reduce((sum, { count }) => sum + count, 0) : Infinity;
-    this.#ask(resolver, slots.filter(({ method, count }) => method === MODULE && count > 0), maxBlanks);
+    this.#ask(resolver, slots.filter(({ method, count }) => method === MODULE && count > 0));
   }
 
   /** @param {Resolver} resolver */
@@ -76,7 +78,7 @@ export class Dialogs {
     const faces = facesFor(open.wanted, roll.dice);
     if (!faces) return warn(`the station's roll has other dice than ${notation(open.wanted)}. ${INSTEAD}`);
     this.#taken.set(roll.id, roll.revision);
-    fill(open, faces);
+    if (open.resolver.rendered) faces.forEach(open.fill);
   }
 
   async catchUp() {
@@ -98,14 +100,21 @@ export class Dialogs {
 
   /** Explosions and re-rolls add a slot without rendering. @param {Resolver} resolver */
   #follow(resolver) {
-    const dialog = { terms: new Set(), secret: this.#isPrivate(resolver.roll) };
+    const dialog = { terms: new Set(), privacy: this.#privacyOf(resolver.roll) };
     this.#dialogs.set(resolver, dialog);
     const resolveResult = resolver.resolveResult.bind(resolver);
     resolver.resolveResult = (term, method, options) => {
-      const result = resolveResult(term, method, options);
+      const entered = resolveResult(term, method, options);
+      if (method !== MODULE) return entered;
       const why = options?.explode ? " (explodes)" : options?.reroll ? " (again)" : "";
-      if (method === MODULE) this.#ask(resolver, [{ denomination: term.denomination, count: 1 }], Infinity, why);
-      return result;
+      /** @type {number | undefined} */
+      let thrown;
+      // Such a slot refuses a Fate die's -1, and replaces its 0 at random, so the face is handed over past it.
+      this.#ask(resolver, [{ denomination: term.denomination, count: 1 }], why, ({ denomination, result }) => {
+        thrown = result;
+        resolver.registerResult(MODULE, denomination, Math.max(1, result));
+      });
+      return entered.then((result) => thrown ?? result);
     };
     return dialog;
   }
@@ -113,19 +122,20 @@ export class Dialogs {
   /**
    * @param {Resolver} resolver
    * @param {Wanted[]} slots
-   * @param {number} maxBlanks
+   * @param {(face: Face) => void} fill
    */
-  async #ask(resolver, slots, maxBlanks, why = "") {
+  async #ask(resolver, slots, why = "", fill = (face) => void resolver.registerResult(MODULE, face.denomination, face.result)) {
     if (!slots.length) return;
     this.cancel(resolver); // Foundry asks for more only once the earlier slots are filled
-    const secret = this.#dialogs.get(resolver)?.secret;
+    const privacy = this.#dialogs.get(resolver)?.privacy;
+    const secret = privacy !== "public";
     const unknown = slots.find(({ denomination }) => !canThrow(denomination));
     if (unknown) return warn(`the station has no ${unknown.denomination === "c" ? "coin" : unknown.denomination}. ${INSTEAD}`);
-    if (secret && !setting("key")) return warn(`a private roll is not sent without the game master's key. ${INSTEAD}`);
+    if (secret && !setting("key")) return warn(`${privacy === "unknown" ? MAY_BE_PRIVATE : IS_PRIVATE}. ${INSTEAD}`);
     if (!setting("token") && !setting("key")) return warn(`give the station's token in this module's settings. ${INSTEAD}`);
 
     const request = `foundry-${foundry.utils.randomID()}`;
-    this.#requests.set(request, { resolver, wanted: slots, maxBlanks });
+    this.#requests.set(request, { resolver, wanted: slots, fill });
     if (!this.seat) await this.#playersKnown.promise;
     if (!this.#requests.has(request)) return;
     const refusal = await this.#station.send({
@@ -153,17 +163,4 @@ function label(roll, why) {
   const words = new DOMParser().parseFromString(flavor ?? "", "text/html").body.textContent;
   const text = (words?.trim() || roll.formula).replace(/[\s\p{Cc}]+/gu, " ");
   return [...text].slice(0, LABEL_LENGTH - why.length).join("") + why;
-}
-
-/**
- * A dialog submits itself once its last slot of ours is full, so the faces wait for any that are typed by hand.
- * @param {OpenRequest} open
- * @param {import("./faces.js").Face[]} faces
- */
-function fill(open, faces) {
-  const { resolver, maxBlanks } = open;
-  if (!resolver.rendered) return;
-  const blanks = [...resolver.element.querySelectorAll("input")].filter((input) => input.value === "");
-  if (blanks.length > maxBlanks) resolver.element.addEventListener("change", () => fill(open, faces), { once: true });
-  else for (const { denomination, result } of faces) resolver.registerResult(MODULE, denomination, result);
 }

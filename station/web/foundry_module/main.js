@@ -6,6 +6,8 @@ import { watchPrivacy } from "./privacy.js";
 import { MODULE, registerSettings, setting } from "./settings.js";
 import { Station } from "./station.js";
 
+const UNLISTED_DICE = { d2: "d2", d3: "d3", d5: "d5", f: "dF" };
+
 Hooks.once("init", () => {
   registerSettings();
   CONFIG.Dice.fulfillment.methods[MODULE] = {
@@ -14,6 +16,10 @@ Hooks.once("init", () => {
     interactive: true,
     resolver: foundry.applications.dice.RollResolver,
   };
+  // Configure Dice offers only the dice that are listed here.
+  for (const [denomination, label] of Object.entries(UNLISTED_DICE)) {
+    CONFIG.Dice.fulfillment.dice[denomination] ??= { label, icon: '<i class="fa-solid fa-dice"></i>' };
+  }
 });
 
 Hooks.once("ready", () => {

@@ -28,7 +28,12 @@ export function registerSettings() {
   settings.register(MODULE, "allPrivate", {
     ...flag,
     name: "Treat all my rolls as private",
-    hint: "For game systems whose own dialog chooses who sees a roll, which this module cannot tell.",
+    hint: "Whatever their mode is.",
+  });
+  settings.register(MODULE, "openRolls", {
+    ...flag,
+    name: "Game master: roll in the open",
+    hint: "Most game systems say who sees a roll only after it is rolled, so the game master's rolls are secret at the station. With this, they follow the chat's selector.",
   });
   settings.register(MODULE, "unprompted", {
     ...flag,
@@ -40,7 +45,7 @@ export function registerSettings() {
 /** @param {"address" | "token" | "key" | "player"} name */
 export const setting = (name) => /** @type {ReadyGame} */ (game).settings.get(MODULE, name).trim();
 
-/** @param {"allPrivate" | "unprompted"} name */
+/** @param {"allPrivate" | "openRolls" | "unprompted"} name */
 export const isOn = (name) => /** @type {ReadyGame} */ (game).settings.get(MODULE, name);
 
 /** Foundry shows a notification as HTML, and these quote what people typed. @param {string} text */

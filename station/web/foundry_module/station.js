@@ -70,8 +70,9 @@ export class Station {
   /** @param {Listeners} listeners */
   async listen(listeners) {
     for (; ; await pause()) {
-      await this.#readEvents(listeners).catch(() => {
-        if (this.#reachable) warn(`${this.#address} does not answer. Check the address, and that the station's allowed_origins has ${location.origin}.`);
+      await this.#readEvents(listeners).catch((error) => {
+        const silent = `${this.#address} does not answer. Check the address, and that the station's allowed_origins has ${location.origin}.`;
+        if (this.#reachable) warn(error.cause === 401 ? error.message : silent);
         this.#reachable = false;
       });
     }
@@ -82,7 +83,7 @@ export class Station {
     const silence = new AbortController();
     let timer = setTimeout(() => silence.abort(), SILENCE_MS);
     const reply = await fetch(`${this.#address}/api/events`, { headers: this.#headers, signal: silence.signal });
-    if (!reply.ok || !reply.body) throw new Error(reply.statusText);
+    if (!reply.ok || !reply.body) throw new Error((await reply.json()).error, { cause: reply.status });
     this.#reachable = true;
     await listeners.open();
     const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();

@@ -47,7 +47,7 @@ class Foundry:
 
     def roll(self, formula, options=None, message=None):
         script = "([formula, options, message]) => void (globalThis.last = new Roll(formula, {}, options)).toMessage({}, message)"  # noqa: E501
-        self.page.evaluate(script, [formula, options or {}, message])
+        self.page.evaluate(script, [formula, options or {}, message or {}])
 
     def until(self, look):
         for _ in range(PATIENCE_MS // 25):
@@ -86,11 +86,12 @@ def foundry(browser, site, host):
     zipfile.ZipFile(io.BytesIO(site.http.get(manifest["download"]).content)).extractall(folder)
 
     @contextlib.contextmanager
-    def opened(generation=13, manual=(), **settings):
+    def opened(generation=13, manual=(), is_game_master=False, **settings):
         given = {
             "generation": generation,
             "user": "ann",
             "manual": manual,
+            "isGM": is_game_master,
             "settings": {"token": site.token} | settings,
         }
         with browser.new_context() as context:
@@ -145,17 +146,68 @@ def test_two_dialogs_get_their_own_dice_and_a_closed_one_cancels_its_request(fou
         vtt.asked()
 
 
-def test_faces_wait_for_a_slot_that_is_typed_by_hand(foundry, site):
+def test_faces_go_at_once_into_a_dialog_that_waits_for_a_typed_die(foundry, site):
     with foundry(manual=["d4"], player="Ann", unprompted=True) as vtt:
         vtt.roll("1d20+1d4")
         vtt.asked("1d20+1d4")
         vtt.throw(("d20", 12))
         site.send("answer", player="Ann", answer=[{"kind": kind, "value": 10} for kind in ("d%", "d10", "d12")])
         assert vtt.chat(1) == [["1d100 + 1d12", 10, 10]]  # unprompted, and told after the d20
-        vtt.page.locator("[name=manual]").fill("3")
-        vtt.page.locator("[name=manual]").blur()
-        assert vtt.chat(2)[1] == ["1d20+1d4", 12, 3]
-        assert vtt.seen["blanks"] == 0
+        assert vtt.page.locator("[name=dice-station]").input_value() == "12"
+        vtt.page.evaluate("last.resolver.submit()")  # with the d4 left to Foundry
+        assert vtt.chat(2)[1] == ["1d20+1d4", 12, "random"]
+
+
+@pytest.mark.parametrize(("d6", "face"), [(3, 0), (1, -1)])
+def test_dice_that_foundry_does_not_list_arrive_and_no_fate_face_is_replaced(foundry, site, d6, face):
+    with foundry(player="Ann") as vtt:
+        vtt.roll("1d5+1d2+1dfx")
+        vtt.asked("1d5+1d2+1dfx")
+        site.send("answer", player="Ann", answer=[{"kind": "d10", "value": 7}, 4, 6])
+        vtt.asked("1d5+1d2+1dfx (explodes)")
+        site.send("answer", player="Ann", answer=[d6])
+        assert (vtt.chat(1), vtt.seen["blanks"]) == ([["1d5+1d2+1dfx", 4, 2, 1, face]], 0)
+
+
+@pytest.mark.parametrize(
+    ("who", "rolls"),
+    [
+        ({}, [("dnd5e", "gmroll", True), ("dnd5e", "blindroll", True), ("other", "publicroll", False)]),
+        (
+            {"is_game_master": True},
+            [
+                ("dnd5e", "selfroll", True),
+                ("dnd5e", "publicroll", False),
+                ("dnd5e", None, False),
+                ("other", "gmroll", True),
+            ],
+        ),
+        ({"is_game_master": True, "openRolls": True}, [("other", "publicroll", False), ("dnd5e", "gmroll", True)]),
+    ],
+    ids=["player", "game master", "game master in the open"],
+)
+def test_a_mode_chosen_in_a_systems_dialog_is_heard_or_else_the_game_master_rolls_in_secret(foundry, site, who, rolls):
+    with foundry(key=site.key, **who) as vtt:
+        for count, (system, mode, secret) in enumerate(rolls, 1):
+            vtt.page.evaluate("([mode, system]) => void systemRoll('1d20', mode ?? undefined, system)", [mode, system])
+            vtt.asked("1d20")
+            site.http.post("/api/commands", json=typed(count), headers={"Authorization": f"Bearer {site.key}"})
+            assert vtt.chat(count)[-1] == ["1d20", count]
+            assert (site.rolls()[0]["secret"], bool(site.rolls()[0]["dice"])) == (secret, not secret)
+
+
+def typed(face):
+    return {"type": "answer", "player": "Ann", "answer": [face]}
+
+
+def test_a_game_master_with_no_key_sends_only_rolls_known_to_be_public_and_core_rolls_blind_ones_itself(foundry):
+    with foundry(is_game_master=True) as vtt:
+        vtt.page.evaluate("Hooks.call('chatMessage', null, '/r 1d8'); void systemRoll('1d8')")
+        vtt.page.evaluate("void systemRoll('1d6')")
+        vtt.warned("may be private")
+        vtt.roll("1d4", message={"rollMode": "blindroll"})
+        assert vtt.chat(1) == [["1d4", "random"]]
+        vtt.asked("1d8")
 
 
 @pytest.mark.parametrize(

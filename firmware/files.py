@@ -12,7 +12,6 @@ import cv2
 import numpy as np
 
 from firmware import opencv_log
-from firmware.containers import is_cut_short
 from firmware.frames import Frame, FrameSource, Pixels, SourceError, small_grey
 from firmware.streams import is_stream
 
@@ -68,7 +67,7 @@ class VideoSource:
     def read(self, timeout_s: float = 2.0) -> Frame | None:
         if self._index >= 0:
             if not self._capture.grab():
-                self._refuse_early_end()
+                self._refuse_damage()
                 return None
             stamped_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             self._time_s = stamped_s if stamped_s > self._time_s else self._time_s + self._interval_s
@@ -84,15 +83,11 @@ class VideoSource:
             raise SourceError(f"{self._path} is damaged at frame {self._index}; copy or save it again")
         return image
 
-    def _refuse_early_end(self) -> None:
+    def _refuse_damage(self) -> None:
+        """A video that is merely cut short plays as far as it decodes."""
         played = max(self._index + 1, round(self._time_s / self._interval_s) + 1)
         if not self._capture.isOpened() or played >= self.frame_count:
             return
-        if is_cut_short(self._path):
-            raise SourceError(
-                f"{self._path} is truncated: it ends after {self._index + 1} of {self.frame_count} frames; "
-                "copy it again"
-            )
         if any(self._capture.grab() for _ in range(min(self.frame_count - played, LONGEST_DAMAGE_FRAMES))):
             raise SourceError(f"{self._path} is damaged at frame {self._index + 1}; copy or save it again")
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ import typer
 from station.cli.arguments import params_from_text
 from station.errors import StationError
 from station.games.engine.odds import percent
-from station.odds import odds_within_limit
+from station.odds import OddsDesk
 
 BAR_WIDTH = 40
 MAX_ROWS = 60
@@ -34,7 +35,10 @@ def odds(
 
     For example: dicestation odds fivefold action dice=4 difficulty=1
     """
-    answer = odds_within_limit(game, check, params_from_text(params or []), _shares(shares or []))
+    with closing(OddsDesk()) as desk:
+        answer = desk.get(game, check, params_from_text(params or []), _shares(shares or []))
+    if answer["status"] == "error":
+        raise StationError(answer["summary"])
     if as_json:
         print(json.dumps(answer))
     elif answer["status"] == "ok":

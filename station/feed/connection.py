@@ -19,6 +19,7 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 
 from station.errors import describe
 from station.feed.broker import Broker
+from station.retrying import back_off
 
 __all__ = ["Broker", "Connection", "Message", "new_client"]
 
@@ -99,20 +100,23 @@ class Connection:
         return True
 
     def _keep_connected(self) -> None:
-        pause_s = FIRST_RETRY_S
-        while True:
-            self._ended.clear()
-            if self._stopping.is_set():
-                return
-            try:
-                was_connected = self._converse()
-            except ssl.SSLCertVerificationError as error:
-                was_connected, self.fault = False, f"its certificate is not trusted ({error.verify_message})"
-            except (OSError, ValueError) as error:
-                was_connected, self.fault = False, describe(error)
-            _guarded(self._on_change, False)
-            pause_s = FIRST_RETRY_S if was_connected else min(2 * pause_s, LONGEST_RETRY_S)
-            self._stopping.wait(pause_s)
+        while not self._stopping.is_set():
+            back_off(self._attempt, FIRST_RETRY_S, LONGEST_RETRY_S, self._stopping)
+            self._stopping.wait(FIRST_RETRY_S)
+
+    def _attempt(self) -> bool:
+        """Lasts as long as the connection. Returns whether there was one."""
+        self._ended.clear()
+        if self._stopping.is_set():
+            return False
+        try:
+            was_connected = self._converse()
+        except ssl.SSLCertVerificationError as error:
+            was_connected, self.fault = False, f"its certificate is not trusted ({error.verify_message})"
+        except (OSError, ValueError) as error:
+            was_connected, self.fault = False, describe(error)
+        _guarded(self._on_change, False)
+        return was_connected
 
     def _converse(self) -> bool:
         client = self._new_client()

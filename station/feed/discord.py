@@ -3,17 +3,20 @@
 import json
 import threading
 from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from station.feed import webhook
 from station.feed.discord_embed import embed
 from station.history.database import HistoryError
+from station.retrying import back_off
 from station.table.records import Roll
 
 MESSAGE_NOTE = "discord: "  # and a roll's id
 MESSAGES_KEPT = 5000
 FIRST_RETRY_S, LAST_RETRY_S = 0.5, 10.0
 FAILURES_BEFORE_WARNING = 3
+LONG_PAUSE_S = 30  # Discord's usual limits ask for a few seconds
 FAREWELL_S = 3.0  # for a post that is under way, which would otherwise be made again after the restart
 
 
@@ -45,7 +48,7 @@ class DiscordSender:
         stored = {int(roll): json.loads(note) for roll, note in outbox.notes_named(MESSAGE_NOTE).items()}
         self._messages: dict[int, list[str]] = dict(sorted(stored.items()))
         self._wake, self._stopping = threading.Event(), threading.Event()
-        self._outbox_is_open = True
+        self._outbox_is_open, self._failures = True, 0
         self._thread = threading.Thread(target=self._run, name="discord", daemon=True)
 
     def start(self) -> None:
@@ -63,36 +66,50 @@ class DiscordSender:
         self._wake.set()
 
     def _run(self) -> None:
-        failures = 0
-        while True:
-            self._wake.clear()
-            if self._stopping.is_set():
-                return
-            try:
-                if not self._send_next():
-                    self._wake.wait()
-                    continue
-                failures = 0
-            except webhook.RateLimitedError:
-                pass
-            except webhook.WebhookRefusedError as error:
-                self._warn(
-                    f"Discord refuses the webhook ({error}), so nothing more is posted. Put a working one in the "
-                    "setting discord_webhook and restart. Play goes on, and the rolls are kept for it."
-                )
-                return
-            except Exception as error:
-                failures += 1
-                self._report(error, failures)
-            backoff_s = min(FIRST_RETRY_S * 2 ** min(failures - 1, 10), LAST_RETRY_S) if failures else 0.0
-            self._stopping.wait(max(backoff_s, self._webhook.pause_s))
+        try:
+            while not self._stopping.is_set():
+                back_off(self._attempt, FIRST_RETRY_S, LAST_RETRY_S, self._stopping)
+        except webhook.WebhookRefusedError as error:
+            self._warn(
+                f"Discord refuses the webhook ({error}), so nothing more is posted. Put a working one in the "
+                "setting discord_webhook and restart. Play goes on, and the rolls are kept for it."
+            )
 
-    def _report(self, error: Exception, failures: int) -> None:
-        if failures != FAILURES_BEFORE_WARNING or self._stopping.is_set():
+    def _attempt(self) -> bool:
+        """Send the next revision, or wait for one. False if it failed."""
+        self._pause()
+        self._wake.clear()
+        try:
+            if not (self._stopping.is_set() or self._send_next()):
+                self._wake.wait()
+            self._failures = 0
+        except webhook.RateLimitedError:
+            pass
+        except webhook.WebhookRefusedError:
+            raise
+        except Exception as error:
+            self._failures += 1
+            self._report(error)
+            return False
+        return True
+
+    def _pause(self) -> None:
+        """For as long as the last reply asked."""
+        pause_s, self._webhook.pause_s = self._webhook.pause_s, 0.0
+        if pause_s > LONG_PAUSE_S:
+            until = datetime.now() + timedelta(seconds=pause_s)
+            self._warn(
+                f"Discord has asked for a pause until {until:%H:%M}. Play goes on, and the rolls are posted then."
+            )
+        if not self._stopping.wait(pause_s) and pause_s > LONG_PAUSE_S:
+            self._warn(None)
+
+    def _report(self, error: Exception) -> None:
+        if self._failures < FAILURES_BEFORE_WARNING or self._stopping.is_set():
             return
         # Any other error's text might hold the address.
         cause = error if isinstance(error, webhook.WebhookError | HistoryError) else type(error).__name__
-        self._warn(f"Rolls are not reaching Discord ({cause}). Play goes on, and they are posted when it is back.")
+        self._warn(f"Rolls are not reaching Discord ({cause}). Play goes on, and they are kept and tried again.")
 
     def _send_next(self) -> bool:
         """False if the outbox is empty."""
@@ -117,7 +134,7 @@ class DiscordSender:
                 return self._send(roll, message)
             except webhook.MessageGoneError:
                 del self._messages[roll.id]
-                self._stopping.wait(self._webhook.pause_s)
+                self._pause()
         return None if roll.status == "void" else self._send(roll, None)
 
     def _send(self, roll: Roll, message: str | None) -> str | None:
@@ -126,7 +143,7 @@ class DiscordSender:
             try:
                 return self._webhook.send(embed(roll), photo, message)
             except webhook.MessageRefusedError:  # perhaps only for its photo
-                self._stopping.wait(self._webhook.pause_s)
+                self._pause()
         return self._webhook.send(embed(roll), None, message)
 
     def _remember(self, roll_id: int, message: str | None) -> dict[str, str | None]:

@@ -45,12 +45,13 @@ class EmbeddedBroker:
                     self._started.set_exception(error)
 
     async def _serve(self) -> None:
-        from amqtt.broker import Broker as Amqtt
-        from amqtt.errors import BrokerError
+        from amqtt.errors import BrokerError  # amqtt is slow to import
+
+        from station.feed.bounded_broker import BoundedBroker
 
         for wanted in (DEFAULT_PORTS["mqtt"], 0, 0) if self._port is None else (self._port,):
             port = wanted or _free_port()
-            server = Amqtt(
+            server = BoundedBroker(
                 {
                     "listeners": {"default": {"type": "tcp", "bind": f"{LOOPBACK}:{port}"}},
                     "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}},

@@ -7,7 +7,9 @@ import hashlib
 import json
 import logging
 import math
+import re
 from http import HTTPStatus
+from importlib.metadata import version
 from typing import Any
 
 import httpx
@@ -15,7 +17,17 @@ import httpx
 TIMEOUT_S = 20.0
 PHOTO_NAME = "roll.jpg"
 SHORTEST_WAIT_S, USUAL_WAIT_S, LONGEST_WAIT_S = 0.1, 2.0, 24 * 3600.0
-UNKNOWN_MESSAGE, NEEDS_THREAD = 10008, 220001  # Discord's error codes
+API_VERSION = "v10"  # a copied address names none, and the default's `retry_after` is in milliseconds
+USER_AGENT = f"DiscordBot (https://dicestation.invalid, {version('dicestation')})"  # the project has no site to name
+
+# Discord's error codes
+UNKNOWN_MESSAGE, NEEDS_THREAD = 10008, 220001
+ABOUT_THE_WEBHOOK = (10015, 50027)
+ABOUT_THE_CHANNEL = {
+    10003: "its channel or thread is unknown; check any ?thread_id= in discord_webhook",
+    50083: "its thread is archived",
+    160005: "its thread is locked",
+}
 
 Json = dict[str, Any]
 
@@ -48,11 +60,10 @@ class WebhookRefusedError(WebhookError):
 
 class Webhook:
     def __init__(self, url: str) -> None:
-        self._url = httpx.URL(url)
-        self._client = httpx.Client(timeout=TIMEOUT_S, trust_env=False)
-        self.fingerprint = hashlib.sha256(url.encode()).hexdigest()[
-            :12
-        ]  # tells it from another, and gives nothing away
+        self._url = httpx.URL(re.sub(r"/api(/v\d+)?/webhooks/", f"/api/{API_VERSION}/webhooks/", url, count=1))
+        self._client = httpx.Client(timeout=TIMEOUT_S, trust_env=False, headers={"User-Agent": USER_AGENT})
+        # It tells this webhook from another, and gives nothing away.
+        self.fingerprint = hashlib.sha256(url.encode()).hexdigest()[:12]
         self.pause_s = 0.0  # that the last reply asked for before the next request
 
     def close(self) -> None:
@@ -118,6 +129,10 @@ def _error(status: int, code: object, editing: bool) -> WebhookError:
         return UnreachableError(cause)
     if editing and code == UNKNOWN_MESSAGE:
         return MessageGoneError(cause)
+    if isinstance(code, int) and code in ABOUT_THE_CHANNEL:
+        return UnreachableError(ABOUT_THE_CHANNEL[code])
+    if status == HTTPStatus.FORBIDDEN and code not in ABOUT_THE_WEBHOOK:  # such as Cloudflare's, in front of Discord
+        return UnreachableError(cause)
     if code == NEEDS_THREAD:
         return WebhookRefusedError("a forum's webhook needs ?thread_id= at its end")
     if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):

@@ -4,13 +4,12 @@ import contextlib
 import errno
 import json
 import sqlite3
-import sys
 import uuid
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
-from typing import IO
 
+import filelock
 from pydantic import ValidationError
 
 from station.errors import StationError, describe
@@ -49,27 +48,17 @@ def _code(error: BaseException) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
-def lock_folder(folder: Path) -> IO[bytes]:
-    """Hold the data folder until the returned file is closed or the process dies."""
+def lock_folder(folder: Path) -> contextlib.ExitStack:
+    """Hold the data folder until what is returned is closed, or the process dies."""
+    held = contextlib.ExitStack()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / "station.lock").open("ab")
-    except OSError as error:
-        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror or describe(error)
-        raise HistoryError(f"cannot keep data in {folder}: {reason}; name another folder with --data") from error
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        lock.close()
+        held.enter_context(filelock.FileLock(folder / "station.lock", blocking=False, thread_local=False))
+    except filelock.Timeout as error:
         raise HistoryError(f"another station is using {folder}; stop it, or give this one its own --data") from error
-    return lock
+    except OSError as error:
+        reason = "it is a file" if folder.is_file() else error.strerror or describe(error)
+        raise HistoryError(f"cannot keep data in {folder}: {reason}; name another folder with --data") from error
+    return held
 
 
 def has_log(path: Path) -> bool:

@@ -14,6 +14,7 @@ from firmware.frames import Frame, FrameSource, Pixels, SourceError
 from firmware.watchdog import Watchdog
 from station.errors import describe
 from station.feed.state import CameraStatus, CameraView
+from station.retrying import back_off
 from station.runtime.backlog import Backlog
 from station.runtime.status import StatusService
 from station.tracking.watcher import Task
@@ -87,28 +88,33 @@ class Capture:
         self._backlog.close()
 
     def _run(self, wait: Callable[[], object]) -> None:
-        source, pause_s = self._source, FIRST_RETRY_S
+        source = self._source
         if source and not source.live:
             wait()
-        while source and self._await_call(source.caller):
-            began_s = time.monotonic()
-            try:
-                self._play(source)
-                self._report("finished")
-                break
-            except (SourceError, ValueError, OSError) as error:
-                self._report_fault(source, describe(error))
-            except Exception as error:
-                log.exception("watching failed")
-                self._report("stopped", f"Watching failed with {type(error).__name__}: {describe(error)}")
-            if not source.live:
-                break
-            pause_s = FIRST_RETRY_S if time.monotonic() - began_s > 30 else min(2 * pause_s, LONGEST_RETRY_S)
-            self._watchdog.ping()
-            self._stopping.wait(TICK_S if source.caller else pause_s)
+            self._attempt(source)
+        while source and source.live and self._camera_status != "finished" and not self._stopping.is_set():
+            pauses_s = (TICK_S, TICK_S) if source.caller else (FIRST_RETRY_S, LONGEST_RETRY_S)
+            back_off(partial(self._attempt, source), *pauses_s, self._stopping)
         while not self._stopping.is_set():  # with no camera the station is still alive
             self._watchdog.ping()
             self._stopping.wait(1)
+
+    def _attempt(self, source: Source) -> bool:
+        """Watch until the source ends or fails. False if it failed soon, and so should be given time."""
+        if not self._await_call(source.caller):
+            return True
+        began_s = time.monotonic()
+        try:
+            self._play(source)
+            self._report("finished")
+            return True
+        except (SourceError, ValueError, OSError) as error:
+            self._report_fault(source, describe(error))
+        except Exception as error:
+            log.exception("watching failed")
+            self._report("stopped", f"Watching failed with {type(error).__name__}: {describe(error)}")
+        self._watchdog.ping()
+        return time.monotonic() - began_s > 30
 
     def _await_call(self, caller: Caller | None) -> bool:
         """False once the station is stopping."""

@@ -12,7 +12,7 @@ import sys
 import time
 from random import Random
 
-from station.odds import odds_within_limit
+from station import games
 from tests.support.rolls import ALL_CHECKS, check_id, some_params, some_roll
 
 
@@ -43,13 +43,13 @@ def main():
     timings = []
     for check in (check for check in ALL_CHECKS if check.odds_of for _ in range(5)):
         params, started = some_params(check, random), time.thread_time()
-        status = odds_within_limit(check.game, check.name, params)["status"]
-        timings.append((1000 * (time.thread_time() - started), check_id(check), status))
-    slowest_ms, slowest, _ = max(timings[1:])  # the first also loads icepool
+        games.odds(check.game, check.name, params)
+        timings.append((1000 * (time.thread_time() - started), check_id(check)))
+    slowest_ms, slowest = max(timings[1:])  # the first also loads icepool
     median_ms = statistics.median(timing[0] for timing in timings)
     print(
         f"odds, {len(timings)} checks with parameters up to 8: median {median_ms:.1f} ms "
-        f"of CPU, slowest {slowest_ms:.0f} ms ({slowest}), {sum(t[2] == 'too-large' for t in timings)} too large"
+        f"of CPU, slowest {slowest_ms:.0f} ms ({slowest})"
     )
 
 

@@ -95,12 +95,13 @@ def test_a_file_that_is_no_video_is_refused_quietly(tmp_path, capfd, name, data,
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize(("name", "codec"), [("cut.mp4", "mp4v"), ("cut.avi", "MJPG")])
-def test_a_truncated_video_is_an_error_and_not_a_short_film(tmp_path, name, codec):
-    path = write_video(tmp_path / name, [picture(n % 12) for n in range(150)], codec=codec)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+def test_a_video_that_is_cut_short_plays_as_far_as_it_decodes_unless_its_index_is_gone(tmp_path):
+    for name, codec in [("cut.mp4", "mp4v"), ("cut.avi", "MJPG")]:
+        path = write_video(tmp_path / name, [picture(n % 12) for n in range(150)], codec=codec)
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert [place for *_, place in played(open_files(tmp_path / "cut.avi"))][:60] == [n % 12 for n in range(60)]
     with pytest.raises(SourceError, match="truncated"):
-        played(open_files(path))
+        open_files(tmp_path / "cut.mp4")
 
 
 def frames_in(path):
@@ -115,11 +116,10 @@ def test_a_whole_video_that_has_fewer_frames_than_it_seems_to_is_not_truncated(n
 
 @pytest.mark.parametrize("name", ["sideways.mp4", "long-sound.mkv"])
 @pytest.mark.parametrize("padding", [0, 20_000], ids=["cut", "never filled in"])
-def test_a_video_that_lacks_its_end_is_truncated(tmp_path, name, padding):
+def test_a_video_that_lacks_its_end_plays_up_to_there(tmp_path, name, padding):
     whole = (VIDEOS / name).read_bytes()
     (tmp_path / name).write_bytes(whole[: -200 if name.endswith("mp4") else len(whole) // 2] + bytes(padding))
-    with pytest.raises(SourceError, match="is truncated: it ends after"):
-        frames_in(tmp_path / name)
+    assert 0 < frames_in(tmp_path / name) < frames_in(VIDEOS / name)
 
 
 def test_damage_in_the_middle_of_a_video_is_not_taken_for_its_end(tmp_path):

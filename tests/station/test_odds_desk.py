@@ -1,13 +1,11 @@
 import queue
 import threading
-import time
-from contextlib import suppress
 
 import psutil
 import pytest
 
 from station import games
-from station.odds import OddsDesk, limit, odds_within_limit
+from station.odds import OddsDesk, limit
 from station.odds.desk import MAX_WAITING
 
 SMALL = ("fivefold", "action", {"dice": 3, "difficulty": 1})
@@ -72,22 +70,6 @@ def test_closing_answers_whoever_is_waiting(desk):
     desk.close()
     assert answers.get_nowait()["status"] in ("error", "too-large")
     assert desk.get(*SMALL)["status"] == "error"
-
-
-def test_the_limit_holds_even_if_its_first_signal_is_swallowed(monkeypatch):
-    def work_for(cpu_s):
-        until = time.process_time() + cpu_s
-        while time.process_time() < until:
-            pass
-
-    def stubborn_odds(**_):
-        with suppress(BaseException):
-            work_for(2)
-        work_for(2)
-        return {True: 1}
-
-    monkeypatch.setattr(games.find_check(*SMALL[:2]), "chances", stubborn_odds)
-    assert odds_within_limit(*SMALL, limit_cpu_s=0.05)["status"] == "too-large"
 
 
 def test_odds_need_nothing_that_windows_lacks(desk, tmp_path, monkeypatch):

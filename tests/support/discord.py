@@ -2,6 +2,7 @@
 
 import email
 import json
+import re
 import threading
 import time
 from collections import deque
@@ -21,6 +22,7 @@ class Call:
     payload: dict
     photo: bytes | None
     at_s: float
+    user_agent: str
 
     @property
     def embed(self):
@@ -51,7 +53,11 @@ class FakeDiscord:
     def answer(self, call):
         """A status, a body and headers."""
         self.calls.append(call)
+        if not re.fullmatch(r"DiscordBot \(https://\S+, \S+\)", call.user_agent):
+            return 403, {"code": 40333}, {}
         if scripted := self.outage or (self.script and self.script.popleft()):
+            if scripted[0] == 429 and scripted[1] and not call.path.startswith("/api/v10/"):
+                return 429, {"retry_after": 1000 * scripted[1]["retry_after"]}, {}  # as the default version counts
             return scripted
         lengths = {"title": 256, "description": 4096}
         if any(len(call.embed[name].encode("utf-16-le")) > 2 * most for name, most in lengths.items()):
@@ -73,7 +79,15 @@ class _Handler(BaseHTTPRequestHandler):
             }
             body, photo = parts["payload_json"], parts["files[0]"]
         url = urlsplit(self.path)
-        call = Call(self.command, url.path, parse_qs(url.query), json.loads(body), photo, time.monotonic())
+        call = Call(
+            self.command,
+            url.path,
+            parse_qs(url.query),
+            json.loads(body),
+            photo,
+            time.monotonic(),
+            self.headers["User-Agent"],
+        )
         if (answer := self.server.discord.answer(call)) == HANG_UP:
             return
         status, fields, headers = answer

@@ -146,6 +146,33 @@ def test_a_refused_webhook_is_left_alone_and_its_rolls_go_to_the_next(tmp_path, 
         assert [call.method for call in other.calls] == ["POST", "POST"]
 
 
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        ((403, None, {}), "status 403"),
+        ((403, {"code": 160005}, {}), "thread is locked"),
+        ((400, {"code": 10003}, {}), "channel or thread is unknown"),
+    ],
+    ids=["Cloudflare", "locked thread", "unknown channel"],
+)
+def test_a_refusal_that_is_not_about_the_webhook_or_the_roll_warns_and_is_tried_again(tmp_path, discord, reply, words):
+    discord.outage = reply
+    with running_station(tmp_path, discord_webhook=discord.url) as station:
+        roll(station, 1), roll(station, 2)
+        wait_until(lambda: words in (warning(station, "discord") or ""))
+        discord.outage = None
+        wait_until(lambda: discord.shown() == totals(1, 2) and not warning(station, "discord"))
+
+
+def test_a_long_pause_is_obeyed_with_a_warning(tmp_path, discord):
+    discord.script.append((429, {"retry_after": 43_323}, {}))
+    with running_station(tmp_path, discord_webhook=discord.url.replace("/api/", "/api/v6/")) as station:
+        roll(station, 1)
+        wait_until(lambda: "asked for a pause until" in (warning(station, "discord") or ""))
+        roll(station, 2)
+    assert [call.path for call in discord.calls] == [f"/api/v10/webhooks/1/{TOKEN}"]
+
+
 def test_what_players_write_stays_text_and_fits():
     table = Table()
     table.send("start", game="dice", check="roll", params={"notation": "1d6"}, label="**[a](b) <@1> `x`")

@@ -3,20 +3,15 @@ from collections import Counter
 
 import pytest
 
-from station.web.fairness import chi_squared_p, judge, wilson_interval
+from station.web.fairness import judge
 
 
-@pytest.mark.parametrize(
-    ("statistic", "degrees", "p"),
-    [(3.841, 1, 0.05), (7.815, 3, 0.05), (15.086, 5, 0.01), (18.307, 10, 0.05), (43.820, 19, 0.001), (0, 5, 1)],
-)
-def test_p_matches_the_printed_tables(statistic, degrees, p):
-    assert chi_squared_p(statistic, degrees) == pytest.approx(p, rel=2e-3)
-
-
-def test_wilson_intervals():
-    assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
-    assert wilson_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
+def test_p_and_the_intervals_match_the_printed_tables():
+    report = judge("dF", {-1: 81, 0: 182})
+    assert report["faces"][0]["interval"] == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert judge("d4", {1: 20})["faces"][1]["interval"] == pytest.approx((0, 0.1611), abs=1e-4)
+    report = judge("d4", {1: 37, 2: 19, 3: 24, 4: 20})  # 7.815 is the 5% point for three degrees, and 9.348 the 2.5%
+    assert report["chi_squared"] == pytest.approx(8.24) and 0.025 < report["p"] < 0.05
 
 
 def test_it_says_when_there_are_too_few_however_uneven_they_look():

@@ -3,18 +3,23 @@
 import io
 import warnings
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
+import PIL.ExifTags
 import PIL.Image
-import PIL.ImageOps
 import pillow_heif
 
 from vision.pixels import Image
 
 MAX_MEGAPIXELS = 100
+MAX_SIDE_PX = 65_535
 MAX_FILE_BYTES = 1_000_000_000  # more than a 100-megapixel picture takes at 16 bits with alpha
+# Only a plain JPEG can be decoded small. To be shrunk, the rest must first fit whole in about 200 MB.
+MEGAPIXELS_TO_SHRINK = {"progressive JPEG": 25, "PNG": 36, "BMP": 36, "HEIF": 25, "WEBP": 13, "AVIF": 13, "TIFF": 13}
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "HEIF")
+BAND_PIXELS = 1_000_000  # converted at a time
 _USE = "use a JPEG, HEIC, PNG, WebP, AVIF or BMP picture"
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -41,23 +46,23 @@ def load_image(path: Path | str) -> Image:
     return decode_image(data, str(path))
 
 
-def decode_image(data: bytes, name: str = "the picture", long_side_px: int | None = None) -> Image:
-    """As `load_image`, shrunk if it is larger than `long_side_px`.
+def decode_image(data: bytes | IO[bytes], name: str = "the picture", long_side_px: int | None = None) -> Image:
+    """As `load_image`. Given `long_side_px`, it is shrunk to that, in little memory or not at all.
 
     Pillow decodes, since OpenCV fills a truncated JPEG with grey and prints to standard error.
     """
-    if not data:
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    if not file.read(1):
         raise ImageError(f"{name} is empty; {_USE}")
     too_large = ImageError(f"{name} has more than {MAX_MEGAPIXELS} megapixels; scale it down")
     try:
-        with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data), formats=FORMATS) as picture:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(file, formats=FORMATS) as picture:
             if picture.width * picture.height > MAX_MEGAPIXELS * 10**6:
                 raise too_large
-            if long_side_px and (scale := long_side_px / max(picture.size)) < 1:
-                # A JPEG can be decoded straight to a half, a quarter or an eighth of its size.
-                picture.draft(None, (max(1, int(scale * picture.width)), max(1, int(scale * picture.height))))
-            picture.load()
-            return _within(_plain_colour(_upright(picture)), long_side_px)
+            if max(picture.size) > MAX_SIDE_PX:
+                raise ImageError(f"{name} is more than {MAX_SIDE_PX:,} pixels long; scale it down")
+            step = _prepare_to_shrink(picture, long_side_px, name) if long_side_px else 1
+            return _upright(_within(_pixels(picture, step), long_side_px), picture)
     except ImageError:
         raise
     except PIL.Image.DecompressionBombError:
@@ -77,19 +82,47 @@ def _within(image: Image, long_side_px: int | None) -> Image:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)
 
 
-def _upright(picture: PIL.Image.Image) -> PIL.Image.Image:
-    try:
-        PIL.ImageOps.exif_transpose(picture, in_place=True)
-    except (OSError, ValueError, TypeError, SyntaxError):
-        return picture  # damaged notes from the camera are no reason to refuse its pixels
-    return picture
+def _prepare_to_shrink(picture: PIL.Image.Image, long_side_px: int, name: str) -> int:
+    """Returns how many pixels each way can be averaged into one as it is converted."""
+    kind = "progressive JPEG" if picture.info.get("progressive") else picture.format or ""
+    limit = MEGAPIXELS_TO_SHRINK.get(kind, MAX_MEGAPIXELS)
+    if picture.width * picture.height > limit * 10**6:
+        raise ImageError(
+            f"{name} has more than {limit} megapixels, the limit for {kind}; scale it down, or use a plain JPEG"
+        )
+    if (scale := long_side_px / max(picture.size)) < 1:  # a JPEG is decoded to a half, a quarter or an eighth
+        picture.draft(None, (max(1, int(scale * picture.width)), max(1, int(scale * picture.height))))
+    return max(1, max(picture.size) // long_side_px)
 
 
-def _plain_colour(picture: PIL.Image.Image) -> Image:
+def _pixels(picture: PIL.Image.Image, step: int) -> Image:
+    """A band at a time, since each conversion makes a copy."""
+    picture.load()
+    width, height = picture.size
+    image = np.empty((-(-height // step), -(-width // step), 3), np.uint8)
+    rows = max(1, BAND_PIXELS // (width * step))
+    for top in range(0, len(image), rows):
+        band = _plain_colour(picture.crop((0, top * step, width, min(height, (top + rows) * step))))
+        cv2.cvtColor(np.asarray(band.reduce(step) if step > 1 else band), cv2.COLOR_RGB2BGR, image[top : top + rows])
+    return image
+
+
+def _plain_colour(picture: PIL.Image.Image) -> PIL.Image.Image:
     if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
-        grey = (np.asarray(picture) >> 8).clip(0, 255).astype(np.uint8)
-        return np.dstack([grey] * 3)
+        picture = PIL.Image.fromarray((np.asarray(picture) >> 8).clip(0, 255).astype(np.uint8))
     if picture.has_transparency_data:  # what is hidden behind transparent pixels must not be read
         backing = PIL.Image.new("RGBA", picture.size, (128, 128, 128, 255))
         picture = PIL.Image.alpha_composite(backing, picture.convert("RGBA"))
-    return cv2.cvtColor(np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+    return picture if picture.mode == "RGB" else picture.convert("RGB")
+
+
+def _upright(image: Image, picture: PIL.Image.Image) -> Image:
+    """Pillow would turn the whole picture, before it is shrunk."""
+    try:
+        orientation = picture.getexif().get(PIL.ExifTags.Base.Orientation)
+    except (OSError, ValueError, TypeError, SyntaxError):
+        return image  # damaged notes from the camera are no reason to refuse its pixels
+    if orientation in (5, 6, 7, 8):
+        image = cv2.transpose(image)
+    flip = {2: 1, 6: 1, 3: -1, 7: -1, 4: 0, 8: 0}.get(orientation or 1)
+    return image if flip is None else cv2.flip(image, flip)

@@ -58,9 +58,18 @@ def run(
 
 
 def run_station(read_settings: Callable[[], Settings], announce: Callable[[str], object] | None = None) -> None:
-    """Until it is stopped. `announce` is given the screen's address, once that is served."""
-    settings = read_settings()
+    """Until it is stopped. `announce` is given the screen's address, when that is first served."""
+    logging.basicConfig(stream=sys.stderr, format="dicestation: %(message)s", level=logging.WARNING)
+    stopping = threading.Event()
+    with _stopped_by_signals(stopping):
+        port = _run_once(read_settings(), stopping, announce)
+        while not stopping.is_set():  # it was asked to restart
+            settings = read_settings()
+            port = _run_once(settings.model_copy(update={"port": settings.port or port}), stopping)
 
+
+def _run_once(settings: Settings, stopping: threading.Event, announce: Callable[[str], object] | None = None) -> int:
+    """Returns the port that it had, once it is to stop or to restart."""
     # A wrong setting or a taken port is reported before the slow imports.
     from station.web.listening import listen
 
@@ -70,7 +79,7 @@ def run_station(read_settings: Callable[[], Settings], announce: Callable[[str],
         from station.web.holding import HoldingPage
         from station.web.server import WebServer
 
-        holding = HoldingPage(listener)
+        holding, port = HoldingPage(listener), int(listener.getsockname()[1])
 
         def tell(progress: str) -> None:
             logging.warning("%s", progress)
@@ -92,16 +101,15 @@ def run_station(read_settings: Callable[[], Settings], announce: Callable[[str],
             finally:
                 web.stop()
 
-        logging.basicConfig(stream=sys.stderr, format="dicestation: %(message)s", level=logging.WARNING)
-        stopping = threading.Event()
         with (
-            _stopped_by_signals(stopping),
             contextlib.suppress(RescueStoppedError),  # it goes on at the next start
             contextlib.closing(holding),
-            assemble(settings, Parts(onlooker=Onlooker(tell, stopping.is_set)), serve),
+            assemble(settings, Parts(onlooker=Onlooker(tell, stopping.is_set)), serve) as station,
         ):
-            while not stopping.wait(0.5):  # on Windows, a wait with no timeout is deaf to Ctrl-C
+            # On Windows, a wait with no timeout is deaf to Ctrl-C.
+            while not (stopping.wait(0.25) or station.restarting.is_set()):
                 pass
+    return port
 
 
 def _print_code(join_url: str) -> None:

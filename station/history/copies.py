@@ -1,11 +1,10 @@
-"""Copying the history out while a station runs, and putting such a copy in its place."""
+"""Copying the history out while a station runs, and readying such a copy to take its place."""
 
 import contextlib
 import sqlite3
 from pathlib import Path
 
 from station.history import database as db
-from station.history import rescue
 from station.history.ledger import IDS_RESERVED_AT_ONCE, Ledger
 from station.history.opening import highest_id
 from station.history.revisions import newest_sequence, outbox_cursors, read_notes, set_note
@@ -48,16 +47,10 @@ def prepare_to_restore(copy: Path, folder: Path, age_s: float, announcement: str
         return _count_rolls(database)
 
 
-def replace_history(copy: Path, folder: Path, kept_in: Path) -> None:
-    """The station must be stopped. What was there is moved, never deleted."""
-    path = folder / db.FILE_NAME
-    if draft := rescue.unfinished(path):
-        rescue.discard(draft)
-    for suffix in db.SUFFIXES:
-        if (old := Path(f"{path}{suffix}")).exists():
-            kept_in.mkdir(exist_ok=True)
-            old.rename(kept_in / old.name)
-    copy.rename(path)
+def file_names(folder: Path) -> list[str]:
+    """Of the history and any rescue of it that is under way, in the order to move them in."""
+    rescues = sorted((path.name for path in folder.glob(f"{db.FILE_NAME}.rescue-*")), reverse=True)
+    return [*rescues, *(db.FILE_NAME + suffix for suffix in db.SUFFIXES)]
 
 
 def _identity_in(folder: Path) -> str | None:

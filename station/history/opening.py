@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 from pathlib import Path
 
-from station.history import counter_entries, rescue
+from station.history import counter_entries, photo_index, rescue
 from station.history import database as db
 from station.history.ledger import Ledger
 from station.history.rescue import Notes, Onlooker
@@ -70,6 +70,7 @@ def _prepare(database: sqlite3.Connection, path: Path, ledger: Ledger, had_log: 
     db.make_durable(database)
     db.upgrade(database)
     database.executescript(counter_entries.SCHEMA)
+    photo_index.make(database)
     if set_back:
         lost = f"{ledger.revisions - revisions:,} rolls or corrections" if ledger.revisions > revisions else "rolls"
         with db.transaction(database):

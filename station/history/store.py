@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from station.history import counter_entries
+from station.history import counter_entries, photo_index
 from station.history import database as db
 from station.history.journal import Journal
 from station.history.revisions import NEWEST, signer
@@ -74,6 +74,15 @@ class History(Journal):
     def revisions(self, roll_id: int, read: ReadRoll = json.loads) -> list[Json]:
         """Oldest first, so the first is the original."""
         return self._read(read, "SELECT json FROM revisions WHERE roll = ? ORDER BY revision", _bounded(roll_id))
+
+    def naming(self, photo: str) -> list[Roll]:
+        """The newest revisions that have this among their photos."""
+        indexed = self._guarded(lambda: photo_index.exists(self._database))  # on a full disk, it may not have been made
+        return self._read(Roll.model_validate_json, photo_index.NAMING, photo) if indexed else []
+
+    def dismiss_announcement(self) -> None:
+        with self._lock:
+            self._keep({"announcement": None})
 
     def rolls(
         self,

@@ -22,6 +22,7 @@ from station.history.rescue import Onlooker
 from station.history.store import History
 from station.recordings.roll_photo import marked_photo
 from station.recordings.store import Recordings
+from station.runtime import restoring
 from station.runtime.aiming_service import AimingService
 from station.runtime.calibration_service import CalibrationService
 from station.runtime.capture import Capture, Source
@@ -73,6 +74,7 @@ def assemble(
     watchdog = parts.watchdog or Watchdog()
     film = parts.source or film_source(settings)
     demo = DemoCamera(pause_s=settings.demo_pause_s) if settings.demo else None
+    restoring.finish(settings.data)
     with contextlib.ExitStack() as stack:
         # The services
         events = EventBus()
@@ -128,12 +130,12 @@ def assemble(
         public.follow_photos(lambda photo: feed.send_photo(photo.marked_jpeg))
         feed.start()
         stack.callback(feed.stop)
-        station = Station(settings, broker, projections, pipeline, history)
+        station = Station(settings, broker, projections, pipeline, history, status)
         stack.enter_context(serve(station))
         capture.start(partial(feed.ever_connected.wait, BROKER_PATIENCE_S))
         stack.callback(capture.stop)
         watchdog.ready()
-        stack.callback(watchdog.stopping)
+        stack.callback(lambda: None if station.restarting.is_set() else watchdog.stopping())
         yield station
 
 

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import IO
 
 from station.games import Bowl, Throw
 from station.history.database import HistoryError
@@ -54,7 +55,7 @@ class PhotoService:
         self._storage, self._recordings, self._events = storage, recordings, events
         self._lock = threading.Lock()
 
-    def submit(self, data: bytes, player: str | None, public: bool) -> tuple[Roll, ...]:
+    def submit(self, data: bytes | IO[bytes], player: str | None, public: bool) -> tuple[Roll, ...]:
         """Returns the revisions that it made. Raises Refusal, having changed nothing."""
         with self._lock:
             try:

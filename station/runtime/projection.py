@@ -6,6 +6,7 @@ What a viewer may learn is decided by the methods under "What this viewer may se
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from typing import IO, Any
 
 from firmware.browser import BrowserCamera
@@ -81,6 +82,11 @@ class Projection:
             return not (table.state.awaits_a_secret or self._services.commands.secret_dice_in_view())
         return not table.hides_photo(photo)
 
+    def _is_named(self, photo: str) -> bool:
+        """By a roll or a question that this viewer sees. Whatever else lies among the recordings is nobody's to see."""
+        rolls = map(self._visible_roll, self._services.history.naming(photo))
+        return any(each.name == photo for roll in rolls for each in roll.photos) or photo in _photos_in(self.state())
+
     def may_back_up(self) -> bool:
         """A backup is the history as it is stored, with nothing withheld."""
         return self.viewer is Viewer.GAME_MASTER
@@ -99,7 +105,7 @@ class Projection:
             reply["request"] = command.request
         return reply | ({"ignored": command.ignored} if command.ignored else {})
 
-    def submit_photo(self, image: bytes, player: str | None = None) -> Json:
+    def submit_photo(self, image: bytes | IO[bytes], player: str | None = None) -> Json:
         """Take a photo of dice or of the bowl as this player's throw. It replies, or refuses, as a command does."""
         rolls = self._services.photos.submit(image, player, self.is_public)
         return {"ok": True, "repeat": False, "rolls": [self._json(roll) for roll in rolls]}
@@ -173,12 +179,17 @@ class Projection:
         """A secret roll is counted once it is revealed."""
         return self._services.history.face_counts(**self._selection(labels))
 
-    def back_up(self, file: IO[bytes]) -> str:
-        """Returns a name for the file."""
+    def back_up(self, photos: bool) -> tuple[str, Iterator[bytes]]:
+        """A name for the file, and the file. Any failure to begin is raised here."""
         if not self.may_back_up():
             raise PermissionError("this viewer may not have a backup")
-        backups.write_backup(self._services.settings, file)
-        return backups.suggested_name(self._services.settings)
+
+        def pieces() -> Iterator[bytes]:
+            with backups.snapshot(self._services.settings, photos) as (_, zipped):
+                yield from zipped
+
+        rest = pieces()
+        return backups.suggested_name(self._services.settings), chain([next(rest)], rest)
 
     def _from_stored(self, text: str) -> Json:
         return self._json(Roll.model_validate_json(text))
@@ -197,7 +208,8 @@ class Projection:
     # Pictures, as JPEG, or None if there is none
 
     def photo(self, name: str) -> bytes | None:
-        return self._services.recordings.photo(name) if self._may_see_picture(name) else None
+        may_see = self._may_see_picture(name) and self._is_named(name)
+        return self._services.recordings.photo(name) if may_see else None
 
     def live_view(self) -> bytes | None:
         return self._services.live_view.jpeg() if self._may_see_picture(None) else None
@@ -226,3 +238,14 @@ class Projection:
     def aim(self) -> Aim | None:
         aim = self._services.aiming.current if self._services.aiming else None
         return aim if self._may_see_picture(None) else None
+
+
+def _photos_in(shown: Any, field: str = "") -> Iterator[str]:
+    if isinstance(shown, list):
+        for each in shown:
+            yield from _photos_in(each, field)
+    elif field in ("photo", "photos") and shown:
+        yield shown.get("name", "") if isinstance(shown, dict) else shown
+    elif isinstance(shown, dict):
+        for name, each in shown.items():
+            yield from _photos_in(each, name)

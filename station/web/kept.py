@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from calibration.storage import set_aside, write_atomically
 from station.errors import describe
+from station.runtime.backups import KEPT
 
-FILE_NAME = "kept.json"
 SEATS_KEPT = 500  # the devices that chose longest ago go first
 
 Name = Annotated[str, Field(max_length=200)]
@@ -38,7 +38,7 @@ class KeptStore:
     """One thread at a time."""
 
     def __init__(self, folder: Path) -> None:
-        self._path, self._stored = folder / FILE_NAME, _Stored()
+        self._path, self._stored = folder / KEPT, _Stored()
         try:
             self._stored = _Stored.model_validate_json(self._path.read_bytes())
         except FileNotFoundError:

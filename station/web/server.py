@@ -58,6 +58,7 @@ class WebServer:
         site.state.context = self._context = Context(
             station.seen_by, codes, self._hub, host, self.port, self._game_master, KeptStore(data_dir)
         )
+        site.state.station = station
         site.state.photo_queue = photos.PhotoQueue()
         for routes in (play, photos, rules, history, backup, pictures, joining, kept, game_master, foundry, pages):
             site.include_router(routes.router)

@@ -1,49 +1,68 @@
-"""The backup that the Setup page offers."""
+"""Making a backup and restoring one, as the Setup page does."""
 
-import tempfile
-import threading
-from collections.abc import Iterator
-from typing import IO
+import asyncio
+from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from station.errors import describe
-from station.web.routes.context import NEEDS_TOKEN, View
+from station.runtime.facade import Station
+from station.web.replies import JsonReply
+from station.web.routes.context import NEEDS_TOKEN, OWNER_ONLY, View
 from station.web.routes.joining import PRIVATE
+from station.web.uploads import received
 
-CHUNK_BYTES = 2**18
+LARGEST_BACKUP_BYTES = 20_000_000_000
+UPLOAD_TIMEOUT_S = 3600
+ZIP_BODY = {"required": True, "content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
 NEEDS_KEY = (
     "a backup holds secret rolls, so it needs the game master's key; download it on the station's own screen, or "
     "run `dicestation backup`"
 )
 
-router = APIRouter(prefix="/api", tags=["History"])
-_one_at_a_time = threading.Lock()
+router = APIRouter(prefix="/api", tags=["History"], dependencies=[NEEDS_TOKEN])
+_uploads = APIRouter(max_body_size=LARGEST_BACKUP_BYTES)
+_restoring = asyncio.Lock()
 
 
-@router.get(
-    "/backup", summary="The history, profile and settings", response_class=StreamingResponse, dependencies=[NEEDS_TOKEN]
-)
-def backup(view: View) -> StreamingResponse:
-    """A zip file for `dicestation restore`. It needs the game master's key, and holds no password, token or key."""
+@router.get("/backup", summary="The history, photos, profile and settings", response_class=StreamingResponse)
+def backup(
+    view: View, photos: Annotated[bool, Query(description="They are most of its size.")] = True
+) -> StreamingResponse:
+    """A zip file to restore. It needs the game master's key, and holds no password, token or key."""
     if not view.may_back_up():
         raise HTTPException(403, NEEDS_KEY)
-    if not _one_at_a_time.acquire(blocking=False):
-        raise HTTPException(429, "a backup is being made already; try again in a moment")
     try:
-        file = tempfile.TemporaryFile()  # noqa: SIM115 - closed once it has been sent, or dropped
-        name = view.back_up(file)
+        name, pieces = view.back_up(photos)
     except (OSError, ValueError) as error:
         raise HTTPException(507, f"the backup could not be made: {describe(error)}") from error
-    finally:
-        _one_at_a_time.release()
-    headers = PRIVATE | {"Content-Disposition": f'attachment; filename="{name}"', "Content-Length": str(file.tell())}
-    return StreamingResponse(_chunks(file), media_type="application/zip", headers=headers)
+    headers = PRIVATE | {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(pieces, media_type="application/zip", headers=headers)
 
 
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        while chunk := file.read(CHUNK_BYTES):
-            yield chunk
+@_uploads.post(
+    "/restore", summary="Restore a backup", dependencies=[OWNER_ONLY], openapi_extra={"requestBody": ZIP_BODY}
+)
+async def restore(request: Request) -> JsonReply:
+    """The body is the zip file. Once it has been checked, the station restarts with it. Only for the owner."""
+    station: Station = request.app.state.station
+    if _restoring.locked():
+        raise HTTPException(409, "another backup is being restored; wait until the station has started again")
+    async with _restoring, received(request, "the backup", UPLOAD_TIMEOUT_S) as file:
+        try:
+            restored = await run_in_threadpool(station.restore, file)
+        except (OSError, ValueError) as error:
+            raise HTTPException(507 if isinstance(error, OSError) else 400, describe(error)) from error
+    return JsonReply({"rolls": restored.rolls, "photos": restored.photos, "kept_in": str(restored.kept_in)})
+
+
+@router.post("/history/dismiss", summary="Dismiss the news of a restore or a rescue")
+def dismiss(request: Request) -> JsonReply:
+    """Takes the warning whose `code` is `history` off every page."""
+    request.app.state.station.dismiss_announcement()
+    return JsonReply({"ok": True})
+
+
+router.include_router(_uploads)

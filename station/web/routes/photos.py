@@ -8,7 +8,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect
 
 from station.table.commands import Name
 from station.table.refusal import Refusal
@@ -17,9 +16,10 @@ from station.web.guard import Rate, RateLimiter
 from station.web.replies import JsonReply, refusal
 from station.web.routes.context import NEEDS_TOKEN, View
 from station.web.routes.play import Obeyed
+from station.web.uploads import received
 
 MAX_PHOTO_BYTES = 25_000_000
-MOST_UNDER_WAY = 16  # each is held in memory until it has been read
+MOST_UNDER_WAY = 16  # each waits on disk until it has been read
 UPLOAD_TIMEOUT_S = 120
 LOOPBACK_RATE = Rate(burst=500, per_second=5)
 NETWORK_RATE = Rate(burst=30, per_second=0.5)
@@ -58,17 +58,10 @@ class PhotoQueue:
 )
 async def send_photo(view: View, request: Request, player: Annotated[Name | None, Query()] = None) -> JsonReply:
     """The body is the image. Every die in it is one throw of that player's, unless their roll awaits the bowl."""
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        return refusal(400, "send the image itself as the body, not a form; with curl, use --data-binary @photo.jpg")
     queue: PhotoQueue = request.app.state.photo_queue
     with queue.place(request):
-        try:
-            async with asyncio.timeout(UPLOAD_TIMEOUT_S):
-                data = await request.body()
-        except (TimeoutError, ClientDisconnect):
-            return refusal(408, "the photo did not arrive whole; check the connection, and send it again")
-        try:
-            async with queue.reading:
-                return JsonReply(await run_in_threadpool(view.submit_photo, data, player))
-        except Refusal as error:
-            return refusal(error.status, str(error))
+        async with received(request, "the photo", UPLOAD_TIMEOUT_S) as file, queue.reading:
+            try:
+                return JsonReply(await run_in_threadpool(view.submit_photo, file, player))
+            except Refusal as error:
+                return refusal(error.status, str(error))

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from station.recordings.cases import Recording, gist
 from station.runtime.assembly import Parts
 from station.runtime.readers import Readers
-from station.web.access import Rate
+from station.web.guard import Rate
 from station.web.routes import photos
 from tests.support import bowls
 from tests.support.browser import PHONE, SCREEN, tap

@@ -1,6 +1,5 @@
 """The bowl, the calibration wizard, teaching, and the demo, in Chromium."""
 
-import zipfile
 from dataclasses import replace
 
 import pytest
@@ -148,11 +147,3 @@ def test_the_demo_says_that_its_tray_is_simulated_and_throws_when_asked(tmp_path
         expect(page.get_by_text("Simulated tray")).to_be_visible()
         tap(screen, "Throw")
         expect(page.locator("#picture .mark, #question .mark").first).to_be_attached()
-
-
-def test_the_setup_page_downloads_a_backup(tmp_path, visit):
-    with serving(tmp_path) as site, visit(site.url, PHONE) as phone:
-        with phone.open("/setup").expect_download() as download:
-            tap(phone, "Download a backup")
-        assert download.value.suggested_filename.startswith("dicestation-table-")
-        assert "history.sqlite3" in zipfile.ZipFile(download.value.path()).namelist()

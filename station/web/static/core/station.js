@@ -7,6 +7,7 @@ import { kept, loadKept } from "./kept.js";
 import { onGameMastersPage } from "./key.js";
 import { modeBanner, modeOf } from "./modes.js";
 import { listen } from "./stream.js";
+import { warningBanner } from "./warnings.js";
 
 const WATCHING = "You are watching. To join in, scan the QR code on the table's screen.";
 const RENEWED = "The table's code was renewed. You are watching until you scan the new one on the table's screen.";
@@ -36,7 +37,7 @@ export function follow(handlers, options) {
   function showState(state) {
     station.state = state;
     byId("simulated").hidden = byId("demo-throw").hidden = !state.demo;
-    update(byId("warnings"), state.warnings, (warnings) => warnings.map(({ text }) => h("p.banner", text)));
+    update(byId("warnings"), state.warnings, (warnings) => warnings.map(warningBanner));
     update(byId("mode"), modeOf(state), modeBanner);
     handlers.state?.(state);
     stateListeners.forEach((listener) => listener(state));

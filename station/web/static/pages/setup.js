@@ -1,5 +1,5 @@
 import { showAccess } from "../setup/access.js";
-import { downloadBackup } from "../setup/backup.js";
+import { showBackups } from "../setup/backup.js";
 import { byId, h, update } from "../core/dom.js";
 import { follow } from "../core/station.js";
 
@@ -24,9 +24,10 @@ function health(state) {
   return h("dl.facts", facts.map(([name, value]) => [h("dt", name), h("dd", value)]));
 }
 
-byId("backup").addEventListener("click", downloadBackup);
-
 follow({
-  access: showAccess,
+  access(access) {
+    showAccess(access);
+    showBackups(access);
+  },
   state: ({ station, camera, broker, demo, calibrated, warnings }) => update(byId("health"), { station, camera, broker, demo, calibrated, warnings }, health),
 });

@@ -137,7 +137,7 @@ def test_one_button_on_the_phone_shrinks_the_photo_and_sends_it(site, visit, mon
     arrived, projection = [], site.station.public
     submit = projection.submit_photo
     monkeypatch.setattr(
-        projection, "submit_photo", lambda image, player: arrived.append(image) or submit(image, player)
+        projection, "submit_photo", lambda file, player: arrived.append(file.read()) or submit(arrived[-1], player)
     )
     photo = {
         "name": "dice.jpg",

@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.dice.cameras import cameras_for, with_throw
 from vision.dice.values import DiceHints, Die
-from vision.pixels import Image
+from vision.pixels import Array, Image
 from vision.stillness import change
 from vision.stillness.camera_motion import Bearings
 
@@ -36,11 +36,12 @@ def light_changed(before: change.Glimpse, now: change.Glimpse) -> bool:
     return abs(change.median(now.tone) - change.median(before.tone)) > RELIT_TONES
 
 
-def looks_the_same(before: change.Glimpse, now: change.Glimpse) -> bool:
+def changed_pixels(before: change.Glimpse, now: change.Glimpse) -> Array | None:
+    """None if the view looks the same, but for its light and a tremor."""
     if before.grey.shape != now.grey.shape:
-        return False
+        return np.ones_like(now.grey)
     moved = change.moved_between(before, now)
-    return moved is None or change.beyond_a_tremor(before, now, moved) is None
+    return None if moved is None else change.beyond_a_tremor(before, now, moved)
 
 
 def camera_moved(before: change.Glimpse, now: change.Glimpse) -> bool:

@@ -11,26 +11,31 @@ import numpy as np
 from firmware.browser import BrowserCamera
 from firmware.frames import Frame, FrameSource, small_grey
 from station.runtime.pipeline import Pipeline
+from station.runtime.resumption import Resumption
 from station.table.awaiting import awaited
 from station.table.inputs import Place
 from station.tracking.events import Event, TrayThrow
 from station.tracking.watcher import Task
 from vision import aim
 from vision.dice.values import Die
-from vision.pixels import Image
+from vision.pixels import Array, Image
 from vision.stillness.change import Glimpse
 
 LOOK_EVERY_S = 0.25
 LOOKS_KEPT = 8
 SHAKES = 3  # among those looks; one or two are a bump
 SETTLES_IN_S = 2.0
-MISSED = "The camera missed a moment. If dice were thrown just then, throw them again."
+READING_SHARE = 0.1  # of the reader's time, even if a television in the picture never keeps still
 
 
 @dataclass(frozen=True)
 class Mark:
     box: tuple[float, ...]  # left, top, width and height, in shares of the picture's width and height
     sure: bool
+
+    def touches(self, mask: Array) -> bool:
+        left, top, width, height = np.multiply(self.box, mask.shape[::-1] * 2).round().astype(int)
+        return bool(mask[max(top, 0) : top + height, max(left, 0) : left + width].any())
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,11 @@ class Aim:
 
 @dataclass(frozen=True, eq=False)
 class _Sighting:
-    """The dice of one picture, which are marked for as long as the view looks the same."""
+    """The dice of one picture, each marked for as long as its place looks the same."""
 
     glimpse: Glimpse
-    dice: tuple[Mark, ...]
-    flaws: tuple[aim.Flaw, ...]
+    dice: tuple[Mark, ...] = ()
+    flaws: tuple[aim.Flaw, ...] = ()
 
 
 class AimingService:
@@ -54,13 +59,12 @@ class AimingService:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.camera = BrowserCamera()
-        self._pipeline = pipeline
+        self._pipeline, self._resumption = pipeline, Resumption(pipeline)
         self._aim = Aim()  # replaced, never changed
         self._shakes: deque[bool] = deque(maxlen=LOOKS_KEPT)
         self._last: Glimpse | None = None
-        self._looked_s = self._upset_s = -math.inf
+        self._looked_s = self._upset_s = self._may_read_s = -math.inf
         self._sighting: _Sighting | None = None
-        self._is_reading = self._resuming = False
 
     @property
     def current(self) -> Aim:
@@ -73,13 +77,12 @@ class AimingService:
 
     def begin(self, source: FrameSource) -> None:
         self._pipeline.begin(source)
-        self._aim, self._looked_s, self._is_reading, self._resuming = Aim(), -math.inf, False, True
+        self._aim, self._last = Aim(), None
+        self._looked_s = self._may_read_s = -math.inf
         self._shakes.clear()
 
     def see(self, frame: Frame) -> list[Task]:
-        if self._resuming:
-            self._tell_of_a_missed_throw(frame)
-            self._last, self._resuming = None, False
+        self._resumption.see(frame, after_gap=self._last is None)
         tasks = [replace(task, run=partial(self._noting_throws, task)) for task in self._pipeline.see(frame)]
         if frame.time_s - self._looked_s >= LOOK_EVERY_S:
             self._looked_s = frame.time_s
@@ -92,15 +95,10 @@ class AimingService:
     def complete(self, task: Task) -> None:
         self._pipeline.complete(task)
 
-    def _tell_of_a_missed_throw(self, frame: Frame) -> None:
-        """The watcher takes whatever lies there after a gap for old, so such a throw would vanish without a word."""
-        if self._last and not (self.idle and aim.looks_the_same(self._last, Glimpse(frame.grey))):
-            self._pipeline.table.say(MISSED)
-
     def _look(self, frame: Frame) -> list[Task]:
         now = Glimpse(frame.grey)
         last, self._last = self._last, now
-        still = last is not None and aim.looks_the_same(last, now)
+        still = last is not None and aim.changed_pixels(last, now) is None
         shook = last is not None and not still and aim.camera_moved(last, now)
         dark = aim.is_dark(frame.grey)
         if last is None or shook or dark or aim.light_changed(last, now):
@@ -108,15 +106,15 @@ class AimingService:
         self._shakes.append(shook)
         flaws = [aim.Flaw.DARK] * dark + [aim.Flaw.SHAKING] * (sum(self._shakes) >= SHAKES)
         settled = frame.time_s - self._upset_s >= SETTLES_IN_S
-        seen = self._sighting
-        if seen and aim.looks_the_same(seen.glimpse, now):
-            self._aim = Aim((*flaws, *seen.flaws), seen.dice, settled)
-            return []
-        self._aim = Aim(tuple(flaws), (), settled)
+        seen = self._sighting or _Sighting(now)
+        changed = aim.changed_pixels(seen.glimpse, now)
+        marks = tuple(mark for mark in seen.dice if changed is None or not mark.touches(changed))
+        self._aim = Aim((*flaws, *(seen.flaws if marks else ())), marks, settled)
         # A throw brings its own reading, so one is spent only on a view that changed without one.
-        if self._is_reading or not (still and self.idle and self._dice_are_wanted()):
+        is_due = (changed is not None or not self._sighting) and frame.time_s >= self._may_read_s
+        if not (is_due and still and self.idle and self._dice_are_wanted()):
             return []
-        self._is_reading = True
+        self._may_read_s = math.inf
         return [Task(partial(self._read, frame.full), frame.full.nbytes)]
 
     def _dice_are_wanted(self) -> bool:
@@ -133,8 +131,9 @@ class AimingService:
 
     def _read(self, image: Image) -> Iterator[Event]:
         readers = self._pipeline.readers
-        self._note(image, readers.read_dice(image, readers.hints((image.shape[1], image.shape[0]))).dice)
-        self._is_reading = False
+        reading = readers.read_dice(image, readers.hints((image.shape[1], image.shape[0])))
+        self._note(image, reading.dice)
+        self._may_read_s = self._looked_s + reading.ms / 1000 / READING_SHARE
         return iter(())
 
     def _note(self, image: Image, dice: tuple[Die, ...]) -> None:

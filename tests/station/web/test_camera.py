@@ -97,13 +97,29 @@ def test_a_throw_counts_once_though_the_phone_locks_reloads_and_turns(phone):
     upright = as_frame(cv2.rotate(TRAY.draw(DICE).image, cv2.ROTATE_90_CLOCKWISE))
     phone.send(*[upright] * 2 * FPS)
     assert "missed a moment" in station.state()["notices"][0]
-    phone.send(*frames)
+    phone.send(*[EMPTY] * FPS, *frames)
     phone.hold(frames[-1], lambda _: len(phone.totals()) > 1)
     assert (phone.totals(), station.state()["questions"]) == ([8, 8], [])
 
     wait_until(lambda: phone.status == "stopped")
     assert phone.site.http.post("/api/camera/stop").is_success
     wait_until(lambda: (phone.status, warning(station, "camera")) == ("none", None))
+
+
+def test_dice_that_a_hand_covers_when_frames_come_back_are_no_throw(phone):
+    third = DrawnDie("d6", 2, 60, 30, yaw_deg=10)
+    phone.send(*[EMPTY] * FPS)
+    phone.ms += 1500
+    film = Film(TRAY, DICE, fps=FPS).reach(-30, 10)
+    del film.shots[:-1]
+    film.withdraw().throw(third, seconds=0.5).rest(1.5)
+    phone.send(*map(as_frame, pictures_of(film)))
+    assert "missed a moment" in phone.site.station.state()["notices"][0]
+    film.shots.clear()
+    *rolling, last = map(as_frame, pictures_of(film.throw(DrawnDie("d6", 6, -65, -25), seconds=0.5).rest(1)))
+    phone.send(*rolling)
+    phone.hold(last, lambda _: phone.totals())
+    assert (phone.totals(), phone.site.station.state()["questions"]) == ([6], [])
 
 
 def test_nothing_is_told_of_the_picture_while_secret_dice_may_lie_in_it(phone):

@@ -59,7 +59,7 @@ export class Sender {
   }
 
   async #send(query) {
-    const request = { method: "POST", body: await this.#jpeg(), signal: AbortSignal.timeout?.(TIMEOUT_MS) };
+    const request = { method: "POST", body: this.#jpeg(), signal: AbortSignal.timeout?.(TIMEOUT_MS) };
     const response = await fetch(`/api/frames?${new URLSearchParams(query)}`, request).catch(() => null);
     const reply = await response?.json().catch(() => null);
     if (this.#callback === null) return;
@@ -74,6 +74,8 @@ export class Sender {
     const [width, height] = [video.videoWidth, video.videoHeight].map((side) => Math.round(scale * side));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     canvas.getContext("2d", { alpha: false }).drawImage(video, 0, 0, width, height);
-    return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", this.#quality));
+    // `toBlob` waits for idle moments, and on a busy device takes four times as long.
+    const text = atob(canvas.toDataURL("image/jpeg", this.#quality).split(",")[1]);
+    return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
   }
 }

@@ -1,0 +1,38 @@
+"""Watching again after a gap in a phone's frames, in which anything may have happened.
+
+The watcher takes whatever it first sees for old. So a throw in the gap would vanish without a word, and a die that a
+hand covers just then would later pass for a new one.
+"""
+
+import math
+
+from firmware.frames import Frame
+from station.runtime.pipeline import Pipeline
+from vision.aim import changed_pixels
+from vision.pixels import Image
+from vision.stillness.change import Glimpse
+
+CALM_S = 0.5
+PATIENCE_S = 4.0  # a phone in the hand is never calm
+MISSED = "The camera missed a moment. If dice were thrown just then, throw them again."
+
+
+class Resumption:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._last: Image | None = None
+        self._resumed_s = self._stirred_s = -math.inf
+
+    def see(self, frame: Frame, after_gap: bool) -> None:
+        """Before the pipeline does. If the view changed in the gap, watching keeps starting afresh until it is calm."""
+        last, self._last, now_s = self._last, frame.grey, frame.time_s
+        wary = now_s - self._stirred_s < CALM_S and now_s - self._resumed_s < PATIENCE_S
+        if last is None or not (after_gap or wary):
+            return
+        changed = changed_pixels(Glimpse(last), Glimpse(frame.grey)) is not None
+        if after_gap and (changed or not self._pipeline.idle):
+            self._pipeline.table.say(MISSED)
+            self._resumed_s = self._stirred_s = now_s
+        elif changed:
+            self._pipeline.watcher.interrupt()
+            self._stirred_s = now_s

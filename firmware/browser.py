@@ -102,9 +102,10 @@ class BrowserCamera:
         return self._newest is not None
 
     def read(self, timeout_s: float = SILENCE_S) -> Frame:
+        deadline_s = time.monotonic() + timeout_s
         while True:
             with self._arrival:
-                self._arrival.wait_for(lambda: self._unread or not self.expected, timeout_s)
+                self._arrival.wait_for(lambda: self._unread or not self.expected, deadline_s - time.monotonic())
                 if not self._unread:
                     raise CameraError(GONE)
                 shot, size_px, run = self._unread.popleft()

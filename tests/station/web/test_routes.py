@@ -207,7 +207,8 @@ def test_stopping_with_clients_that_have_stalled_logs_nothing(site, caplog):
         wait_until(lambda: hub.streams)
         for _ in range(20):
             thread.call(hub.announce, "roll", "x" * 2**20)
-        wait_until(lambda: any(each.flow.write_paused for each in list(thread._server.server_state.connections)))
+        (server,) = thread._servers
+        wait_until(lambda: any(each.flow.write_paused for each in list(server.server_state.connections)))
         site.server.stop()
         assert not thread._thread.is_alive()
     assert caplog.text == ""

@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 
-.PHONY: play demo test quick system-packages lint test-camera test-install test-arm64 test-home-assistant check-foundry
+.PHONY: play demo test quick bench system-packages lint test-camera test-install test-arm64 test-home-assistant check-foundry
 
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
@@ -27,6 +27,9 @@ lint: .venv/test-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	bash .ci/lint-js
+
+bench: .venv/test-installed  ## Time each feature through each interface; needs Mosquitto and Chromium
+	$(BIN)/python -m tests.benchmarks.interfaces $(ARGS)
 
 test-camera:  ## The real picamera2 on libcamera's virtual camera, in a Debian chroot; needs root
 	deploy/checks/virtual-camera.sh

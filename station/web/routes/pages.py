@@ -19,6 +19,7 @@ PAGES = {
     "/setup/camera": "calibration",
     "/setup/dice": "lessons",
     "/setup/spheres": "spheres",
+    "/setup/overlay": "overlay-options",
     "/overlay": "overlay",
 }
 

@@ -59,10 +59,12 @@ def over_http(table):
 
     yield timed("odds", pool, odds, SLOW_REPEATS)
 
-    shown, jpeg = table.photo()
-    yield timed(
-        "a photo", shown, post(f"/api/photos?player={PLAYER}", content=jpeg), SLOW_REPEATS, lambda: table.send("cancel")
-    )
+    photos = [table.photo(seed) for seed in range(SLOW_REPEATS)]  # the same picture twice would be refused
+
+    def photograph():
+        post(f"/api/photos?player={PLAYER}", content=photos.pop()[1])()
+
+    yield timed("a photo", photos[0][0], photograph, SLOW_REPEATS, lambda: table.send("cancel"))
     table.send("cancel")
 
     history = f"{table.rolls:,} stored"

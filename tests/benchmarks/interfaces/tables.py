@@ -32,10 +32,12 @@ class Table:
     def faces(self):
         return [1 + (5 * die) % 6 for die in range(self.pick(2, 30))]
 
-    def photo(self):
+    def photo(self, seed=0):
         """What it shows, in words, and the JPEG."""
         faces = self.faces[:20]
-        jpeg = as_from_a_phone(drawn_throw(*faces, seed=7, size_px=(1600, 1200)), self.pick((1024, 768), (4032, 3024)))
+        jpeg = as_from_a_phone(
+            drawn_throw(*faces, seed=seed, size_px=(1600, 1200)), self.pick((1024, 768), (4032, 3024))
+        )
         return f"{len(faces)} dice, {self.pick('0.8', '12')} MP", jpeg
 
     def send(self, type_, /, **fields):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, tap
+from tests.support.browser import PHONE, SCREEN, tap
 from tests.support.sites import serving
 from tests.support.stations import watching
 
@@ -37,3 +37,24 @@ def test_the_demo_throws_from_any_page_that_asks_for_dice_and_cancelling_a_calib
         assert not site.station.state()["calibration"]["finished"]
         tap(phone, "Stop calibrating")
         expect(page.locator("#wizard")).to_be_hidden()
+
+
+def test_the_overlays_options_are_set_on_a_page_whose_address_works(site, visit):
+    for player in ("Ann", "Bo"):
+        site.send("add-player", player=player)
+    with visit(site.url, SCREEN) as laptop:
+        page = laptop.open("/setup/overlay")
+        samples = page.frame_locator("#preview").locator(".card")
+        expect(samples).to_have_count(3)
+        page.get_by_label("Corner").select_option("Top right")
+        page.get_by_label("Rolls at once").fill("2")
+        page.get_by_label("Bo", exact=True).check()
+        expect(samples.locator(".who")).to_have_text(["Bo", "Bo"])
+        laptop.audit()
+        address = page.locator("#address").inner_text()
+        assert address.endswith("/overlay?corner=top-right&rolls=2&player=Bo")
+
+        cards = laptop.open(address).locator(".card")
+        for player in ("Ann", "Bo"):
+            site.send("answer", player=player, answer=[4])
+        expect(cards.locator(".who")).to_have_text(["Bo"])

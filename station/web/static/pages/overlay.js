@@ -29,6 +29,8 @@ setSound(options.get("sound"));
 document.documentElement.style.fontSize = `${20 * (number("scale", 1) || 1)}px`;
 document.documentElement.dataset.corner = options.get("corner") ?? "bottom-left";
 
+const cardOf = (roll) => [byline(roll, changeTag(roll)), headline(roll), diceRows(roll)];
+
 const belongs = (roll) =>
   roll.status === "resolved" && (!names.length || names.some((name) => isOf(playerCalled(players, name) ?? { name }, roll)));
 
@@ -45,7 +47,7 @@ function show(roll, news, live = false) {
   const arrives = (live && (roll.revision === 1 || roll.change === "revealed")) || (before ? changed && !before.belongs : roll.id === Math.max(...known.keys()));
   if (!card && !(news && arrives)) return;
   if (!card) cards.append((card = h("li.card.roll", { "data-roll": roll.id })));
-  fill(card, byline(roll, changeTag(roll)), headline(roll), diceRows(roll));
+  fill(card, cardOf(roll));
   if (seconds && (changed || !card.timer)) {
     clearTimeout(card.timer);
     card.timer = setTimeout(() => card.remove(), 1000 * seconds);
@@ -93,4 +95,15 @@ function roll(each) {
 
 const open = () => catchUp(started && (!seconds || Date.now() - heardAt < STALE_MS));
 
-listen({ open, state, roll, ping: heard }, { evenHidden: soundIsOn });
+/** For the preview on the page that sets the options. */
+function showSamples() {
+  const sample = (_, at) => {
+    const value = 1 + ((13 + 7 * at) % 20);
+    const rolled = { outcome: { total: value }, summary: `Total ${value}`, dice: [{ kind: "d20", value, colour: "blue" }] };
+    return h("li.card.roll", cardOf({ status: "resolved", player: names[at % names.length] ?? "A player", label: "Sample roll", ...rolled }));
+  };
+  fill(cards, Array.from({ length: Math.min(Math.max(1, most), ROLLS_REMEMBERED) }, sample));
+}
+
+if (options.has("sample")) showSamples();
+else listen({ open, state, roll, ping: heard }, { evenHidden: soundIsOn });

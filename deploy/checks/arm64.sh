@@ -30,6 +30,16 @@ unpack() {
     mv "$folder.partial" "$folder"
 }
 
+# ONNX Runtime chooses its kernels by /proc/cpuinfo, and crashes on this machine's. qemu shows it a Pi 4's instead.
+describe_processor() {
+    mkdir -p "$1/proc"
+    for core in $(seq 0 $(($(nproc --all) - 1))); do
+        printf '%s\t: %s\n' processor "$core" Features "fp asimd evtstrm crc32 cpuid" "CPU implementer" 0x41 \
+            "CPU architecture" 8 "CPU variant" 0x0 "CPU part" 0xd08 "CPU revision" 3
+        echo
+    done >"$1/proc/cpuinfo"
+}
+
 # shellcheck disable=SC2016 # apt fills these in
 mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$')} ||
     { echo "name a Debian mirror in DEBIAN_MIRROR" >&2 && exit 1; }
@@ -41,6 +51,7 @@ unpack "$systems/qemu" bookworm "$(dpkg --print-architecture)" qemu-user-static
 for release in "$@"; do
     root=$systems/$release version=${pythons[$release]}
     unpack "$root" "$release" arm64 "python$version" libstdc++6
+    describe_processor "$root"
     "$checkout/deploy/constraints-for.sh" "${numpys[$release]}" >"$root/pins.txt"
     "$systems/uv/bin/uv" pip install --quiet --exact --target "$root/wheels" --python "$python" --only-binary :all: \
         --python-version "$version" --python-platform "aarch64-manylinux_2_${glibcs[$release]}" \

@@ -33,7 +33,7 @@ def read_all():
     reader = DiceReader()
     for photo in shlex.split(os.environ.get("PHOTOS", "")):
         readings[photo] = [reader.read(load_image(Path(photo))).to_json()]
-    packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "opencv-python-headless"))
+    packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "opencv-python-headless", "onnxruntime"))
     return {"machine": f"{platform.machine()}, Python {platform.python_version()}, {packages}", "readings": readings}
 
 

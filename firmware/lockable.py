@@ -51,6 +51,10 @@ class LockableCamera(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def modes(self) -> list[str]:
+        """The formats and sizes that it offers, for a person to read."""
+        return []
+
     @abstractmethod
     def _has_settled(self) -> bool: ...
 

@@ -112,6 +112,10 @@ class PiCamera(LockableCamera):
         full, grey, colour = (partial(fetch, request) for fetch in (self._full, self._grey, self._colour))
         return Frame(self._index, time.monotonic(), full, grey, colour)
 
+    def modes(self) -> list[str]:
+        # Not `sensor_modes`, which reconfigures the camera, and so cannot be read while it runs.
+        return [f"{mode['format']} {mode['size']}" for mode in getattr(self._camera, "_raw_modes", ())]
+
     def _capture(self, timeout_s: float) -> None:
         self._release()
         # A loose cable raises nothing, it only stops the frames. And a wait of 0 would return a job.

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import struct
+import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -42,8 +43,8 @@ class UsbCamera(ThreadedCamera):
     _gain_name = "digital_gain"
 
     def __init__(self, device: int | str, locked: Mapping[str, float], mains_hz: int):
+        self._path = path = Path(f"/dev/video{device}" if isinstance(device, int) else device)
         if sys.platform == "linux":
-            path = Path(f"/dev/video{device}" if isinstance(device, int) else device)
             _require_access(path)
             _set_power_line(path, mains_hz)
             os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")  # seconds for which a dead camera is held
@@ -59,6 +60,15 @@ class UsbCamera(ThreadedCamera):
             raise CameraError(f"USB camera {device} would not open. {remedy}")
         _choose_format(capture)
         super().__init__(capture, f"USB camera {device}", STOPPED, locked, mains_hz)
+
+    def modes(self) -> list[str]:
+        """OpenCV cannot list them. The install script brings v4l2-ctl, which can while the camera runs."""
+        try:
+            command = ["v4l2-ctl", "--device", str(self._path), "--list-formats-ext"]
+            listed = subprocess.check_output(command, text=True, errors="replace", timeout=5)
+        except (OSError, subprocess.SubprocessError):
+            return []
+        return [line.strip() for line in listed.splitlines() if line.strip()]
 
     def _ask_device(self) -> Settings:
         settings: Settings = {}
@@ -87,9 +97,14 @@ class UsbCamera(ThreadedCamera):
             self._capture.set(cv2.CAP_PROP_GAIN, round(settings["gain_steps"]))
 
 
+def plugged_in() -> list[str]:
+    """The webcams on Linux, as sources whose names stay the same across reboots."""
+    return [f"usb:{path}" for path in sorted(Path("/dev/v4l/by-id").glob("*index0"))]
+
+
 def _require_access(path: Path) -> None:
     if not os.access(path, os.F_OK):
-        others = [f"usb:{other}" for other in sorted(Path("/dev/v4l/by-id").glob("*index0"))]
+        others = plugged_in()
         remedy = f"Plug it in, or use --source {others[0]}" if others else "Plug it in, or try --demo"
         raise CameraError(f"No USB camera at {path}. {remedy}.")
     if not os.access(path, os.R_OK | os.W_OK):

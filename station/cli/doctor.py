@@ -1,25 +1,28 @@
 """`dicestation doctor`: check each part of the station, and say how to mend what is wrong."""
 
 import json
-from collections.abc import Iterator
+import os
 from pathlib import Path
 from typing import Annotated
 
 import cv2
 import typer
 
-from calibration.errors import ProfileError
-from calibration.profile import Profile, load_profile
 from station.cli.readings import AsJson, ProfileDir
-from station.doctor.broker import check_broker
 from station.doctor.diagnosis import Diagnosis
+from station.doctor.examination import examine
 from station.doctor.hardware import check_hardware
-from station.doctor.software import check_disk, check_models, check_profile
 from station.errors import StationError
-from station.settings import Settings, load_settings
+from station.settings import load_settings
+
+NO_PHOTO = Diagnosis("photo", "note", "none was taken. It needs a camera that works, and no station running.")
 
 
 def doctor(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE.zip]", help="Where --report writes.")] = None,
+    report: Annotated[
+        bool, typer.Option("--report", help="Also write a file to show others, with no secrets.")
+    ] = False,
     source: Annotated[str | None, typer.Option(help="picamera, usb:N, a video, a folder, or none.")] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Check for the demo, which needs no camera.")] = False,
     mqtt: Annotated[str | None, typer.Option(metavar="mqtt://HOST:PORT", help="The broker.")] = None,
@@ -35,31 +38,29 @@ def doctor(
     settings = load_settings(
         config, source=source, demo=demo or None, mqtt=mqtt, data=data, id=station_id, port=port, profile=profile
     )
-    if photo and photo.exists():
-        raise StationError(f"{photo} already exists; name a new file for the photo")
-    faulty = []
-    for found in _examine(settings, photo):
+    if file and not report:
+        raise StationError(f"doctor takes a file's name only with --report, and was given {str(file)[:80]!r}")
+    for path in (photo, file):
+        if path and (path.exists() or not os.access(path.parent, os.W_OK)):
+            raise StationError(f"{path} already exists, or cannot be written; name a new file, such as one in /tmp")
+    hardware, findings = check_hardware(settings), list[Diagnosis]()
+
+    def tell(found: Diagnosis) -> None:
         words = f"{'FAULT' if found.status == 'fault' else found.status:<6}{found.name:<9}{found.text}"
         print(json.dumps(vars(found)) if as_json else words, flush=True)
-        if found.status == "fault":
-            faulty.append(found.name)
-    if faulty:
-        raise StationError(f"mend the {' and the '.join(faulty)}, then run doctor again")
+        findings.append(found)
 
-
-def _examine(settings: Settings, photo: Path | None) -> Iterator[Diagnosis]:
-    try:
-        profile = load_profile(settings.profile_folder)
-    except ProfileError:  # the profile's own check reports it
-        profile = Profile()
-    hardware = check_hardware(settings, profile)
-    yield hardware.camera
+    for found in examine(settings, hardware):
+        tell(found)
     if photo and hardware.picture is not None:
         photo.write_bytes(cv2.imencode(".jpg", hardware.picture)[1].tobytes())
     elif photo:
-        yield Diagnosis("photo", "note", "none was taken. It needs a camera that works, and no station running.")
-    yield hardware.pins
-    yield check_broker(settings)
-    yield check_models()
-    yield check_profile(settings.profile_folder, hardware.picture)
-    yield check_disk(settings)
+        tell(NO_PHOTO)
+    if report:
+        from station.doctor.report import suggested_name, write_report  # it loads the whole station
+
+        with (file := file or Path(suggested_name(settings))).open("xb") as opened:
+            write_report(settings, hardware, findings, opened)
+        tell(Diagnosis("report", "ok", f"written to {file.absolute()}"))
+    if faulty := [found.name for found in findings if found.status == "fault"]:
+        raise StationError(f"mend the {' and the '.join(faulty)}, then run doctor again")

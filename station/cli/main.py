@@ -29,6 +29,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "backup": ("station.cli.backup:backup", "Save the history, profile and settings as one file."),
     "restore": ("station.cli.backup:restore", "Put a backup in place."),
     "display": ("station.cli.display:display", "Show every station on a broker."),
+    "codes": ("station.cli.codes:codes", "Print the links to set a station up and to join it."),
     "doctor": ("station.cli.doctor:doctor", "Check the camera, pins, broker, models, profile and disk."),
 }
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from station.settings import Settings, load_settings
+from station.errors import describe
+from station.settings import Settings, load_settings, without_saved
 
 if TYPE_CHECKING:
     from station.runtime.facade import Station
@@ -62,13 +63,26 @@ def run_station(read_settings: Callable[[], Settings], announce: Callable[[str],
     logging.basicConfig(stream=sys.stderr, format="dicestation: %(message)s", level=logging.WARNING)
     stopping = threading.Event()
     with _stopped_by_signals(stopping):
-        port = _run_once(read_settings(), stopping, announce)
+        port = _run_somehow(read_settings(), stopping, announce)
         while not stopping.is_set():  # it was asked to restart
-            settings = read_settings()
-            port = _run_once(settings.model_copy(update={"port": settings.port or port}), stopping)
+            port = _run_somehow(read_settings(), stopping, port=port)
 
 
-def _run_once(settings: Settings, stopping: threading.Event, announce: Callable[[str], object] | None = None) -> int:
+def _run_somehow(
+    settings: Settings, stopping: threading.Event, announce: Callable[[str], object] | None = None, port: int = 0
+) -> int:
+    """What was saved in Setup must never keep Setup from being served. `port` is the last, for a station set to any."""
+    port = settings.port or port
+    try:
+        return _run_once(settings.model_copy(update={"port": port}), stopping, announce)
+    except (OSError, ValueError) as error:
+        if stopping.is_set() or not settings.origins.saved:
+            raise
+        settings = without_saved(settings, describe(error))
+    return _run_once(settings.model_copy(update={"port": port}), stopping, announce)
+
+
+def _run_once(settings: Settings, stopping: threading.Event, announce: Callable[[str], object] | None) -> int:
     """Returns the port that it had, once it is to stop or to restart."""
     # A wrong setting or a taken port is reported before the slow imports.
     from station.web.listening import listen

@@ -3,48 +3,41 @@
 import os
 import shutil
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
 
 from calibration.bowl import bowl_hints
 from calibration.drift import check_drift
 from calibration.profile import load_profile
 from calibration.taught_dice import TaughtDice
 from station.doctor.diagnosis import Diagnosis
+from station.doctor.timings import FIVE_DICE, median_ms
 from station.errors import describe
 from station.settings import Settings
 from vision.dice.reader import DiceReader
 from vision.network import SHIPPED_MODELS
 from vision.pixels import Image
-from vision.scenes.dice.tray import DrawnDie, Tray
+from vision.scenes.dice.tray import Tray
 from vision.spheres.networks import SphereNetworks
 
-TIMED_READINGS = 5
 SLOW_MS = 1000
 FULL_MB, LOW_MB = 20, 200
 
 
 def check_models() -> Diagnosis:
     """Read five drawn dice whose values are known, and time it."""
-    dice = [DrawnDie("d6", n + 1, x_mm=40 * n - 80, y_mm=25 * (-1) ** n, yaw_deg=20 * n) for n in range(5)]
     tray = Tray()
-    image = tray.draw(dice).image
+    image = tray.draw(FIVE_DICE).image
     try:
         reader = DiceReader()
         SphereNetworks(SHIPPED_MODELS).load()
     except ValueError as error:
         return Diagnosis("models", "fault", describe(error))
-    values = sorted(die.value for die in reader.read(image, tray.hints).dice)  # the first reading also warms up
-    if values != [die.value for die in dice]:
+    values = sorted(die.value for die in reader.read(image, tray.hints).dice)
+    if values != [die.value for die in FIVE_DICE]:
         return Diagnosis("models", "fault", f"drawn dice showing 1 to 5 were read as {values}. Install again.")
-    times_ms = []
-    for _ in range(TIMED_READINGS):
-        began_s = time.perf_counter()
-        reader.read(image, tray.hints)
-        times_ms.append(1000 * (time.perf_counter() - began_s))
-    found = "five drawn dice in a {}x{} picture are read in {:.0f} ms".format(*tray.size_px, median(times_ms))
-    if median(times_ms) > SLOW_MS:
+    took_ms = median_ms(lambda: reader.read(image, tray.hints))
+    found = "five drawn dice in a {}x{} picture are read in {:.0f} ms".format(*tray.size_px, took_ms)
+    if took_ms > SLOW_MS:
         return Diagnosis("models", "note", f"{found}, which is slow. Check the power supply, cooling and load.")
     return Diagnosis("models", "ok", found)
 

@@ -7,12 +7,10 @@ reverse of the order in which they start.
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from typing import Any
 
 from firmware.cameras import is_browser
-from firmware.pins import PinNumbers, open_pins
 from firmware.watchdog import Watchdog
 from station.feed.broker import Broker
 from station.feed.embedded import EmbeddedBroker
@@ -24,6 +22,11 @@ from station.recordings.roll_photo import marked_photo
 from station.recordings.store import Recordings
 from station.runtime import restoring
 from station.runtime.aiming_service import AimingService
+from station.runtime.appliance.camera_meter import CameraMeter
+from station.runtime.appliance.facade import THIS_MACHINE, Appliance, Machine
+from station.runtime.appliance.hotspot import Hotspot
+from station.runtime.appliance.pin_service import PinService, pin_numbers
+from station.runtime.appliance.wifi_service import WifiService
 from station.runtime.calibration_service import CalibrationService
 from station.runtime.capture import Capture, Source
 from station.runtime.command_service import CommandService
@@ -38,11 +41,10 @@ from station.runtime.pipeline import Pipeline
 from station.runtime.profile_service import ProfileService
 from station.runtime.projection import Projection, Services, Viewer
 from station.runtime.readers import ReadBowl, ReadDice, Readers
-from station.runtime.signals import Signals
 from station.runtime.sources import camera_source, film_source
 from station.runtime.status import StatusService
 from station.runtime.storage import Storage
-from station.runtime.table_service import TableService, local_time
+from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.runtime.views import Views
 from station.settings import Settings
@@ -58,7 +60,7 @@ class Parts:
     read_dice: ReadDice | None = None
     read_bowl: ReadBowl | None = None
     pin_factory: Any = None
-    clock: Callable[[], datetime] = local_time
+    machine: Machine = THIS_MACHINE
     watchdog: Watchdog | None = None
     onlooker: Onlooker | None = None  # of a rescue of the history
 
@@ -84,18 +86,20 @@ def assemble(
         history = History(settings.data, partial(status.warn, "history"), parts.onlooker)
         stack.callback(history.close)
         status.warn("disk", str(history.fault) if history.fault else None)
+        status.warn("settings", settings.origins.fault)
         new_readers = partial(DemoReaders, demo) if demo else Readers
         readers = new_readers(settings.profile_folder, status.warn, parts.read_dice, parts.read_bowl)
         profile = ProfileService(settings.profile_folder, readers, status)
         odds = stack.enter_context(contextlib.closing(OddsService(readers, events)))
-        table = TableService(history, storage, odds, status, events, parts.clock)
+        table = TableService(history, storage, odds, status, events, parts.machine.clock.now)
         calibration = stack.enter_context(contextlib.closing(CalibrationService(profile, table, status)))
         teaching = stack.enter_context(contextlib.closing(TeachingService(profile, recordings, table, status)))
         watcher, live_view = readers.watcher(), LiveView(calibration)
         pipeline = Pipeline(watcher, readers, profile, storage, table, status, calibration, teaching, live_view, events)
         aiming = AimingService(pipeline) if is_browser(settings.source) else None
         source = film or camera_source(settings, readers, demo, aiming.camera if aiming else None)
-        capture = Capture(source, aiming or pipeline, status, watchdog)
+        meter = CameraMeter(aiming or pipeline)
+        capture = Capture(source, meter, status, watchdog)
         commands = CommandService(table, status, calibration, teaching, watcher, demo)
         views = Views(table.snapshot, status.current, odds, events)
         photo_readers = Readers(read_dice=parts.read_dice, read_bowl=parts.read_bowl)
@@ -123,14 +127,19 @@ def assemble(
         # The outside world
         broker = stack.enter_context(_broker(settings))
         stack.enter_context(_discord(settings.discord_webhook, public, history, status))
-        stack.enter_context(_pins(settings, parts.pin_factory, commands, status, public))
+        pins = PinService(pin_numbers(settings), commands.press, parts.pin_factory)
+        stack.callback(pins.close)
+        status.warn("pins", pins.faults)
+        stack.callback(public.follow(pins.show))
+        wifi = stack.enter_context(_wifi(settings, parts.machine, status))
         prefix = settings.home_assistant_prefix if settings.home_assistant else None
         feed = Feed(broker, settings.id, public, history, status, prefix)
         public.follow(lambda _: feed.wake())
         public.follow_photos(lambda photo: feed.send_photo(photo.marked_jpeg))
         feed.start()
         stack.callback(feed.stop)
-        station = Station(settings, broker, projections, pipeline, history, status)
+        appliance = Appliance(settings, parts.machine, meter, pins, wifi)
+        station = Station(settings, broker, projections, pipeline, history, status, appliance)
         stack.enter_context(serve(station))
         capture.start(partial(feed.ever_connected.wait, BROKER_PATIENCE_S))
         stack.callback(capture.stop)
@@ -169,13 +178,11 @@ def _discord(webhook: str | None, public: Projection, history: History, status: 
 
 
 @contextlib.contextmanager
-def _pins(
-    settings: Settings, pin_factory: Any, commands: CommandService, status: StatusService, public: Projection
-) -> Iterator[None]:
-    numbers = PinNumbers(settings.button_pin, settings.lamp_pin, settings.led_pin, settings.buzzer_pin)
-    pins = open_pins(numbers, partial(commands.press, "read-again"), partial(commands.press, "cancel"), pin_factory)
-    with contextlib.closing(pins), contextlib.ExitStack() as stack:
-        pins.lamp.switch(True)
-        status.warn("pins", " ".join(pins.faults) or None)
-        stack.callback(public.follow(Signals(pins).show))
-        yield
+def _wifi(settings: Settings, machine: Machine, status: StatusService) -> Iterator[WifiService | None]:
+    if not settings.appliance:
+        yield None
+        return
+    hotspot = Hotspot.kept_in(settings.data) if settings.hotspot else None
+    with contextlib.closing(WifiService(machine.wifi, hotspot, partial(status.warn, "wifi"))) as wifi:
+        wifi.start()
+        yield wifi

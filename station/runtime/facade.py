@@ -8,6 +8,7 @@ from typing import IO
 from station.feed.broker import Broker
 from station.history.store import History
 from station.runtime import backup_files, restoring
+from station.runtime.appliance.facade import Appliance
 from station.runtime.pipeline import Pipeline
 from station.runtime.projection import Json, Projection, Viewer
 from station.runtime.status import StatusService
@@ -24,6 +25,7 @@ class Station:
     pipeline: Pipeline
     history: History
     status: StatusService
+    appliance: Appliance
     restarting: threading.Event = field(default_factory=threading.Event)  # for whoever assembled it to act on
 
     @property

@@ -11,7 +11,7 @@ FAULTS = frozenset({"camera", "disk"})  # warnings that stop play
 class Signals:
     def __init__(self, pins: Pins) -> None:
         self._pins = pins
-        self._status = Status.OFF
+        self.status = Status.OFF
         self._asked: set[int] = set()
 
     def show(self, update: Update) -> None:
@@ -19,13 +19,13 @@ class Signals:
             if roll.change in ("rolled", "completed"):
                 self._pins.buzzer.play(Tune.RESULT)
         status, asked = _status(update.state), {question.id for question in update.state.questions}
-        if status is Status.FAULT and self._status is not Status.FAULT:
+        if status is Status.FAULT and self.status is not Status.FAULT:
             self._pins.buzzer.play(Tune.FAULT)
         elif asked - self._asked:
             self._pins.buzzer.play(Tune.QUESTION)
-        if status is not self._status:
+        if status is not self.status:
             self._pins.status_led.show(status)
-        self._status, self._asked = status, asked
+        self.status, self._asked = status, asked
 
 
 def _status(state: State) -> Status:

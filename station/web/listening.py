@@ -73,7 +73,11 @@ def _own_address() -> str:
     """The address is likelier to work than the name, which some phones and guest networks cannot resolve."""
     addresses = _linux_addresses() if sys.platform == "linux" else _addresses_by_name()
     reachable = (address for address in addresses if not is_loopback(address))
-    return next(reachable, socket.gethostname().partition(".")[0] + ".local")
+    return next(reachable, local_name())
+
+
+def local_name() -> str:
+    return socket.gethostname().partition(".")[0] + ".local"
 
 
 def _linux_addresses() -> Iterator[str]:

@@ -15,6 +15,7 @@ from station.web.kept import KeptStore
 from station.web.listening import ServerThread, listen, local_url, with_loopback
 from station.web.relay import Relay
 from station.web.routes import (
+    appliance,
     backup,
     camera,
     foundry,
@@ -62,6 +63,7 @@ class WebServer:
         site.state.photo_queue = photos.PhotoQueue()
         for routes in (play, photos, rules, history, backup, pictures, joining, kept, game_master, foundry, pages):
             site.include_router(routes.router)
+        site.include_router(appliance.router)
         self._thread = ServerThread(site, *listeners)
         self.https_port = None
         if is_browser(station.settings.source):
@@ -86,6 +88,8 @@ class WebServer:
         private = self._station.seen_by(Viewer.GAME_MASTER)
         self._stops.append(private.listen(lambda kind, payload: call(self._game_master.hear, kind, payload)))
         call(self._game_master.hear, "state", private.state())
+        if wifi := self._station.appliance.wifi:  # the codes to join then change
+            wifi.on_change = lambda: call(self._hub.announce, "access", {})
         if self._broker is not None:
             kinds = {f"dicestation/{self._station.id}/{kind}": kind for kind in ("state", "roll")}
             connection = Connection(

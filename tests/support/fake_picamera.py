@@ -70,6 +70,7 @@ class FakePicamera2:
         self.is_open, self.started, self.job_waits = True, False, False
         self.camera_controls = dict.fromkeys(world.controls, (1.12, 16.0, None))
         self.sensor_modes, self.sensor_resolution = world.sensor_modes, world.picture.shape[1::-1]
+        self._raw_modes = [{"format": "SRGGB10_CSI2P", "size": (2304, 1296)}]
         self.configuration, self.controls, self.on_the_way = None, {}, deque()
         self.frames = self.held = self.scan_left = self.copies_of_main = 0
         self.dioptres, self.focused, self.scans = 1.0, True, 0

@@ -14,18 +14,18 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.sta
 class StationProcess:
     """Use in a `with`. It may be killed and started again, on the same port and data."""
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, environment=None):
         self.port, self.data, self.log = free_port(), folder / "data", folder / "station.log"
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=PATIENCE_S, trust_env=False)
         source = () if {"--source", "--demo"} & set(flags) else ("--source", "none")
         self.arguments = [str(word) for word in ("run", "--port", self.port, "--data", self.data, *source, *flags)]
+        self.environment = ENVIRONMENT | {"DICESTATION_BROKER_PORT": "0"} | (environment or {})
         self.process = None
 
     def launch(self):
         with self.log.open("ab") as log:
-            environment = ENVIRONMENT | {"DICESTATION_BROKER_PORT": "0"}
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "station", *self.arguments], stdout=log, stderr=log, env=environment
+                [sys.executable, "-m", "station", *self.arguments], stdout=log, stderr=log, env=self.environment
             )
 
     def start(self):

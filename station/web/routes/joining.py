@@ -30,7 +30,12 @@ def access(context: SiteContext, request: Request) -> JsonReply:
         fields["visitor"] = True
     if holds_key(request):
         fields["game_master"] = True
+    appliance = request.app.state.station.appliance
+    if role >= Role.PLAYER and appliance.machine.clock.wants_time and not is_own_screen(request):
+        fields["wants_time"] = True
     if is_owner(request):
+        if appliance.wifi and appliance.wifi.hosting:
+            fields["hotspot"] = appliance.wifi.hotspot.model_dump(include={"name", "password"})
         address = network_url(context.host, context.port)
         fields |= {
             "owner": True,
@@ -57,6 +62,16 @@ async def renew(context: SiteContext, request: Request) -> JsonReply:
 async def renew_watching(context: SiteContext, request: Request) -> JsonReply:
     """Every television and overlay on another machine then needs the new link."""
     return await _renew(Role.WATCHER, context, request)
+
+
+@router.post("/api/access/owner/renew", summary="Renew the owner's code", dependencies=[OWNER_ONLY])
+async def renew_owners(context: SiteContext) -> JsonReply:
+    """The browser that asks stays the owner's. An installed Pi writes the new link on its card."""
+    context.codes[Role.OWNER].renew()
+    context.hub.announce("access", {})
+    reply = JsonReply({"owner_url": await run_in_threadpool(link, context, Role.OWNER)}, headers=PRIVATE)
+    context.codes.remember(context.codes[Role.OWNER].value, reply)
+    return reply
 
 
 async def _renew(role: Role, context: Context, request: Request) -> JsonReply:

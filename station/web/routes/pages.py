@@ -16,6 +16,7 @@ PAGES = {
     "/history": "history",
     "/fairness": "fairness",
     "/setup": "setup",
+    "/setup/station": "station",
     "/setup/camera": "calibration",
     "/setup/dice": "lessons",
     "/setup/spheres": "spheres",

@@ -1,9 +1,11 @@
 import json
 import os
 import shutil
+import zipfile
 from types import SimpleNamespace
 
 import cv2
+import numpy as np
 import pytest
 
 from calibration.drift import view_jpeg
@@ -16,12 +18,14 @@ from station.doctor.hardware import check_hardware
 from station.doctor.software import check_disk, check_models, check_profile
 from station.history.database import lock_folder
 from station.runtime.assembly import assemble
+from station.runtime.projection import Viewer
 from station.settings import Settings
 from station.web.listening import listen
 from station.web.server import WebServer
 from tests.support.drawn_rig import Rig
 from tests.support.fake_picamera import World
 from tests.support.mosquitto import Mosquitto, free_port, wait_until
+from tests.support.stations import land, running_station
 from vision.dice.reader import DiceReader
 from vision.dice.values import DiceReading
 
@@ -68,6 +72,31 @@ def test_every_fault_is_listed_not_just_the_first(tmp_path, doctor, world):
     assert (tmp_path / "data" / "profile" / "profile.json").read_text() == "{"
 
 
+def test_the_report_shows_the_camera_each_stage_and_the_public_throws_alone(tmp_path, doctor, world, capsys):
+    with running_station(tmp_path) as station:
+        land(station, [("d6", 4, "white")])
+        secret = {"type": "start", "game": "dice", "check": "roll", "params": {"notation": "d20"}, "secret": True}
+        station.seen_by(Viewer.GAME_MASTER).submit(secret)
+        land(station, [("d20", 17, "red")])
+    before = sorted((tmp_path / "data").rglob("*"))
+    status, out, _ = doctor("--report", tmp_path / "report.zip")
+    assert status == 0 and f"written to {tmp_path / 'report.zip'}" in out
+    with zipfile.ZipFile(tmp_path / "report.zip") as archive:
+        report = json.loads(archive.read("report.json"))
+        assert sorted(name for name in archive.namelist() if "/" in name) == [
+            "recordings/000001/after.jpg",
+            "recordings/000001/recording.json",
+        ]
+        archive.extractall(tmp_path / "sent")
+    assert report["missing"] == {} and report["camera"]["modes"] == ["SRGGB10_CSI2P (2304, 1296)"]
+    assert report["versions"]["numpy"] == np.__version__ and len(report["findings"]) == 6
+    assert len(report["timings_ms"]) == 5 and min(report["timings_ms"].values()) > 0
+    assert [path for path in (tmp_path / "data").rglob("*") if path not in before and "sqlite3-" not in path.name] == []
+    assert main(["replay", "--json", str(tmp_path / "sent/recordings/000001")]) == 0
+    assert [die["value"] for die in json.loads(capsys.readouterr().out)["dice"]] == [4]
+    assert "already exists" in doctor("--report", tmp_path / "report.zip")[2]
+
+
 def test_an_unknown_setting_is_one_line(doctor):
     status, out, err = doctor(settings="buton_pin = 17")
     assert (status, out) == (1, "") and "did you mean button_pin" in err and err.count("\n") == 1
@@ -75,7 +104,7 @@ def test_an_unknown_setting_is_one_line(doctor):
 
 def test_a_black_picture_is_a_fault(tmp_path, world):
     world.picture //= 32
-    camera = check_hardware(Settings(data=tmp_path), Profile()).camera
+    camera = check_hardware(Settings(data=tmp_path)).camera
     assert camera.status == "fault" and "Uncover the lens" in camera.text
 
 
@@ -87,7 +116,7 @@ def test_a_running_station_is_asked_about_its_camera(tmp_path):
             web.start()
             try:
                 wait_until(lambda: station.state()["camera"]["status"] == "stopped")
-                camera = check_hardware(settings.model_copy(update={"source": "none"}), Profile()).camera
+                camera = check_hardware(settings.model_copy(update={"source": "none"})).camera
             finally:
                 web.stop()
     assert camera.status == "fault" and "/absent/camera" in camera.text
@@ -95,7 +124,7 @@ def test_a_running_station_is_asked_about_its_camera(tmp_path):
 
 def test_a_station_that_does_not_answer_is_a_fault(tmp_path):
     with lock_folder(tmp_path):
-        camera = check_hardware(Settings(data=tmp_path, port=free_port()), Profile()).camera
+        camera = check_hardware(Settings(data=tmp_path, port=free_port())).camera
     assert camera.status == "fault" and "does not answer" in camera.text
 
 

@@ -5,11 +5,13 @@ import socket
 import threading
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from firmware.watchdog import Watchdog
 from station.runtime import capture
+from station.runtime.appliance.facade import Machine
 from station.runtime.assembly import Parts
 from station.table.refusal import Refusal
 from tests.support.cameras import FaultyCamera
@@ -136,7 +138,8 @@ def test_a_damaged_profile_and_history_are_reported_and_kept(tmp_path):
 
 def test_jumps_of_the_clock_change_no_order(tmp_path):
     now = [datetime(2026, 12, 24, 20, tzinfo=UTC)]
-    with running_station(tmp_path, parts=Parts(clock=lambda: now[0])) as station:
+    clock = SimpleNamespace(now=lambda: now[0], synced=None)
+    with running_station(tmp_path, parts=Parts(machine=Machine(clock=clock))) as station:
         for value, year in enumerate((2026, 1970, 2099, 2026), start=1):
             now[0] = now[0].replace(year=year)
             station.submit({"type": "answer", "answer": [value]})

@@ -1,6 +1,6 @@
 // What every page of a station shares: its state, this browser's rights, and the banners.
 
-import { games, get, send } from "./api.js";
+import { games, get, post, send } from "./api.js";
 import { byId, h, remembered, update } from "./dom.js";
 import { playerCalled } from "./identity.js";
 import { kept, loadKept } from "./kept.js";
@@ -27,6 +27,7 @@ export function follow(handlers, options) {
     const access = await get("/api/access").catch(() => null);
     if (!access) return;
     station.access = access;
+    if (access.wants_time) post("/api/clock", { epoch_ms: Date.now() }).catch(() => {});
     document.documentElement.dataset.role = access.may_change ? "player" : "watcher";
     if (access.may_change) remembered.set("joined", true);
     const renewed = remembered.get("joined") || new URLSearchParams(location.search).has("old-code");

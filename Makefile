@@ -4,13 +4,16 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
 
-.PHONY: play demo test quick bench system-packages lint test-camera test-install test-arm64 test-home-assistant check-foundry
+.PHONY: card play demo test quick bench system-packages lint test-camera test-install test-arm64 test-home-assistant check-foundry
 
 demo: .venv/run-installed  ## Set up, and run the station on a simulated tray
 	$(BIN)/dicestation run --demo $(ARGS)
 
 play: .venv/run-installed  ## Set up, and play with a phone or this computer as the camera
 	$(BIN)/dicestation play $(ARGS)
+
+card: .venv/run-installed  ## Make a freshly written card install the station: ARGS="/Volumes/bootfs --hotspot"
+	$(BIN)/python deploy/card/prepare.py $(ARGS)
 
 test: system-packages lint  ## Set up, and run every check
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)

@@ -3,7 +3,7 @@ set -euo pipefail
 
 usage() {
     cat <<'END'
-Usage: sudo deploy/install.sh [install | upgrade | uninstall] [--id NAME] [--kiosk USER] [--no-mosquitto]
+Usage: sudo deploy/install.sh [install | upgrade | uninstall] [OPTION...]
 
 Makes Raspberry Pi OS or Debian (64-bit Bookworm or Trixie) a Dice Station that starts by itself.
 
@@ -11,7 +11,10 @@ Makes Raspberry Pi OS or Debian (64-bit Bookworm or Trixie) a Dice Station that 
   uninstall         Remove the program and its service. /var/lib/dicestation and /etc/dicestation stay.
   --id NAME         The station's name in MQTT topics (default: table). For the first install.
   --kiosk USER      Show the table's screen on that user's desktop at boot.
+  --hotspot         With no known network in reach, make one. To stop that, set hotspot = false in the settings.
+  --country XX      The Wi-Fi's country, such as GB, unless Imager has set it. With none, the radio stays off.
   --no-mosquitto    Set up no broker. For the first install; name your own in the settings.
+  --codes-from DIR  Use the codes that were made when the card was prepared. The first boot gives this.
 END
 }
 
@@ -23,13 +26,16 @@ SETTINGS=/etc/dicestation/config.toml
 LOGINS=/etc/dicestation/mqtt-logins
 KIOSK_USER=/etc/dicestation/kiosk-user
 UNIT=/etc/systemd/system/dicestation.service
+CODES_UNITS=(dicestation-codes.service dicestation-codes.path)
+RIGHTS=/etc/polkit-1/rules.d/50-dicestation.rules
 WRAPPER=/usr/local/bin/dicestation
 BROKER_SETTINGS=/etc/mosquitto/conf.d/dicestation.conf
 BROKER_PASSWORDS=/etc/mosquitto/dicestation.passwd
 BROKER_ACL=/etc/mosquitto/dicestation.acl
 AUTOSTART=.config/labwc/autostart
 
-action=install id="" kiosk_user="" with_mosquitto=yes with_pi_packages=no scratch="" unfinished=""
+action=install id="" kiosk_user="" country="" codes="" scratch="" unfinished=""
+with_mosquitto=yes with_hotspot=no with_pi_packages=no
 
 fail() {
     echo "install.sh: $*" >&2
@@ -53,6 +59,15 @@ read_arguments() {
             getent passwd -- "${2-}" >/dev/null || fail "--kiosk needs the name of a user who logs in to the desktop"
             kiosk_user=$2 && shift
             ;;
+        --country)
+            [[ ${2-} =~ ^[A-Za-z]{2}$ ]] || fail "--country needs two letters, such as GB or US"
+            country=${2^^} && shift
+            ;;
+        --codes-from)
+            [[ -f ${2-}/owner-key.json ]] || fail "--codes-from needs the folder dicestation/codes of a prepared card"
+            codes=$(realpath "$2") && shift
+            ;;
+        --hotspot) with_hotspot=yes ;;
         --no-mosquitto) with_mosquitto=no ;;
         -h | --help) usage && exit ;;
         *) fail "unknown argument '$1'; see --help" ;;
@@ -79,7 +94,7 @@ check_machine() {
 
 install_packages() {
     step "System packages"
-    local packages=(python3-venv python3-numpy systemd)
+    local packages=(python3-venv python3-numpy systemd polkitd v4l-utils)
     apt-get update -qq
     if apt-cache show python3-picamera2 >/dev/null 2>&1; then
         with_pi_packages=yes
@@ -88,6 +103,7 @@ install_packages() {
         echo "apt has no python3-picamera2, so this is no Raspberry Pi OS: only USB cameras will work."
     fi
     [[ $with_mosquitto == no ]] || packages+=(mosquitto mosquitto-clients)
+    [[ $with_hotspot == no ]] || packages+=(network-manager wpasupplicant dnsmasq-base iw)
     if [[ -n $kiosk_user ]] && ! command -v chromium chromium-browser >/dev/null; then
         packages+=(chromium)
     fi
@@ -109,7 +125,7 @@ build_release() {
     local modules="cv2, station.runtime.assembly, station.web.server"
     [[ $with_pi_packages == no ]] || modules+=", picamera2"
     "$unfinished/bin/python" -I -c "import $modules" || fail "the new release does not load, so nothing was replaced"
-    install -m 755 "$DEPLOY/kiosk.sh" "$unfinished"
+    install -m 755 "$DEPLOY/kiosk.sh" "$DEPLOY/card/write-codes.sh" "$unfinished"
 }
 
 make_user() {
@@ -120,6 +136,8 @@ make_user() {
     usermod --append --groups video,gpio dicestation
     install -d -o dicestation -g dicestation -m 750 $DATA
     install -d -m 755 "$(dirname $SETTINGS)"
+    install -m 644 "$DEPLOY/dicestation.rules" $RIGHTS
+    [[ -z $codes ]] || install -o dicestation -g dicestation -m 600 "$codes"/*.json $DATA
 }
 
 set_up_mosquitto() {
@@ -144,6 +162,17 @@ write_settings() {
     install -g dicestation -m 640 "$scratch/config.toml" $SETTINGS
 }
 
+set_up_wifi() {
+    if [[ -n $country ]]; then
+        raspi-config nonint do_wifi_country "$country" || echo "Set the Wi-Fi's country yourself, or the radio may stay off."
+    fi
+    [[ $with_hotspot == yes ]] || return 0
+    step "Hotspot"
+    # At the top, where it cannot fall under a [heading].
+    grep -qE '^\s*hotspot\s*=' $SETTINGS || sed -i '1i hotspot = true' $SETTINGS
+    sed -i -E 's/^\s*hotspot\s*=.*/hotspot = true/' $SETTINGS
+}
+
 read_port() {
     "$unfinished/bin/python" -I - $SETTINGS <<'END'
 import pathlib, sys
@@ -164,8 +193,10 @@ switch_release() {
     unfinished=""
     install -m 755 "$DEPLOY/dicestation" $WRAPPER
     install -m 644 "$DEPLOY/dicestation.service" $UNIT
-    systemctl enable --quiet dicestation
+    install -m 644 "${CODES_UNITS[@]/#/$DEPLOY/card/}" "$(dirname $UNIT)"
+    systemctl enable --quiet dicestation "${CODES_UNITS[@]}"
     if_booted systemctl daemon-reload
+    if_booted systemctl start dicestation-codes.path
     if_booted systemctl restart dicestation || fail "the station did not start; see: journalctl -u dicestation"
     find $PROGRAM -mindepth 1 -maxdepth 1 -name 'release-*' ! -path "$release" -exec rm -rf {} +
 }
@@ -185,7 +216,7 @@ set_up_kiosk() {
         step "Kiosk"
         set_autostart ""
         echo "$kiosk_user" >$KIOSK_USER
-        command -v labwc >/dev/null || echo "The kiosk needs the labwc desktop, which this system lacks; see docs/guide/install.md."
+        command -v labwc >/dev/null || echo "The kiosk needs the labwc desktop, which this system lacks; see docs/reference/appliance.md."
         if command -v raspi-config >/dev/null; then
             SUDO_USER=$kiosk_user raspi-config nonint do_boot_behaviour B4 || echo "Turn on desktop autologin yourself."
             SUDO_USER=$kiosk_user raspi-config nonint do_blanking 1 || echo "Turn off screen blanking yourself."
@@ -202,6 +233,7 @@ install_all() {
     make_user
     [[ $with_mosquitto == no ]] || set_up_mosquitto
     write_settings
+    set_up_wifi
     local port address
     port=$(read_port)
     switch_release
@@ -209,17 +241,22 @@ install_all() {
     address=$(hostname -I 2>/dev/null | cut -d' ' -f1) || true
     echo
     echo "Dice Station is installed: http://$(hostname).local:$port/${address:+ or http://$address:$port/}"
+    echo "The links to set it up and to join: sudo dicestation codes"
     echo "Settings: $SETTINGS. To check everything: sudo dicestation doctor"
     [[ $with_mosquitto == no ]] || echo "MQTT logins for other tools: sudo cat $LOGINS"
 }
 
 uninstall_all() {
-    if [[ -e $UNIT ]]; then
-        if_booted systemctl stop dicestation
-        systemctl disable --quiet dicestation
-    fi
+    local unit
+    for unit in "${CODES_UNITS[@]}" dicestation.service; do
+        [[ -e $(dirname $UNIT)/$unit ]] || continue
+        if_booted systemctl stop "$unit"
+        systemctl disable --quiet "$unit"
+        rm "$(dirname $UNIT)/$unit"
+    done
+    ! command -v nmcli >/dev/null || if_booted nmcli connection delete id dicestation-hotspot >/dev/null 2>&1 || true
     set_autostart ""
-    rm -rf $UNIT $WRAPPER $PROGRAM $KIOSK_USER
+    rm -rf $WRAPPER $RIGHTS $PROGRAM $KIOSK_USER
     if_booted systemctl daemon-reload
     if [[ -e $BROKER_SETTINGS ]]; then
         rm -f $BROKER_SETTINGS $BROKER_PASSWORDS $BROKER_ACL

@@ -15,7 +15,7 @@ play() { unshare --net sh -ec "ip link set lo up; exec $python -I /src/deploy/ch
 
 say "A used machine: an old paho from apt, and a desktop user with an autostart file"
 $install uninstall
-rm -rf /etc/dicestation /var/lib/dicestation /var/lib/mosquitto/mosquitto.db
+rm -rf /boot/firmware /etc/dicestation /var/lib/dicestation /var/lib/mosquitto/mosquitto.db
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends iproute2 python3-paho-mqtt >/dev/null
 getent passwd player >/dev/null || useradd --create-home player
@@ -32,7 +32,7 @@ say "Install"
 $install --id corner --kiosk player
 [[ $($python -I -c 'import numpy; print(numpy.__file__)') == /usr/lib/python3/* ]]
 $python -I -c 'import cv2, numpy, sys; print(sys.version.split()[0], "numpy", numpy.__version__, "OpenCV", cv2.__version__)'
-systemd-analyze verify /etc/systemd/system/dicestation.service 2>&1 | refuses grep .
+systemd-analyze verify /etc/systemd/system/dicestation* /src/deploy/card/*-first-boot.service 2>&1 | refuses grep .
 install -d -o mosquitto /run/mosquitto # as its own unit would
 [[ $(systemctl is-enabled dicestation) == enabled ]]
 refuses runuser -u player -- test -r /etc/dicestation/config.toml
@@ -59,12 +59,26 @@ $install --id corner --kiosk player
 [[ $(find /opt/dicestation -maxdepth 1 -name 'release-*' | wc -l) == 1 ]]
 play 2
 
+say "Prepare a card, as its owner's laptop would"
+card=/boot/firmware/dicestation
+mkdir -p /boot/firmware
+printf '#cloud-config\nhostname: den\n' >/boot/firmware/user-data
+(cd /tmp && $python -I /src/deploy/card/prepare.py /boot/firmware --hotspot --id corner)
+owners_link=$(grep -om1 'join?token=[^"]*' /tmp/dicestation-codes-den.html)
+
 say "Uninstall, twice"
 $install uninstall
 $install uninstall
-[[ -z $(find /opt /etc/systemd /etc/mosquitto /usr/local/bin -name '*dicestation*') ]]
+[[ -z $(find /opt /etc/systemd /etc/mosquitto /etc/polkit-1 /usr/local/bin -name '*dicestation*') ]]
 [[ $(cat $autostart) == "own-program &" && $(secrets) == "$before" ]]
 
-say "Install once more: the history is still there"
-$install
+say "The card's first boot: its codes hold, and the history is still there"
+cp $card/dicestation-first-boot.service /etc/systemd/system # as cloud-init would
+systemctl enable --quiet dicestation-first-boot
+bash $card/first-boot.sh || { cat $card/install-log.txt && false; }
+[[ $(systemctl is-enabled dicestation-first-boot || true) == disabled && ! -e $card/codes ]]
+rm /etc/systemd/system/dicestation-first-boot.service $card/codes.html
+/opt/dicestation/current/write-codes.sh
+grep -qF "$owners_link" $card/codes.html
+grep -q DiceStation- $card/codes.html
 play 3

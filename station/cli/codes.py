@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from station.errors import StationError
 from station.runtime.appliance.hotspot import Hotspot
 from station.settings import load_settings
 from station.web.access import Codes, Role
@@ -21,6 +22,8 @@ def codes(
 ) -> None:
     """Print the links to set the station up and to join it. Whoever has the first is its owner."""
     settings = load_settings(config, data=data, id=station_id, port=port)
+    if not (settings.data / "owner-key.json").exists():  # new codes would open nothing
+        raise StationError(f"no station has run in {settings.data}; start it first, or name its folder with --data")
     kept, hotspot = Codes(settings.data, settings.port), Hotspot.kept_in(settings.data) if settings.hotspot else None
     address = network_url("0.0.0.0", settings.port) or ""
     if html:

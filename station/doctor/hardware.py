@@ -26,6 +26,7 @@ from vision.pixels import Image
 FRAMES = 30
 MIN_FPS = 12  # any slower and a tumbling die may be missed between frames
 STOP_FIRST = "Stop it to check further (sudo systemctl stop dicestation)."
+NONE_NEEDED = "none is needed for the demo or for typed dice"
 ASKED = ("/api/state", "/api/setup/camera")
 NO_BROWSER_YET = Diagnosis(
     "camera", "note", "no browser is sending pictures. Scan the camera's code on the table's screen."
@@ -62,7 +63,7 @@ def in_running_station(settings: Settings, state: Json, facts: Json) -> Hardware
     status, source = state["camera"]["status"], state["camera"]["source"]
     warnings = {warning["code"]: warning["text"] for warning in state["warnings"]}
     speed = f", {facts['fps']:.0f} frames a second" if status == "watching" and facts["fps"] else ""
-    found = f"{facts['description'] or source or 'none'}{speed}, in the running station ({status})"
+    found = f"{facts['description'] or source}{speed} ({status})" if source else NONE_NEEDED
     camera = Diagnosis("camera", "ok", found)
     if "camera" in warnings:
         camera = Diagnosis("camera", "fault", warnings["camera"])
@@ -85,7 +86,7 @@ def check_source(settings: Settings, profile: Profile) -> tuple[Diagnosis, Image
     """It opens the camera, so no station may have that one."""
     source = settings.source or "picamera"
     if settings.demo or source.lower() == "none":
-        return Diagnosis("camera", "ok", "none is needed for the demo or for typed dice"), None, {}
+        return Diagnosis("camera", "ok", NONE_NEEDED), None, {}
     if is_browser(source):
         return NO_BROWSER_YET, None, {}
     try:

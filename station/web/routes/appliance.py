@@ -15,6 +15,7 @@ from station.errors import describe
 from station.runtime.appliance import setup_form
 from station.runtime.appliance.facade import Appliance
 from station.runtime.appliance.wifi_service import WifiService
+from station.runtime.facade import Station
 from station.web.replies import JsonReply
 from station.web.routes.context import NEEDS_TOKEN, OWNER_ONLY, View
 from station.web.routes.joining import PRIVATE, qr_reply
@@ -29,7 +30,7 @@ NOT_ITS_OWN = (
 
 router = APIRouter(tags=["Setup"], route_class=JsonRoute)
 _owners = APIRouter(prefix="/api/setup", dependencies=[OWNER_ONLY, NEEDS_TOKEN], route_class=JsonRoute)
-_trying = threading.Lock()
+_trying, _saving = threading.Lock(), threading.Lock()
 
 
 async def _appliance(request: Request) -> Appliance:
@@ -85,9 +86,14 @@ def overview(appliance: OwnAppliance) -> JsonReply:
 def save(appliance: OwnAppliance, changes: Changes, request: Request) -> JsonReply:
     with _refusing(400):
         settings = setup_form.changed(appliance.settings, changes.settings)
-    with _refusing(507):
+    station: Station = request.app.state.station
+    if paused := station.status.current.paused:
+        raise HTTPException(409, f"{paused}; finish or cancel that first, since saving restarts the station")
+    with _saving, _refusing(507):
+        if station.restarting.is_set():  # these would take the place of what has just been saved
+            raise HTTPException(409, "the station is restarting; save again in a moment")
         setup_form.save(settings)
-    request.app.state.station.restart()
+        station.restart()
     return JsonReply({"restarting": True})
 
 

@@ -116,6 +116,18 @@ def test_a_bad_setting_is_refused_in_words(plain_site, settings, words):
     assert not (plain_site.station.settings.data / "setup.json").exists()
 
 
+def test_saving_loses_neither_a_calibration_nor_what_another_phone_has_just_saved(tmp_path):
+    def save(**settings):
+        return site.http.post("/api/setup/settings", json={"settings": settings}).status_code
+
+    with serving(tmp_path, parts=Parts(source=Easel(np.full((90, 160, 3), 99, np.uint8)).source)) as site:
+        site.send("calibrate", action="start")
+        assert save(mains_hz=60) == 409
+        site.send("calibrate", action="cancel")
+        assert (save(mains_hz=60), save(lamp_pin=18)) == (200, 409)
+    assert json.loads((tmp_path / "data/setup.json").read_text())["settings"] == {"mains_hz": 60}
+
+
 @pytest.fixture(scope="module")
 def plain_site(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("plain")) as site:

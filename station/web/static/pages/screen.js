@@ -2,7 +2,7 @@ import { offerOnScreen } from "../camera/offer.js";
 import { stayAwake } from "../core/awake.js";
 import { button, byId, dialog, h, update } from "../core/dom.js";
 import { mayChange } from "../core/station.js";
-import { hotspotCode, hotspotSteps } from "../setup/hotspot.js";
+import { aboutHotspot, bothCodes } from "../setup/hotspot.js";
 import { qrCode } from "../setup/joining.js";
 import { boardView, followMarker, updateBoards } from "../table/boards.js";
 import { counterStrip } from "../table/counters.js";
@@ -37,9 +37,9 @@ function draw(state) {
 }
 
 function access(rights) {
-  const enlarge = () => dialog("Scan to join", () => [rights.hotspot && hotspotSteps(rights.hotspot), qrCode(), h("p.muted", "A television's link is under Setup.")]);
+  const enlarge = () => dialog("Scan to join", () => [rights.hotspot ? [bothCodes(), aboutHotspot(rights.hotspot)] : qrCode(), h("p.muted", "A television's link is under Setup.")]);
   byId("join").hidden = !rights.join_url;
-  const codes = () => (rights.hotspot ? [hotspotCode(), h("span", "1. Scan for Wi-Fi"), qrCode(), h("span", "2. Scan to join")] : [qrCode(), h("span", "Scan to join")]);
+  const codes = () => (rights.hotspot ? bothCodes() : [qrCode(), h("span", "Scan to join")]);
   update(byId("join"), [rights.join_url, rights.hotspot], ([url]) => url && button(codes(), enlarge, "quiet"));
   offerOnScreen();
 }

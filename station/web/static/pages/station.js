@@ -18,7 +18,7 @@ async function access({ owner }) {
   if (!setup) return;
   fill(byId("about"), `Version ${setup.version}. Saving restarts the station, which takes a few seconds and loses no roll.`);
   showSettings(byId("settings"), setup);
-  update(byId("machine"), setup.own_machine, (own) => [own && wifiCard(), doctorCard(), powerCard(own), ownerCard()]);
+  update(byId("machine"), setup.own_machine, (own) => [powerCard(own), ownerCard(), own && wifiCard(), doctorCard()]);
   if (setup.own_machine) showWifi();
 }
 

@@ -4,11 +4,13 @@ import { fill, h } from "../core/dom.js";
 
 const SIGNS = { ok: "✓", note: "!", fault: "✕" };
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Paths, addresses, and what stands in backticks. */
+const withCode = (text) => text.split(/(`[^`]+`|\S*\/\S*\w)/).map((part, n) => (n % 2 ? h("code", part.replaceAll("`", "")) : part));
 
 export const findingsList = () => h("div.findings", { role: "status" });
 
 function row({ name, status, text }, named) {
-  const words = named ? [h("strong", `${capital(name)}: `), text] : capital(text);
+  const words = named ? [h("strong", `${capital(name)}: `), withCode(text)] : withCode(capital(text));
   return h(`li.${status === "fault" ? "bad" : status}`, h("span.sign", { role: "img", "aria-label": status }, SIGNS[status]), h("span", words));
 }
 

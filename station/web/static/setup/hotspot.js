@@ -1,12 +1,11 @@
-// The code to join the station's own Wi-Fi. The station gives it only to its owner, and only while that is on.
+// On its own Wi-Fi, the station shows two codes. It tells only its owner of that, and only while it is on.
 
 import { h } from "../core/dom.js";
+import { qrCode } from "./joining.js";
 
-export const hotspotCode = () => h("img.qr", { src: "/api/setup/hotspot.svg", alt: "QR code: scan it with a phone to join the station's Wi-Fi" });
+const wifiCode = () => h("img.qr", { src: "/api/setup/hotspot.svg", alt: "QR code: scan it with a phone to join the station's Wi-Fi" });
 
-export const hotspotSteps = ({ name, password }) => [
-  h("h3", "First, join the station's Wi-Fi"),
-  hotspotCode(),
-  h("p.muted", h("code", name), ", with the password ", h("code", password), ". It has no internet, so choose to stay connected, or turn mobile data off."),
-  h("h3", "Then, join the table"),
-];
+export const bothCodes = () => h("span.two-codes", wifiCode(), qrCode(), h("span", "1. Scan for Wi-Fi"), h("span", "2. Scan to join"));
+
+export const aboutHotspot = ({ name, password }) =>
+  h("p.muted", "The Wi-Fi is ", h("code", name), ", with the password ", h("code", password), ". It has no internet, so choose to stay connected, or turn mobile data off.");

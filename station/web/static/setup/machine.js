@@ -2,6 +2,7 @@
 
 import { complain, post, tell } from "../core/api.js";
 import { button, confirmThen, h } from "../core/dom.js";
+import { download, whileBusy } from "./downloading.js";
 import { findingsList, showFindings } from "./findings.js";
 
 const DOCTOR_MS = 120000;
@@ -14,7 +15,7 @@ const POWER = {
 export function doctorCard() {
   const list = findingsList();
   const check = () => showFindings(list, "Checking…", async () => (await post("/api/setup/doctor", {}, DOCTOR_MS)).findings);
-  const report = h("a.button", { href: "/api/setup/report", download: true, onclick: () => tell("The report is being made. It can take a minute.") }, "Download a report");
+  const report = button("Download a report", ({ currentTarget }) => whileBusy(currentTarget, "Making it…", () => download("/api/setup/report")));
   return h(
     "section.card",
     { "aria-label": "Doctor" },

@@ -72,9 +72,9 @@ const PARTS = {
   },
   broker: {
     title: "MQTT broker",
-    about: "For Home Assistant and other tools. A new address needs its password typed again.",
+    about: "For Home Assistant and other tools. With no address, the station runs its own. A new one needs its password typed again.",
     controls: {
-      mqtt: typed("Address", { inputmode: "url", placeholder: "mqtt://HOST:1883; empty for the built-in one" }),
+      mqtt: typed("Address", { inputmode: "url", placeholder: "mqtt://HOST:1883" }),
       mqtt_username: typed("User name"),
       mqtt_password: secret("Password", "Remove the password"),
     },

@@ -8,7 +8,7 @@ const plain = { autocomplete: "off", autocapitalize: "none", spellcheck: "false"
 const connection = (link) => (link.hotspot ? "its own Wi-Fi" : link.wireless ? link.profile.replace(/^(dicestation: |netplan-wlan0-)/, "") : "a cable");
 
 export function wifiCard() {
-  const name = h("input", { ...plain, list: "networks", required: true });
+  const name = h("input", { ...plain, list: "networks", required: true, placeholder: "Pick one, or type its name" });
   const password = h("input", { ...plain, type: "password", autocomplete: "new-password" });
   const list = findingsList();
   list.id = "joining";

@@ -6,6 +6,7 @@ An address may hold a password anywhere after its scheme, so no message here rep
 import os
 import re
 import socket
+import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -24,6 +25,16 @@ MISSPELT = (
     "a stream's address should read rtsp://HOST:PORT/PATH or http://HOST:PORT/PATH, with any USER:PASSWORD@ before the "
     "host; in a password, write @ as %40, / as %2F, ? as %3F and # as %23"
 )
+NO_VIDEO = (
+    "The camera at {} answers, but gives no video. Check the user name, the password and the path, which must be the "
+    "stream's own and not its page's, and close any other viewer."
+)
+UNTRUSTED = (
+    "The camera at {} has a certificate that is not trusted, such as a self-signed one. Use its plain http:// or rtsp:// "
+    "address, or accept any certificate by setting OPENCV_FFMPEG_CAPTURE_OPTIONS to 'tls_verify;0'."
+)
+SNAPSHOT = "The address at {} gives one still picture. Name the camera's video stream instead, which often ends in /video."
+FILE = "The address at {} is a file, not a live stream. Download it, and name that."
 
 
 @dataclass(frozen=True)
@@ -67,17 +78,34 @@ class StreamCamera(ThreadedCamera):
         with opencv_log.silenced():
             capture = cv2.VideoCapture(stream.address, cv2.CAP_FFMPEG, [*limits, cv2.CAP_PROP_N_THREADS, 2])
         if not capture.isOpened():
-            raise CameraError(
-                f"The camera at {stream.shown} answers, but gives no video. Check the user name, the password and the "
-                "path, which must be the stream's own and not its page's, and close any other viewer."
-            )
-        if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0:  # it would race by, and be played again and again
+            raise CameraError(_untrusted(stream) or NO_VIDEO.format(stream.shown))
+        if round(capture.get(cv2.CAP_PROP_FOURCC)) == int.from_bytes(b"MJPG", "little"):
+            # Take the JPEGs undecoded, since OpenCV squashes a turned phone's into the shape of the first.
+            capture.set(cv2.CAP_PROP_FORMAT, -1)
+        if fault := _not_live(capture):
             capture.release()
-            raise CameraError(
-                f"The address at {stream.shown} is a file, not a live stream. Download it, and name that."
-            )
+            raise CameraError(fault.format(stream.shown))
         stopped = f"The stream from {stream.shown} stopped. Check the network, and that the camera or its app is on."
         super().__init__(capture, f"Stream from {stream.shown}", stopped, locked, mains_hz)
+
+
+def _not_live(capture: cv2.VideoCapture) -> str | None:
+    if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:  # it would race by, and be played again and again
+        return FILE
+    return SNAPSHOT if capture.grab() and not capture.grab() else None
+
+
+def _untrusted(stream: Stream) -> str | None:
+    """Asked once it has failed to open. OpenCV 5 checks certificates, and 4.11 does not."""
+    unchecked = cv2.getVersionMajor() < 5 or "tls_verify;0" in os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"]
+    if unchecked or not stream.shown.startswith(("https", "rtsps")):
+        return None
+    try:
+        with socket.create_connection((stream.host, stream.port), CONNECT_TIMEOUT_S) as plain:
+            ssl.create_default_context().wrap_socket(plain, server_hostname=stream.host).close()
+    except OSError as error:
+        return UNTRUSTED.format(stream.shown) if isinstance(error, ssl.SSLCertVerificationError) else None
+    return None
 
 
 def _require_answer(stream: Stream) -> None:

@@ -121,7 +121,7 @@ def _gain_curves(settings: Settings) -> Pixels | None:
 def _picture(raw: Pixels, mode: int, curves: Pixels | None) -> Pixels:
     picture = raw if raw.ndim == 3 else cv2.imdecode(raw.reshape(-1), mode)
     if picture is None:
-        raise CameraError("The camera sent a broken picture. Try another USB port or a shorter cable.")
+        raise CameraError("The camera sent a broken picture. Check its connection; for USB, try another port or cable.")
     if curves is None:
         return picture
     return cv2.LUT(picture, curves if picture.ndim == 3 else curves[..., 1].copy())

@@ -6,12 +6,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
 from firmware.cameras import CameraError, is_camera, is_stream, open_camera, source_name
 from firmware.files import open_files
 from firmware.frames import SourceError
+from station.web.https import kept_certificate
 from tests.support.mosquitto import PATIENCE_S, free_port, wait_until
 from tests.support.streams import NetworkCamera
 
@@ -47,6 +49,35 @@ def test_a_file_on_a_web_server_is_not_played_as_a_camera():
     with NetworkCamera("http") as phone, pytest.raises(CameraError, match="is a file, not a live stream"):
         phone.files = {"/film.mp4": ("video/mp4", (Path(__file__).parent / "videos" / "sideways.mp4").read_bytes())}
         open_camera(phone.address.replace("/video?key=s3same", "/film.mp4"))
+
+
+@pytest.mark.parametrize("scheme", ["http", "rtsp"])
+def test_a_phone_that_is_turned_gives_frames_of_its_new_shape(scheme):
+    with NetworkCamera(scheme) as phone, closing(open_camera(phone.address)) as camera:
+        assert camera.read(PATIENCE_S).full.shape == (96, 128, 3)
+        phone.show(np.full((128, 96, 3), 200, np.uint8))
+        wait_until(lambda: level(camera) == 200)
+        frame = camera.read(PATIENCE_S)
+        assert (frame.full.shape, frame.grey.shape) == ((128, 96, 3), (128, 96))
+
+
+def test_a_snapshots_address_is_told_from_a_file():
+    with NetworkCamera("http") as phone, pytest.raises(CameraError, match=r"one still picture.*/video"):
+        phone.files = {"/shot.jpg": ("image/jpeg", phone.jpeg)}
+        open_camera(phone.address.replace("/video?key=s3same", "/shot.jpg"))
+
+
+def test_a_self_signed_camera_is_named_as_the_cause_and_the_remedy_works(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp")
+    with NetworkCamera("https", certificate=kept_certificate(tmp_path, ["127.0.0.1"])) as phone:
+        if cv2.getVersionMajor() >= 5:
+            with pytest.raises(CameraError, match=r"certificate that is not trusted.*'tls_verify;0'"):
+                open_camera(phone.address)
+        monkeypatch.setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", "tls_verify;0")
+        with closing(open_camera(phone.address)) as camera:
+            assert level(camera) == 60
+        with pytest.raises(CameraError, match="password"):
+            open_camera(phone.address.replace("street", "road"))
 
 
 @pytest.mark.parametrize(

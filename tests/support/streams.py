@@ -4,6 +4,7 @@ import base64
 import contextlib
 import itertools
 import socketserver
+import ssl
 import struct
 import threading
 import time
@@ -19,10 +20,13 @@ FRAME_S = 1 / 30
 class NetworkCamera:
     """Use in a `with`. It shows `picture` to whoever logs in; while `fault` is "stalled" or "off", to nobody."""
 
-    def __init__(self, scheme, picture=None):
+    def __init__(self, scheme, picture=None, certificate=None):
         self.fault, self.files = None, {}
         self.show(np.full((96, 128, 3), 60, np.uint8) if picture is None else picture)
-        self._server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), {"http": _Mjpeg, "rtsp": _Rtsp}[scheme])
+        self._server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Rtsp if scheme == "rtsp" else _Mjpeg)
+        if certificate:
+            (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate)
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
         self._server.camera, self._server.daemon_threads = self, True
         self.shown = f"{scheme}://127.0.0.1:{self._server.server_address[1]}"
         self.address = self.shown.replace("//", f"//admin:{quote(PASSWORD, safe='')}@") + "/video?key=s3same"

@@ -30,10 +30,12 @@ NO_VIDEO = (
     "stream's own and not its page's, and close any other viewer."
 )
 UNTRUSTED = (
-    "The camera at {} has a certificate that is not trusted, such as a self-signed one. Use its plain http:// or rtsp:// "
-    "address, or accept any certificate by setting OPENCV_FFMPEG_CAPTURE_OPTIONS to 'tls_verify;0'."
+    "The camera at {} has a certificate that is not trusted, such as a self-signed one. Use its plain http:// or "
+    "rtsp:// address, or accept any certificate by setting OPENCV_FFMPEG_CAPTURE_OPTIONS to 'tls_verify;0'."
 )
-SNAPSHOT = "The address at {} gives one still picture. Name the camera's video stream instead, which often ends in /video."
+SNAPSHOT = (
+    "The address at {} gives one still picture. Name the camera's video stream instead, which often ends in /video."
+)
 FILE = "The address at {} is a file, not a live stream. Download it, and name that."
 
 

@@ -4,6 +4,7 @@ import io
 import struct
 import subprocess
 import sys
+import tracemalloc
 import zlib
 
 import cv2
@@ -78,7 +79,16 @@ def test_what_is_behind_transparent_pixels_does_not_show():
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF"])
 @pytest.mark.parametrize(
-    ("orientation", "stored"), [(2, RGB[:, ::-1]), (3, np.rot90(RGB, 2)), (6, np.rot90(RGB)), (8, np.rot90(RGB, -1))]
+    ("orientation", "stored"),
+    [
+        (2, RGB[:, ::-1]),
+        (4, RGB[::-1]),
+        (5, RGB.swapaxes(0, 1)),
+        (7, np.rot90(RGB)[:, ::-1]),
+        (3, np.rot90(RGB, 2)),
+        (6, np.rot90(RGB)),
+        (8, np.rot90(RGB, -1)),
+    ],
 )
 def test_a_turned_photo_is_set_upright(kind, orientation, stored):
     exif = PIL.Image.Exif()
@@ -122,6 +132,27 @@ decode_image(data)
     photo = saved(np.zeros((6000, 6000), np.uint8), "JPEG", "RGB")
     said = subprocess.run([sys.executable, "-c", program], input=photo, capture_output=True).stderr.decode()
     assert "ImageError: there is not enough memory to read the picture" in said
+
+
+def test_a_large_picture_is_shrunk_as_it_is_converted():
+    large = np.dstack([cv2.resize(RGB, (2601, 1951)), np.full((1951, 2601), 255, np.uint8)])
+    exif = PIL.Image.Exif()
+    exif[ORIENTATION_TAG] = 6
+    data = saved(np.rot90(large), "PNG", exif=exif.tobytes(), compress_level=1)
+    tracemalloc.start()
+    image = decode_image(data, long_side_px=64)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_shows(image, BGR)
+    assert peak_bytes < large.nbytes / 10
+
+
+@pytest.mark.parametrize(
+    ("size", "complaint"), [((7000, 6000), "more than 36 megapixels, the limit for PNG"), ((1, 10**7), "pixels long")]
+)
+def test_what_cannot_be_shrunk_in_little_memory_is_refused_from_its_header(size, complaint):
+    with pytest.raises(ImageError, match=complaint):
+        decode_image(png_claiming(*size), long_side_px=2000)
 
 
 def test_a_missing_file_and_a_folder(tmp_path):

@@ -27,6 +27,7 @@ from station.table.refusal import UNTIMELY, Refusal
 from station.table.transaction import Transaction
 from station.table.turns import Turn
 from station.tracking.events import BowlRest, TrayThrow
+from station.tracking.memory import give_back_memory
 from vision.dice.values import DiceHints, DiceReading, Doubt
 from vision.images import ImageError, decode_image
 from vision.pixels import Image
@@ -57,7 +58,8 @@ class PhotoService:
 
     def submit(self, data: bytes | IO[bytes], player: str | None, public: bool) -> tuple[Roll, ...]:
         """Returns the revisions that it made. Raises Refusal, having changed nothing."""
-        with self._lock:
+        with self._lock, contextlib.ExitStack() as afterwards:
+            afterwards.callback(give_back_memory)
             try:
                 image = decode_image(data, "the photo", LONG_SIDE_PX)
             except ImageError as error:

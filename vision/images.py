@@ -17,7 +17,11 @@ MAX_MEGAPIXELS = 100
 MAX_SIDE_PX = 65_535
 MAX_FILE_BYTES = 1_000_000_000  # more than a 100-megapixel picture takes at 16 bits with alpha
 # Only a plain JPEG can be decoded small. To be shrunk, the rest must first fit whole in about 200 MB.
-MEGAPIXELS_TO_SHRINK = {"progressive JPEG": 25, "PNG": 36, "BMP": 36, "HEIF": 25, "WEBP": 13, "AVIF": 13, "TIFF": 13}
+MEGAPIXELS_TO_SHRINK = {
+    **dict.fromkeys(("PNG", "BMP"), 36),
+    **dict.fromkeys(("progressive JPEG", "HEIF"), 25),
+    **dict.fromkeys(("HDR, transparent or full-colour HEIF", "WEBP", "AVIF", "TIFF"), 13),
+}
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "HEIF")
 BAND_PIXELS = 1_000_000  # converted at a time
 _USE = "use a JPEG, HEIC, PNG, WebP, AVIF or BMP picture"
@@ -84,7 +88,7 @@ def _within(image: Image, long_side_px: int | None) -> Image:
 
 def _prepare_to_shrink(picture: PIL.Image.Image, long_side_px: int, name: str) -> int:
     """Returns how many pixels each way can be averaged into one as it is converted."""
-    kind = "progressive JPEG" if picture.info.get("progressive") else picture.format or ""
+    kind = _kind(picture)
     limit = MEGAPIXELS_TO_SHRINK.get(kind, MAX_MEGAPIXELS)
     if picture.width * picture.height > limit * 10**6:
         raise ImageError(
@@ -93,6 +97,13 @@ def _prepare_to_shrink(picture: PIL.Image.Image, long_side_px: int, name: str) -
     if (scale := long_side_px / max(picture.size)) < 1:  # a JPEG is decoded to a half, a quarter or an eighth
         picture.draft(None, (max(1, int(scale * picture.width)), max(1, int(scale * picture.height))))
     return max(1, max(picture.size) // long_side_px)
+
+
+def _kind(picture: PIL.Image.Image) -> str:
+    notes = picture.info
+    if picture.format == "HEIF" and (notes["bit_depth"] > 8 or notes.get("chroma") == 444 or "A" in picture.mode):
+        return "HDR, transparent or full-colour HEIF"
+    return "progressive JPEG" if notes.get("progressive") else picture.format or ""
 
 
 def _pixels(picture: PIL.Image.Image, step: int) -> Image:

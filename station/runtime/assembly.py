@@ -48,6 +48,7 @@ from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.runtime.views import Views
 from station.settings import Settings
+from station.tracking.memory import share_one_heap
 
 BROKER_PATIENCE_S = 5  # for which a film waits, so that subscribers hear its first roll
 
@@ -72,6 +73,7 @@ def assemble(
     serve: Callable[[Station], contextlib.AbstractContextManager[object]] = contextlib.nullcontext,
 ) -> Iterator[Station]:
     """A running station. `serve` starts its pages, before the camera and so before the first roll."""
+    share_one_heap()
     parts = parts or Parts()
     watchdog = parts.watchdog or Watchdog()
     film = parts.source or film_source(settings)

@@ -41,5 +41,7 @@ def judge(kind: str, counts: Mapping[int, int]) -> dict[str, Any]:
         "chi_squared": statistic,
         "degrees": len(faces) - 1,
         "p": p,
-        "faces": [{"value": face, "count": count, "interval": wilson_interval(count, total)} for face, count in faces.items()],
+        "faces": [
+            {"value": face, "count": count, "interval": wilson_interval(count, total)} for face, count in faces.items()
+        ],
     }

@@ -12,6 +12,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
+from vision import images
 from vision.images import ImageError, decode_image, load_image
 
 ROWS, COLUMNS = np.indices((48, 64))
@@ -153,6 +154,16 @@ def test_a_large_picture_is_shrunk_as_it_is_converted():
 def test_what_cannot_be_shrunk_in_little_memory_is_refused_from_its_header(size, complaint):
     with pytest.raises(ImageError, match=complaint):
         decode_image(png_claiming(*size), long_side_px=2000)
+
+
+def test_the_limit_goes_by_how_a_file_is_coded(monkeypatch):
+    monkeypatch.setattr(images, "MEGAPIXELS_TO_SHRINK", dict.fromkeys(images.MEGAPIXELS_TO_SHRINK, 0) | {"HEIF": 1})
+    for plain in (COLOURED["JPEG"], COLOURED["HEIF"]):
+        assert_shows(decode_image(plain, long_side_px=64), BGR)
+    for costly in (COLOURED["progressive"], saved(RGB, "HEIF", "RGBA"), saved(RGB, "HEIF", chroma=444)):
+        with pytest.raises(ImageError, match="the limit for"):
+            decode_image(costly, long_side_px=64)
+        assert_shows(decode_image(costly), BGR)  # from the command line, where it is wanted whole
 
 
 def test_a_missing_file_and_a_folder(tmp_path):

@@ -1,6 +1,7 @@
 """Photograph my dice, through the route and from a phone. The photos are drawn, and the readers are the real ones."""
 
 import io
+import os
 import threading
 from dataclasses import replace
 
@@ -73,6 +74,13 @@ def test_what_cannot_be_a_throw_is_refused_and_changes_nothing(tmp_path, monkeyp
             (400, False),
             (429, True),
         ]
+
+
+def test_an_upload_waits_on_disk(site, monkeypatch):
+    monkeypatch.setattr(
+        site.station.public, "submit_photo", lambda file, player: {"bytes": os.fstat(file.name).st_size}
+    )
+    assert send(site, bytes(5_000_000)).json() == {"bytes": 5_000_000}
 
 
 def test_a_secret_request_is_answered_and_nothing_of_it_shows(site):

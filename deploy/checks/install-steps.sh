@@ -32,7 +32,7 @@ say "Install"
 $install --id corner --kiosk player
 [[ $($python -I -c 'import numpy; print(numpy.__file__)') == /usr/lib/python3/* ]]
 $python -I -c 'import cv2, numpy, sys; print(sys.version.split()[0], "numpy", numpy.__version__, "OpenCV", cv2.__version__)'
-systemd-analyze verify /etc/systemd/system/dicestation* /src/deploy/card/*-first-boot.service 2>&1 | refuses grep .
+systemd-analyze verify /etc/systemd/system/dicestation*.{service,path} /src/deploy/card/*-first-boot.service 2>&1 | refuses grep .
 install -d -o mosquitto /run/mosquitto # as its own unit would
 [[ $(systemctl is-enabled dicestation) == enabled ]]
 refuses runuser -u player -- test -r /etc/dicestation/config.toml

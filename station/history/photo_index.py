@@ -5,7 +5,7 @@ import sqlite3
 _NAMED = "SELECT json_extract(value, '$.name'), {0}.sequence FROM {1} json_each({0}.json, '$.photos')"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
-CREATE TABLE photos (name TEXT, sequence INTEGER, PRIMARY KEY (name, sequence)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS photos (name TEXT, sequence INTEGER, PRIMARY KEY (name, sequence)) WITHOUT ROWID;
 CREATE TRIGGER index_photos AFTER INSERT ON revisions BEGIN
     INSERT OR IGNORE INTO photos {_NAMED.format("new", "")};
 END;
@@ -16,7 +16,7 @@ NAMING = "SELECT json FROM photos JOIN revisions USING (sequence) WHERE name = ?
 
 
 def exists(database: sqlite3.Connection) -> bool:
-    return database.execute("SELECT 1 FROM sqlite_master WHERE name = 'photos'").fetchone() is not None
+    return database.execute("SELECT 1 FROM sqlite_master WHERE name = 'index_photos'").fetchone() is not None
 
 
 def make(database: sqlite3.Connection) -> None:

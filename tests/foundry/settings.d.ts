@@ -1,4 +1,4 @@
-// The module's settings, and the hook of dnd5e's that it hears, declared as Foundry's types ask.
+// The module's settings, declared as Foundry's types ask.
 interface SettingConfig {
   "dice-station.address": string;
   "dice-station.token": string;

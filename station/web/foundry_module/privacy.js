@@ -10,6 +10,8 @@ const COMMAND_TO_DIALOG_MS = 1000;
 /** @typedef {{rollMode?: unknown, messageMode?: unknown} | null | undefined} Options */
 /** @typedef {{whisper?: unknown, blind?: unknown} | null | undefined} MessageData */
 /** @typedef {"public" | "private" | "unknown"} Privacy */
+/** @typedef {(rolls: Roll[], config: unknown, dialog: unknown, message: Options & {data?: MessageData}) => void} Configured */
+/** @typedef {{on: (hook: string, listener: Configured) => void}} SystemHooks */
 
 /** The mode "roll" stands for whatever the chat's selector says. @param {Options} options */
 const namedMode = (options) => [options?.rollMode, options?.messageMode].find((mode) => typeof mode === "string" && mode !== "roll");
@@ -44,7 +46,8 @@ export function watchPrivacy() {
   });
   Hooks.on("preCreateChatMessage", () => void (typedPrivately = false));
   // By now dnd5e's own dialog has put its choice in `message`.
-  Hooks.on("dnd5e.postRollConfiguration", (rolls, _config, _dialog, message) => {
+  const systemHooks = /** @type {SystemHooks} */ (/** @type {unknown} */ (Hooks));
+  systemHooks.on("dnd5e.postRollConfiguration", (rolls, _config, _dialog, message) => {
     for (const roll of rolls) chosen.set(roll, privacyOf(roll, message, message?.data));
   });
 

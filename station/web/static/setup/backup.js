@@ -32,6 +32,7 @@ function controls(owner) {
   return [
     h("label.tick", photos, "With the throws' photos"),
     h("div.row", button("Download a backup", save), button("Restore a backup…", () => chooser.click()), chooser),
+    h("p.muted.fine", "If your computer unzipped the backup, zip its folder again to restore it."),
   ];
 }
 

@@ -16,6 +16,9 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from calibration.bowl import BOWL_FILE_NAME, SPHERES_FOLDER_NAME
+from calibration.learned_camera import CAMERA_FILE_NAME
+from calibration.profile import PROFILE_FILE_NAME
 from firmware.cameras import is_stream, source_name
 from station.history import copies
 from station.history.database import FILE_NAME
@@ -23,12 +26,13 @@ from station.settings import Settings
 
 VERSION = 1
 MANIFEST, SETTINGS, KEPT, PROFILE, RECORDINGS = "backup.json", "settings.toml", "kept.json", "profile", "recordings"
-PROFILE_FOLDERS = ("dice", "spheres")
+# By name, since a profile may share its folder with other things, such as the access token.
+PROFILE_FILES, PROFILE_FOLDERS = (PROFILE_FILE_NAME, BOWL_FILE_NAME, CAMERA_FILE_NAME), ("dice", SPHERES_FOLDER_NAME)
+PROFILE_ENTRIES = (*PROFILE_FILES, *PROFILE_FOLDERS)
 _FILE = r"\w[^/\\:]*\.(json|npz|jpg)"
-_IN_PROFILE = rf"(({'|'.join(PROFILE_FOLDERS)})/|(?!access\.|(gm|owner)-key\.|watch-link\.)){_FILE}"
-_MEMBER = re.compile(
-    rf"(?i){KEPT}|{PROFILE}/{_IN_PROFILE}|{RECORDINGS}/(\d{{6,18}}/{_FILE}|profiles/\d{{6,18}}/{_IN_PROFILE})"
-)
+_IN_PROFILE = "|".join([*map(re.escape, PROFILE_FILES), *(f"{folder}/{_FILE}" for folder in PROFILE_FOLDERS)])
+_IN_RECORDINGS = rf"\d{{6,18}}/{_FILE}|profiles/\d{{6,18}}/({_IN_PROFILE})"
+_MEMBER = re.compile(f"{re.escape(KEPT)}|{PROFILE}/({_IN_PROFILE})|{RECORDINGS}/({_IN_RECORDINGS})")
 CHUNK_BYTES = 2**18
 
 
@@ -63,7 +67,7 @@ def snapshot(settings: Settings, photos: bool = True) -> Iterator[tuple[Manifest
         made, newest = datetime.now().astimezone(), newest_recording(settings.data)
         manifest = Manifest(made=made, station=settings.id, rolls=rolls, newest_recording=newest)
         profile = settings.profile_folder
-        taught = [path for name in profile_entries(profile) for path in (profile / name, *profile.glob(f"{name}/*"))]
+        taught = [path for name in PROFILE_ENTRIES for path in (profile / name, *profile.glob(f"{name}/*"))]
         recorded = sorted(settings.data.glob(f"{RECORDINGS}/**/*.*")) if photos else []
         found = {f"{PROFILE}/{path.relative_to(profile).as_posix()}": path for path in taught}
         found |= {path.relative_to(settings.data).as_posix(): path for path in (settings.data / KEPT, *recorded)}
@@ -72,16 +76,6 @@ def snapshot(settings: Settings, photos: bool = True) -> Iterator[tuple[Manifest
             manifest,
             _zipped({MANIFEST: manifest.model_dump_json(indent=1), SETTINGS: settings_text(settings)}, files),
         )
-
-
-def profile_entries(folder: Path) -> list[str]:
-    """Its files and folders. A profile may share its folder with other things, such as the access token."""
-    files = (path for path in folder.glob("*.*") if is_member(f"{PROFILE}/{path.name}") and _is_ours(path))
-    return sorted(path.name for path in (*files, *(folder / name for name in PROFILE_FOLDERS)) if path.exists())
-
-
-def _is_ours(path: Path) -> bool:
-    return path.name in ("profile.json", "bowl.npz") or (path.is_file() and b'"dicestation-' in path.read_bytes())
 
 
 class _Pieces(io.RawIOBase):

@@ -109,7 +109,7 @@ def _finish(folder: Path) -> None:
 
 def _clear_the_way(folder: Path, unpacked: Path) -> None:
     kept_in, profile = _places(folder, unpacked)
-    for name in backups.profile_entries(profile):
+    for name in backups.PROFILE_ENTRIES:
         _move(profile / name, kept_in / PROFILE / name)
     seats = [KEPT] if (unpacked / KEPT).exists() else []
     for name in (*copies.file_names(folder), RECORDINGS, *seats):

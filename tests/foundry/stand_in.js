@@ -126,8 +126,9 @@ class Roll {
 
 /** As a game system rolls: it evaluates first, and only then says who may see it. dnd5e tells of its dialog's choice before. */
 async function systemRoll(formula, rollMode, system) {
-  const roll = new Roll(formula);
-  if (system === "dnd5e") call("dnd5e.postRollConfiguration", [roll], {}, {}, { rollMode });
+  let roll = new Roll(formula);
+  if (system?.startsWith("dnd5e")) call("dnd5e.postRollConfiguration", [roll], {}, {}, { rollMode });
+  if (system === "dnd5e initiative") roll = new Roll(formula, {}, { ...roll.options });
   await roll.evaluate();
   await roll.toMessage({}, { rollMode });
 }

@@ -1,6 +1,6 @@
 // Who may see a roll. Its dialog opens before its message exists, so the mode is gathered from where it is chosen.
 
-import { isOn } from "./settings.js";
+import { MODULE, isOn } from "./settings.js";
 
 const PUBLIC_MODES = ["publicroll", "public", "ic"]; // of v13 and v14; any other mode is private
 const PRIVATE_COMMAND = /(^|[\n>])\s*\/(gmr(oll)?|b(lind)?r(oll)?|s(elf)?r(oll)?|w(hisper)?|gm)\s/i;
@@ -48,7 +48,11 @@ export function watchPrivacy() {
   // By now dnd5e's own dialog has put its choice in `message`.
   const systemHooks = /** @type {SystemHooks} */ (/** @type {unknown} */ (Hooks));
   systemHooks.on("dnd5e.postRollConfiguration", (rolls, _config, _dialog, message) => {
-    for (const roll of rolls) chosen.set(roll, privacyOf(roll, message, message?.data));
+    for (const roll of rolls) {
+      chosen.set(roll, privacyOf(roll, message, message?.data));
+      // For initiative it rolls a copy, which has only the options.
+      if (chosen.get(roll) === "private") Object.assign(roll.options, { [MODULE]: "private" });
+    }
   });
 
   // Macros give the mode to toMessage, which then evaluates the roll. No hook lies between the two.
@@ -63,7 +67,7 @@ export function watchPrivacy() {
   return (roll) => {
     const typed = Date.now() - rollTypedAt < COMMAND_TO_DIALOG_MS;
     rollTypedAt = 0;
-    if (isOn("allPrivate") || typedPrivately) return "private";
+    if (isOn("allPrivate") || typedPrivately || MODULE in roll.options) return "private";
     const privacy = chosen.get(roll) ?? privacyOf(roll);
     const known = chosen.has(roll) || typed || privacy === "private";
     return known || !user.isGM || isOn("openRolls") ? privacy : "unknown";

@@ -160,6 +160,15 @@ def test_a_backup_is_served_to_the_game_master_alone(tmp_path):
         assert [roll["outcome"] for roll in station.history.rolls()] == [{"total": 4}]
 
 
+def test_a_profile_that_shares_the_data_folder_brings_none_of_its_neighbours(tmp_path):
+    data = shutil.copytree(RELEASED, tmp_path / "data")
+    shutil.copytree(RELEASED / "profile", data, dirs_exist_ok=True)
+    (data / "settings.json").write_text('{"mqtt_username": "dicestation-north", "mqtt_password": "hush"}')
+    assert run("backup", tmp_path / "a.zip", "--data", data, "--profile", data, "--no-photos") == 0
+    taken = {Path(name[8:]) for name in zipfile.ZipFile(tmp_path / "a.zip").namelist() if name.startswith("profile/")}
+    assert taken == set(files_in(RELEASED / "profile"))
+
+
 def throw_in_secret(station):
     start = {"type": "start", "game": "dice", "check": "roll", "params": {"notation": "1d20"}, "secret": True}
     station.seen_by(Viewer.GAME_MASTER).submit(start)

@@ -172,7 +172,7 @@ def test_dice_that_foundry_does_not_list_arrive_and_no_fate_face_is_replaced(fou
 @pytest.mark.parametrize(
     ("who", "rolls"),
     [
-        ({}, [("dnd5e", "gmroll", True), ("dnd5e", "blindroll", True), ("other", "publicroll", False)]),
+        ({}, [("dnd5e", "gmroll", True), ("dnd5e initiative", "blindroll", True), ("other", "publicroll", False)]),
         (
             {"is_game_master": True},
             [

@@ -13,17 +13,23 @@ const BOARDS_SHOWN = 2;
 const COUNTERS_WITH_BUTTONS = 12;
 const FITS = [1, 0.9, 0.8, 0.7, 0.6];
 
+const fitted = new Map(); // for each element, what it held and how high it was when it was last fitted
+
 /** Nobody scrolls the table's screen, so the counters and a long working are shrunk until they fit. */
 function fit() {
   for (const element of [byId("counters"), byId("result")]) {
+    const { held, height } = fitted.get(element) ?? {};
+    if (held === element.firstChild && height === element.clientHeight) continue;
     for (const scale of FITS) {
       element.style.setProperty("--fit", scale);
       if (element.scrollHeight <= element.clientHeight + 1) break;
     }
+    fitted.set(element, { held: element.firstChild, height: element.clientHeight });
   }
 }
 
 function refit() {
+  fitted.clear();
   fit();
   document.querySelectorAll(".board ol").forEach(followMarker);
 }
@@ -49,7 +55,7 @@ stayAwake();
 
 addEventListener("resize", refit);
 document.fonts.addEventListener("loadingdone", refit);
-byId("result").addEventListener("toggle", fit, true);
+byId("result").addEventListener("toggle", refit, true);
 
 // It may be behind another window and still be wanted for its voice.
 showTable({ access, draw }, { evenHidden: soundIsOn });

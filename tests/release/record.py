@@ -1,4 +1,4 @@
-"""Write a data folder with a release's own code, and note what that release offers and answers.
+"""Write a data folder and a backup with a release's own code, and note what that release serves from them.
 
 Run it in a checkout of the release, with a new folder to fill: `PYTHONPATH=. python PATH/TO/record.py FOLDER`.
 Every picture is drawn. What it wrote is never written again: a later release gets a folder of its own.
@@ -6,89 +6,83 @@ Every picture is drawn. What it wrote is never written again: a later release ge
 
 import json
 import sys
-import tempfile
 from pathlib import Path
 
-import cv2
-import surface
-from vision.scenes.bowl import Bowl
-from vision.scenes.bowl_paint import PaintedSphere
-from vision.scenes.film import Film
-from vision.scenes.tray import DrawnDie, Tray
-
-from station.cli.main import main
-from station.settings import Settings
-from tests.support.bowls import alone, rolled
-from tests.support.mosquitto import free_port, wait_until
+from tests.support.mosquitto import wait_until
 from tests.support.sites import serving
-from tests.support.videos import calibrate_as_drawn, pictures_of, write_video
+from tests.support.stations import land
 
-SIZE_PX = (960, 540)
-
-
-def photo(path, image):
-    cv2.imwrite(str(path), image)
-    return str(path)
+D20 = {"game": "dice", "check": "roll", "params": {"notation": "1d20"}}
+FAIL = [{"value": 1, "colour": "red"}, {"value": 2, "colour": "white"}]
 
 
-def teach_dice(profile, scratch):
-    calibrate_as_drawn(profile, Tray(0, SIZE_PX))
-    dice = [DrawnDie("d6", 3, -20), DrawnDie("d10", 7, 20, 0, "blue")]
-    labels = [{"kind": die.kind, "value": die.value} for die in dice]
-    line = {"image": photo(scratch / "dice.png", Tray(0, SIZE_PX).draw(dice).image), "dice": labels}
-    (scratch / "labels.jsonl").write_text(json.dumps(line))
-    assert main(["teach", "dice", "--profile", str(profile), str(scratch / "labels.jsonl")]) == 0
+def play(site, key):
+    def master(type_, **fields):
+        reply = site.http.post("/api/commands", json={"type": type_, **fields}, headers=key)
+        assert reply.status_code == 200, reply.text
 
+    def own(type_, player, **fields):
+        site.send(type_, player=player, scope="own", **fields)
 
-def teach_sphere(profile, scratch, folder):
-    bowl, sphere = Bowl(size_px=SIZE_PX), PaintedSphere("yellow", 1)
-    assert main(["calibrate", "bowl", "--profile", str(profile), photo(scratch / "bowl.jpg", bowl.draw())]) == 0
-    rolls = [photo(scratch / f"{number}.jpg", image) for number, image in enumerate(alone(sphere, 12, bowl))]
-    assert main(["teach", "sphere", "--profile", str(profile), "--owner", "Zoë", *rolls]) == 0
-    photo(folder / "bowl.jpg", rolled([sphere, PaintedSphere("blue", 2)], 1, bowl)[0])
-
-
-def play_with_the_broker(site):
-    wait_until(lambda: site.station.state()["camera"]["status"] == "finished" and site.rolls())  # 1, from the film
     site.claim(Ann="red", Zoë="blue")
-    site.send("save-preset", player="Ann", name="Sword", game="dice", check="roll", params={"notation": "2d20kh+5"})
-    site.send("answer", answer=[3, 3], player="Zoë", id="typed-once")  # 2
-    site.send("correct", roll=2, answers=[[3, 5]])
-    site.send("answer", answer=[1], player="Ann")  # 3
-    site.send("undo")
-    site.start("fivefold", "opposed", "Ann", "Zoë", dice=2, against=1)
-    site.land(("d6", 5, "red"), ("d6", 5, "red"), ("d6", 2, "blue"))  # 4
-    site.send("cancel")
-    wait_until(lambda: not site.station.history.unpublished(1))
+    site.send("add-player", player="Cyril")
+    site.send("add-player", player="Di")
+    site.send("set-counter", player="Zoë", counter="Hit points", maximum=20)
+    for name, notation in (("Sword", "2d20kh+5"), ("Bow", "d20+3")):
+        site.send("save-preset", player="Ann", name=name, game="dice", check="roll", params={"notation": notation})
+
+    site.start("foul-blood", "blood", "Cyril")
+    site.send("answer", answer=FAIL, player="Cyril")  # 1
+    site.send("adjust", player="Cyril", counter="Blood", by=-2)
+    site.send("answer", answer=FAIL, player="Cyril")  # 2
+    own("cancel", "Cyril")
+    site.send("rename-player", player="Cyril", name="Cy")
+
+    own("start", "Ann", game="d20", check="attack", params={"modifier": 5, "target": 12, "damage": "1d8+3"})
+    site.land(("d20", 15, "red"))  # 3
+    site.land(("d8", 4, "red"))  # 4
+    site.send("take-offer", roll=4, offer="hit_points-anyone", player="Zoë")
+    own("cancel", "Ann")
+
+    goblins = [{"name": "Goblin", "count": 2, "modifier": 2}]
+    site.send("request", request="order", label="Initiative", players=["Ann", "Zoë", "Cy"], creatures=goblins, **D20)
+    site.land(("d20", 11, "red"), ("d20", 19, "blue"))  # 5 and 6
+    site.send("answer", answer=[4], player="Cy")  # 7
+    site.send("answer", answer=[14, 6])  # 8 and 9
+    site.send("next-turn", request="order")
+    site.send("next-turn", request="order")
+    site.send("correct", roll=7, answers=[[5]])
+
+    master("request", request="trap", label="Trap", creatures=["Trap"], secret=True, keep=False, **D20)
+    land(site.station, [("d20", 17, "black")], ids=(901,))  # 10
+    master("tray-is-clear")
+
+    site.send("answer", answer=[2], player="Di")  # 11
+    site.send("undo", roll=11)
+    site.send("remove-player", player="Di")
+    site.send("delete-preset", player="Ann", name="Bow")
+
+    own("start", "Zoë", game="d20", check="attack", params={"modifier": 2, "target": 10, "damage": "1d6"})
+    site.land(("d20", 13, "blue"))  # 12, whose damage is due
+    site.send("request", request="save", label="Dodge", players=["Cy"], creatures=["Rat", "Bat"], difficulty=10, **D20)
+    site.send("answer", answer=[12], player="Cy")  # 13
+    site.send("answer", answer=[3], part=True)  # the first of the creatures' two dice
+    own("start", "Ann", game="fivefold", check="action", params={"dice": 3, "difficulty": 1})
+    site.land(("d6", 6, "red"), ("d6", 5, "red"), ("d6", 2, "red"))  # its six is still to be thrown again
+    site.land(("d20", 7, "green"), ("d20", 8, "green"))  # which do not fit, and are asked about
 
 
-def play_without_the_broker(site):
-    site.send("set-carried", player="Zoë", game="daemons", values={"wounds": 3})
-    site.start("daemons", "heal", "Zoë", ability=9)
-    site.send("answer", answer=[2, 3, 4], player="Zoë")  # 5
-    site.start("fivefold", "action", "Ann", dice=3, difficulty=1)
-    site.send("answer", answer=[6, 5, 2], player="Ann")  # its six is still to be thrown again
-
-
-def record(folder, scratch):
-    profile = folder / "data" / "profile"
-    teach_dice(profile, scratch)
-    film = Film(Tray(0, SIZE_PX)).rest(0.3).throw(DrawnDie("d6", 4, -30, 5), DrawnDie("d6", 2, 25, -10)).rest(1)
-    with serving(folder, source=str(write_video(scratch / "film.mp4", pictures_of(film)))) as site:
-        play_with_the_broker(site)
-    teach_sphere(profile, scratch, folder)
-    with serving(folder, f"mqtt://127.0.0.1:{free_port()}") as site:
-        play_without_the_broker(site)
-        paths = ["state", "history", "lessons", *(f"rolls/{roll['id']}" for roll in site.rolls())]
-        served = {f"/api/{path}": site.http.get(f"/api/{path}").json() for path in paths}
-    with serving(scratch) as site:
-        offered = {"routes": surface.routes(site.http), "replies": surface.replies(site.http)}
-    offered |= {"flags": surface.flags(), "commands": surface.commands(), "settings": list(Settings.model_fields)}
-    offered["python"] = {name: surface.parameters(name) for name in surface.public_names()}
-    for name, content in (("served", served), ("surface", offered)):
-        (folder / f"{name}.json").write_text(json.dumps(content, indent=1) + "\n")
+def record(folder):
+    with serving(folder) as site:
+        key = {"Authorization": f"Bearer {site.http.get('/api/access/gm').json()['gm_token']}"}
+        play(site, key)
+        wait_until(lambda: not site.station.history.unpublished(1))
+        paths = [f"/api/{path}" for path in ("state", "history", *(f"rolls/{roll['id']}" for roll in site.rolls()))]
+        viewers = {"public": {}, "game master": key}
+        served = {who: {path: site.http.get(path, headers=viewers[who]).json() for path in paths} for who in viewers}
+        (folder / "backup.zip").write_bytes(site.http.get("/api/backup", headers=key).content)
+    (folder / "served.json").write_text(json.dumps(served) + "\n")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        record(Path(sys.argv[1]), Path(scratch))
+    record(Path(sys.argv[1]))

@@ -15,6 +15,7 @@ from PIL import Image
 from tests.support.browser import PHONE, SCREEN, Visitor, chromium
 from tests.support.mosquitto import wait_until
 from tests.support.processes import StationProcess
+from tests.support.stations import last_id
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 PRESETS = {"Attack": "2d20kh+5", "Damage": "d8+2d6+3"}
@@ -40,13 +41,13 @@ def roll(station, player, game, check, params, handsome=lambda outcome: True, la
     for _ in range(TRIES):
         obey(station, "cancel")
         obey(station, "start", player=player, game=game, check=check, params=params, label=label)
-        before = state_once(station, lambda now: now["awaiting"][0]["odds"])["last_id"]
+        before = last_id(state_once(station, lambda now: now["awaiting"][0]["odds"]))
         obey(station, "demo-throw")
         state = state_once(
             station,
-            lambda now, before=before: now["last_id"] != before or now["questions"] or now["awaiting"][0]["begun"],
+            lambda now, before=before: last_id(now) != before or now["questions"] or now["awaiting"][0]["begun"],
         )
-        if state["last_id"] != before and handsome(state["last"]["outcome"]):
+        if last_id(state) != before and handsome(state["last"]["outcome"]):
             return
     raise SystemExit(f"no handsome roll of {game} {check} in {TRIES} throws")
 

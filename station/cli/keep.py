@@ -16,7 +16,7 @@ from station.recordings.cases import Reading, Recording, gist
 from station.settings import load_settings
 from station.tracking.events import Place
 from vision.dice.values import FACES
-from vision.spheres.values import BowlReading, Contact, Sphere, certainly
+from vision.spheres.values import BowlReading, SeenContact, Sphere, certainly
 
 
 def keep(
@@ -86,7 +86,7 @@ def _true_bowl(stored: dict[str, Any], photo: str, dice: str) -> Reading:
         )
     spheres = tuple(Sphere(each["owner"], tuple(each["centre"]), each["radius"], (0, 0, 0)) for each in bowl["spheres"])
     contacts = tuple(
-        Contact(each["a"], each["b"], certainly(each["a_colour"]), certainly(each["b_colour"]), (0, 0), 1.0)
+        SeenContact(each["a"], each["b"], certainly(each["a_colour"]), certainly(each["b_colour"]), (0, 0), 1.0)
         for each in bowl["contacts"]
     )
     return gist(BowlReading(spheres, contacts).to_json())

@@ -11,7 +11,7 @@ from station.feed.home_assistant import Brief
 from station.feed.state import State
 from station.table.commands import COMMAND
 from station.table.records import Roll, RolledBowl, RolledContact, RolledSphere
-from station.table.view import QuestionView
+from station.views.table import QuestionView
 
 DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 PUBLISHED_NAMES = {

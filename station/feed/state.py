@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from station.table.records import Frozen
-from station.table.view import TableView
+from station.views.table import TableView
 
 CameraStatus = Literal["none", "starting", "watching", "stopped", "finished"]
 
@@ -36,7 +36,6 @@ class StatusView(Frozen):
     boot: str = Field(description="Changes with each start.")
     serial: int = Field(default=0, description="Grows within a boot; a state with a lower one is stale.")
     demo: bool = Field(default=False, description="The tray is simulated.")
-    answers_ping: bool = Field(default=True, description="It answers MQTT's `ping` with its `status`.")
     warnings: list[Alert] = Field(default=[], description="Each stands until its cause has passed.")
     camera: CameraView = CameraView()
     broker: BrokerView = BrokerView()

@@ -7,7 +7,7 @@ from pathlib import Path
 from station.history import database as db
 from station.history.ledger import IDS_RESERVED_AT_ONCE, Ledger
 from station.history.opening import highest_id
-from station.history.revisions import newest_sequence, outbox_cursors, read_notes, set_note
+from station.history.revisions import newest_sequence, outbox_cursors, read_notes, set_note, skip_revisions
 
 SECONDS_PER_ID = 10  # no table keeps up a roll every ten seconds, day and night
 
@@ -41,6 +41,7 @@ def prepare_to_restore(copy: Path, folder: Path, age_s: float, announcement: str
             used += IDS_RESERVED_AT_ONCE + int(max(0, age_s) / SECONDS_PER_ID)
         with db.transaction(database):
             set_note(database, "highest_id", max(used, Ledger(folder).safe_id))
+            skip_revisions(database, Ledger(folder).revisions - newest_sequence(database))
             set_note(database, "announcement", announcement)
             for cursor in outbox_cursors(notes):  # old rolls are not news
                 set_note(database, cursor, newest_sequence(database))

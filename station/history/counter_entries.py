@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from station.table.counter_log import Entry, Position
+from station.table.model.counters import Entry, Position
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS counter_entries (

@@ -13,7 +13,7 @@ from station.history import database as db
 from station.history.ledger import Ledger
 from station.history.rescue import Onlooker, RescueStoppedError
 from station.history.revisions import add_revision, newest_sequence, read_notes, set_note
-from station.table.counter_log import Entry
+from station.table.model.counters import Entry
 from station.table.records import Roll
 
 COMMAND_IDS_KEPT = 20_000
@@ -65,20 +65,20 @@ class Journal:
         table_json: str | None = None,
         command_id: str | None = None,
         entries: Sequence[Entry] = (),
-        parts: Mapping[str, str] | None = None,
+        parts: Mapping[str, str | None] | None = None,
     ) -> None:
         """Store new revisions, the table that they leave, the command's id and the counters' log: all or none.
 
-        `parts` are all of the table's parts. Only those that differ from the stored ones are written.
+        `parts` are those of the table's parts that have changed, with None for one that has gone.
         """
         wanted = {} if table_json is None else {"table": table_json}
-        wanted |= {PART + name: text for name, text in (parts or {}).items()}
+        wanted |= {PART + name: text for name, text in (parts or {}).items() if text is not None}
 
         def write() -> None:
             if self.fault:
                 raise self.fault
             notes = {name: text for name, text in wanted.items() if self._notes.get(name) != text}
-            gone = [name for name in self._notes if parts and name.startswith(PART) and name not in wanted]
+            gone = [PART + name for name, text in (parts or {}).items() if text is None]
             with db.transaction(self._database):
                 sequences = [add_revision(self._database, roll) for roll in rolls]
                 counter_entries.write(self._database, entries)
@@ -90,7 +90,7 @@ class Journal:
                     self._database.execute("DELETE FROM commands WHERE sequence <= ?", (row - COMMAND_IDS_KEPT,))
             self._notes |= notes
             for name in gone:
-                del self._notes[name]
+                self._notes.pop(name, None)
             self.newest_sequence = max([self.newest_sequence, *sequences])
             self._highest_id = max([self._highest_id, *(roll.id for roll in rolls)])
             self._ledger.record(self.newest_sequence, self._highest_id)
@@ -147,6 +147,11 @@ class Journal:
 
     def next_id(self) -> int:
         return self._highest_id + 1
+
+    def next_revision(self, roll: Roll) -> int:
+        """A roll from before a loss skips every revision that it may have had."""
+        floor = self._notes.get("highest_revision", 0) if roll.id <= int(self._notes.get("highest_id", 0)) else 0
+        return max(roll.revision, int(floor)) + 1
 
     def table_json(self) -> str | None:
         return str(self._notes["table"]) if "table" in self._notes else None

@@ -8,7 +8,7 @@ from station.history import counter_entries, photo_index, rescue
 from station.history import database as db
 from station.history.ledger import Ledger
 from station.history.rescue import Notes, Onlooker
-from station.history.revisions import newest_sequence, read_notes, set_note
+from station.history.revisions import newest_sequence, read_notes, set_note, skip_revisions
 
 
 def open_history(path: Path, ledger: Ledger, known: Notes, onlooker: Onlooker) -> sqlite3.Connection:
@@ -75,6 +75,7 @@ def _prepare(database: sqlite3.Connection, path: Path, ledger: Ledger, had_log: 
         lost = f"{ledger.revisions - revisions:,} rolls or corrections" if ledger.revisions > revisions else "rolls"
         with db.transaction(database):
             set_note(database, "highest_id", max(ledger.safe_id, highest_id(database)))
+            skip_revisions(database, ledger.revisions - revisions)
             set_note(
                 database,
                 "announcement",

@@ -14,12 +14,19 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from station.history import counter_entries
+from station.history import counter_entries, old_rolls
 from station.history import database as db
 from station.history.ledger import Ledger
-from station.history.revisions import add_revision, newest_sequence, outbox_cursors, read_notes, set_note
+from station.history.revisions import (
+    add_revision,
+    newest_sequence,
+    outbox_cursors,
+    read_notes,
+    set_note,
+    skip_revisions,
+)
 from station.history.salvage import Wreck
-from station.table.counter_log import Entry
+from station.table.model.counters import Entry
 from station.table.records import Roll
 
 REVISIONS_AT_ONCE = 500
@@ -167,7 +174,7 @@ def _copy_counter_entries(wreck: Wreck, database: sqlite3.Connection) -> None:
     with db.transaction(database):
         for text in wreck.counter_entries:
             with contextlib.suppress(ValueError, OverflowError):
-                counter_entries.write(database, [Entry.model_validate_json(text)])
+                counter_entries.write(database, [Entry.model_validate_json(old_rolls.entry(text))])
 
 
 def _seal(database: sqlite3.Connection, notes: Notes, ledger: Ledger, kept: Path) -> None:
@@ -183,3 +190,5 @@ def _seal(database: sqlite3.Connection, notes: Notes, ledger: Ledger, kept: Path
         for name, value in {**notes, "highest_id": highest_id, "announcement": text}.items():
             if name not in outbox_cursors(notes):  # the revisions have been numbered afresh
                 set_note(database, name, value)
+        if lost != 0:  # less than none, if the ledger is lost too
+            skip_revisions(database, lost)

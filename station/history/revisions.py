@@ -19,6 +19,14 @@ def set_note(database: sqlite3.Connection, name: str, value: str | int) -> None:
     database.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
 
 
+def skip_revisions(database: sqlite3.Connection, lost: int) -> None:
+    """After a loss, and once `highest_id` is set. That grows with every loss, so two never skip to the same number."""
+    known, notes = database.execute("SELECT MAX(revision) FROM revisions").fetchone()[0] or 0, read_notes(database)
+    set_note(
+        database, "highest_revision", max(known, notes.get("highest_revision", 0)) + max(lost, 0) + notes["highest_id"]
+    )
+
+
 def outbox_cursors(notes: Mapping[str, Any]) -> set[str]:
     """The notes that say up to which sequence a sender has got."""
     return {"published", *(name for name in notes if name.startswith("published"))}

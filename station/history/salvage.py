@@ -16,7 +16,7 @@ LOG_HEADER, FRAME_HEADER = 32, 24
 TABLE_LEAF, INDEX_LEAF, INDEX_INTERIOR = 13, 10, 2
 INTEGER_BYTES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
 LONGEST_ROW_BYTES = 64 * 2**20
-NUMBERED_NOTE = re.compile(r"highest_id|published\w*")
+NUMBERED_NOTE = re.compile(r"highest_\w+|published\w*")
 UNREADABLE = (IndexError, ValueError, struct.error)
 
 Value = int | str | None

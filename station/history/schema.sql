@@ -36,9 +36,10 @@ CREATE TABLE faces (
 -- The ids of the latest commands, to know a repeat.
 CREATE TABLE commands (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
 
--- `table`: the rolls in progress. `table: ...`: its parts, such as each player.
+-- `table`: the table's format and clock. `table: KIND ID`: each of its records, such as a character or a step.
 -- `published`: the last sequence that the broker has confirmed. `published_discord`: the same for Discord, while it is on.
 -- `discord: ID`: which webhook's message shows that roll.
--- `highest_id`: no roll has had a higher id. `identity`: tells this history from another station's.
+-- `highest_id`: no roll had a higher id before the last loss. `highest_revision`: nor a higher revision.
+-- `identity`: tells this history from another station's.
 -- `announcement`: news of a rescue or a loss, kept until a station that has shown it stops cleanly.
 CREATE TABLE notes (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;

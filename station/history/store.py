@@ -2,22 +2,22 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from station.history import counter_entries, photo_index
+from station.history import counter_entries, old_rolls, photo_index
 from station.history import database as db
 from station.history.journal import Journal
 from station.history.revisions import NEWEST, signer
-from station.table.counter_log import Entry, Position
-from station.table.names import Names
+from station.table.model.counters import Entry, Position
 from station.table.records import Roll
 
 MAX_PAGE = 1000
 LARGEST_ID = 2**63 - 1
-NO_RENAMES = Names()
 
 Json = dict[str, Any]
+Names = Mapping[int, str]  # today's, by id
+NO_RENAMES: Names = {}
 Tests = dict[str, Any]  # each the start of a condition, and its value; None leaves it out
 ReadRoll = Callable[[str], Json]
 Result = TypeVar("Result")
@@ -42,14 +42,31 @@ class History(Journal):
             None,
         )
 
-    def latest_of(self, player: str | None, names: Names) -> Roll | None:
+    def before(self, roll: Roll) -> Roll | None:
+        query = "SELECT json FROM revisions WHERE roll = ? AND revision < ? ORDER BY revision DESC LIMIT 1"
+        return next(iter(self._read(Roll.model_validate_json, query, roll.id, roll.revision)), None)
+
+    def latest_of(self, character_id: int | None) -> Roll | None:
         """The newest that has not been undone and has this player as a side; with no player, that is nobody's."""
-        whose = self._whose(player, names) if player else [{"player IS NULL AND status !=": "void"}]
-        ids = self._ids("DESC", 1, {"status !=": "void"}, whose)
+        theirs = [each for each, _ in self._labels("player") if signer(each)[1] == character_id]
+        whose: list[Tests] = [{f"{side} =": each} for each in theirs for side in ("player", "opponent")]
+        ids = self._ids("DESC", 1, {"status !=": "void"}, whose if character_id else [{"player IS NULL AND id >": 0}])
         return self.find(ids[0]) if ids else None
 
-    def highest_player_id(self) -> int:
-        return max((signer(signature)[1] or 0 for signature, _ in self._labels("player")), default=0)
+    def signers(self) -> list[tuple[str, int | None]]:
+        return [signer(each) for (each,) in self._rows("SELECT name FROM labels WHERE kind = 'player' AND name != ''")]
+
+    def upgrade_rolls(self, ids_by_name: Mapping[str, int], creatures_by_roll: Mapping[int, int] | None) -> None:
+        """With no `creatures_by_roll`, the rolls are only signed."""
+
+        def write() -> None:
+            with db.transaction(self._database):
+                old_rolls.sign(self._database, ids_by_name)
+                if creatures_by_roll is not None:
+                    old_rolls.upgrade_rolls(self._database, creatures_by_roll)
+
+        self._require_writable()
+        self._guarded(write)
 
     def next_entry(self, holder: int, start: Position) -> Entry | None:
         self._require_writable()
@@ -174,7 +191,7 @@ class History(Journal):
 
     def _signatures(self, names: Names, player: str | None = None) -> dict[str, str]:
         """Each that has rolls, or each of one player's, with its signer's name today."""
-        called = {signature: names.of(*signer(signature))[0] for signature, _ in self._labels("player")}
+        called = {each: names.get(signer(each)[1] or -1, signer(each)[0]) for each, _ in self._labels("player")}
         return {
             signature: name
             for signature, name in called.items()

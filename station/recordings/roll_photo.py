@@ -7,7 +7,7 @@ from station.table.records import Roll, RolledBowl
 from vision.dice.values import Die
 from vision.images import ImageError, decode_image
 from vision.spheres.marks import mark_bowl
-from vision.spheres.values import BowlReading, Contact, Sphere, certainly
+from vision.spheres.values import BowlReading, SeenContact, Sphere, certainly
 
 
 def marked_photo(roll: Roll, load: Callable[[str], bytes | None]) -> bytes | None:
@@ -34,5 +34,5 @@ def _as_reading(bowl: RolledBowl) -> BowlReading:
     for each in bowl.contacts:
         (ax, ay), (bx, by) = spheres[each.a].centre, spheres[each.b].centre
         paints = certainly(each.a_colour), certainly(each.b_colour)
-        contacts.append(Contact(each.a, each.b, *paints, ((ax + bx) / 2, (ay + by) / 2)))
+        contacts.append(SeenContact(each.a, each.b, *paints, ((ax + bx) / 2, (ay + by) / 2)))
     return BowlReading(tuple(spheres), tuple(contacts))

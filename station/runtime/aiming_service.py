@@ -12,10 +12,10 @@ from firmware.browser import BrowserCamera
 from firmware.frames import Frame, FrameSource, small_grey
 from station.runtime.pipeline import Pipeline
 from station.runtime.resumption import Resumption
-from station.table.awaiting import awaited
 from station.table.inputs import Place
 from station.tracking.events import Event, TrayThrow
 from station.tracking.watcher import Task
+from station.views.awaiting import awaited
 from vision import aim
 from vision.dice.values import Die
 from vision.pixels import Array, Image

@@ -94,6 +94,7 @@ def assemble(
         profile = ProfileService(settings.profile_folder, readers, status)
         odds = stack.enter_context(contextlib.closing(OddsService(readers, events)))
         table = TableService(history, storage, odds, status, events, parts.machine.clock.now)
+        stack.callback(table.close)
         calibration = stack.enter_context(contextlib.closing(CalibrationService(profile, table, status)))
         teaching = stack.enter_context(contextlib.closing(TeachingService(profile, recordings, table, status)))
         watcher, live_view = readers.watcher(), LiveView(calibration)
@@ -125,6 +126,7 @@ def assemble(
             events.subscribe(Update, projection.updated)
             events.subscribe(PhotoTaken, projection.photo_taken)
         events.publish(TableChanged(table.snapshot))  # as the history left it
+        table.follow_in_the_background()
 
         # The outside world
         broker = stack.enter_context(_broker(settings))

@@ -12,7 +12,8 @@ from station.runtime.demo import DemoCamera
 from station.runtime.status import StatusService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
-from station.table import commands, secret_photos
+from station.table import commands
+from station.table.answers import secret_dice
 from station.table.command_parsing import Sent, parse_command
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
@@ -67,7 +68,7 @@ class CommandService:
             return Receipt(repeat=False)
 
     def secret_dice_in_view(self) -> bool:
-        return secret_photos.lie_in_view(self._table.snapshot.state, self._watcher.ids_in_tray)
+        return secret_dice.lie_in_view(self._table.snapshot.state, self._watcher.ids_in_tray)
 
     def press(self, command_type: str) -> None:
         """A button has nobody to reply to, so a refusal goes on the screen."""

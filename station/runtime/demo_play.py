@@ -10,11 +10,11 @@ from station.games import Choice
 from station.runtime.demo import DemoCamera
 from station.runtime.pipeline import ONE_SPHERE
 from station.runtime.readers import ReadBowl, ReadDice, Readers
-from station.table import plays
-from station.table.awaiting import awaited
+from station.table.answers.questions import open_questions
 from station.table.inputs import Awaited, Place, WantedDice
-from station.table.questions import open_questions
-from station.table.state import TableState
+from station.table.model.state import TableState
+from station.table.wanted.turns import turns_at
+from station.views.awaiting import awaited
 from vision.dice.values import DiceHints
 from vision.pixels import Point
 from vision.spheres.values import BowlHints
@@ -24,15 +24,13 @@ WAITS_FOR_A_TAP = ("owner", "claim", "sides", "contact", "bowl-sides")
 
 def next_throw(state: TableState, status: StatusView) -> Awaited | None:
     """None while a person has to choose. It throws a player's own colour, and only colours that exist."""
-    front = plays.foremost(state)
-    need = plays.run(front).needs
-    choosing = isinstance(need, Choice) and not status.teaching
+    front = turns_at(state).first(None)
+    choosing = isinstance(front.need, Choice) and not status.teaching
     if choosing or status.calibration or any(each.type in WAITS_FOR_A_TAP for each in open_questions(state)):
         return None
     wanted = ONE_SPHERE if status.teaching else awaited(state)
-    name = front.opponent if need and need.side == "b" else front.player
-    anyone = None if name or state.claiming else next((each for each in state.players if each.colours), None)
-    player = state.player(name) or anyone
+    anyone = None if state.claiming else next((each for each in state.players if each.colours), None)
+    player = state.character(front.thrower) or anyone
     own = next((each.colour for each in player.colours if each.colour != "other"), None) if player else None
     dice = [
         replace(each, colour=None if each.colour and each.colour.startswith("not ") else each.colour or own)

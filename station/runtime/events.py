@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from cachetools import LRUCache, cached
-
 from station.feed.state import State, StatusView
-from station.table.players import MAX_PLAYERS
-from station.table.records import Roll
-from station.table.state import Preset, TableSnapshot
-from station.table.transaction import ConfirmedFace
+from station.table.model.caching import by_identity
+from station.table.model.state import TableSnapshot
+from station.table.model.transaction import ConfirmedFace
+from station.table.records import Frozen, Roll
 
 Event = TypeVar("Event")
+LISTS = ("awaiting", "turns", "players", "creatures", "counters", "change_offers", "requests", "recoverable")
 
 log = logging.getLogger(__name__)
 
@@ -56,17 +55,14 @@ class Update:
 
     @cached_property
     def state_json(self) -> dict[str, Any]:
-        """Read it, and do not change it: successive states share their presets."""
-        fields = self.state.model_dump(mode="json", exclude={"players": {"__all__": {"presets"}}})
-        for listed, player in zip(fields["players"], self.state.players, strict=True):
-            listed["presets"] = _presets_json(player.presets)[1]
-        return fields
+        """Read it, and do not change it: successive states share whatever is the same in their long lists."""
+        fields = self.state.model_dump(mode="json", exclude=set(LISTS))
+        return fields | {name: [*map(_json, getattr(self.state, name))] for name in LISTS}
 
 
-@cached(LRUCache(2 * MAX_PLAYERS), key=id, lock=threading.Lock())
-def _presets_json(presets: list[Preset]) -> tuple[list[Preset], list[dict[str, Any]]]:
-    """A list of presets is replaced and never changed. It is kept beside its JSON, so that its id is not reused."""
-    return presets, [preset.model_dump(mode="json") for preset in presets]
+@by_identity(4000)
+def _json(item: Frozen) -> dict[str, Any]:
+    return item.model_dump(mode="json")
 
 
 class EventBus:

@@ -10,14 +10,15 @@ from cachetools import FIFOCache
 
 from calibration.storage import write_atomically
 from station.runtime.table_service import TableService
-from station.table import discards
+from station.table.model.steps import Step
+from station.table.model.transaction import UNDONE_KEPT
 from station.table.refusal import Refusal
 
 
 class Forgotten:
     def __init__(self, table: TableService) -> None:
         self._table, self._keys, self._lock = table, itertools.count(), threading.Lock()
-        self._files: FIFOCache[str, dict[Path, bytes]] = FIFOCache(discards.KEPT)
+        self._files: FIFOCache[str, dict[Path, bytes]] = FIFOCache(UNDONE_KEPT)
 
     def keep(self, what: str, files: Iterable[Path], forget: Callable[[], None]) -> None:
         """Call `forget`, and offer to put back whichever of these files it deletes."""
@@ -27,7 +28,7 @@ class Forgotten:
         with self._lock:
             self._files[key] = {path: content for path, content in before.items() if not path.exists()}
         with suppress(Refusal):  # on a full disk it is forgotten all the same
-            self._table.transact(lambda tx: discards.keep(tx.state, what, None, taught=key))
+            self._table.transact(lambda tx: tx.log(Step(id=tx.number(), what=what, undone=True, taught=key)))
 
     def put_back(self, key: str) -> None:
         with self._lock:

@@ -11,8 +11,11 @@ from cachetools import LRUCache, TTLCache
 from station.odds import OddsDesk
 from station.runtime.events import EventBus, OddsReady
 from station.runtime.readers import Readers
-from station.table import bowl, plays
-from station.table.state import PendingRoll, TableSnapshot, TableState
+from station.table.answers import bowl
+from station.table.model.state import TableSnapshot, TableState
+from station.table.model.wanted import Play
+from station.table.rolls import plays
+from station.table.wanted.turns import turns_at
 from vision.spheres.values import PAINTS
 
 KEPT = 128  # more than a table can await at once
@@ -32,13 +35,13 @@ class OddsService:
     def close(self) -> None:
         self._desk.close()
 
-    def known(self, state: TableState, play: PendingRoll) -> Json | None:
+    def known(self, state: TableState, play: Play) -> Json | None:
         """Only looks, and starts no work."""
         key = self._key(state, play)
         with self._lock:
             return None if play.plain else self._known.get(key)
 
-    def request(self, state: TableState, play: PendingRoll) -> Json | None:
+    def request(self, state: TableState, play: Play) -> Json | None:
         """The odds if they are known. If not, they are worked out, and `OddsReady` follows."""
         key = self._key(state, play)
         with self._lock:
@@ -51,12 +54,12 @@ class OddsService:
 
     def prepare(self, table: TableSnapshot) -> None:
         """Request all the odds that this table's view shows."""
-        for play in plays.waiting(table.state):
+        for play in turns_at(table.state).waiting:
             self.request(table.state, play)
         if table.last and table.last.lacks_odds:
             self.request(table.state, plays.from_roll(table.last))
 
-    def wait_for(self, state: TableState, play: PendingRoll) -> Json:
+    def wait_for(self, state: TableState, play: Play) -> Json:
         return self._desk.get(play.game, play.check, play.params, shares=self._shares(state, play))
 
     def _ready(self, key: str, asker: threading.Thread, odds: Json) -> None:
@@ -66,16 +69,15 @@ class OddsService:
             if threading.current_thread() is not asker:  # else `request` is about to return them
                 self._events.publish(OddsReady())
 
-    def _key(self, state: TableState, play: PendingRoll) -> str:
+    def _key(self, state: TableState, play: Play) -> str:
         return json.dumps([play.game, play.check, play.params, self._shares(state, play)], sort_keys=True)
 
-    def _shares(self, state: TableState, play: PendingRoll) -> dict[str, dict[str, float]] | None:
+    def _shares(self, state: TableState, play: Play) -> dict[str, dict[str, float]] | None:
         """How each side's taught spheres are painted, on average."""
         if (play.game, play.check) != ("precious-fluid", "conflict"):
             return None
         taught = self._readers.bowl_hints.taught
-        armed = state.armed_for(play)
-        known = (armed.sides if armed else {}) | play.sides
+        known = bowl.last_sides(state, play) | play.sides
         side_of = {each.owner: known.get(each.owner) or bowl.named_side(state, play, each.owner) for each in taught}
         if len(side_of) == 2 and len(placed := set(side_of.values()) - {None}) == 1:
             side_of = {owner: side or ("b" if "a" in placed else "a") for owner, side in side_of.items()}

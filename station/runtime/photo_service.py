@@ -20,12 +20,13 @@ from station.runtime.events import EventBus, PhotoTaken
 from station.runtime.readers import Readers
 from station.runtime.storage import Storage
 from station.runtime.table_service import TableService
-from station.table import photographs
-from station.table.awaiting import missing_dice
+from station.table.answers import photos
+from station.table.model.audience import Audience
+from station.table.model.transaction import Transaction
 from station.table.records import Photo, Roll
 from station.table.refusal import UNTIMELY, Refusal
-from station.table.transaction import Transaction
-from station.table.turns import Turn
+from station.table.rolls import plays
+from station.table.wanted.turns import Turn
 from station.tracking.events import BowlRest, TrayThrow
 from station.tracking.memory import give_back_memory
 from vision.dice.values import DiceHints, DiceReading, Doubt
@@ -69,20 +70,20 @@ class PhotoService:
             with contextlib.suppress(HistoryError):  # which the transaction reports
                 if self._history.has_seen(photo_id):
                     raise Refusal(SENT_BEFORE, UNTIMELY)
-            turn = photographs.turn_of(self._table.snapshot.state, player)
+            turn = photos.turn_of(self._table.snapshot.state, player, Audience.of(not public))
             act: Callable[[Transaction], None]
             picture: Callable[[], Image]
             if isinstance(turn.need, Bowl):
                 count = turn.need.spheres_a + turn.need.spheres_b
                 spheres = self._own.read_photographed_bowl(image, count, self._rig.bowl_hints)
                 photo = self._record(BowlRest(0, 0.0, image), spheres.to_json())
-                act = partial(photographs.rest, name=player, reading=spheres, photo=photo)
+                act = partial(photos.rest, name=player, reading=spheres, photo=photo)
                 picture = partial(mark_bowl, image, spheres)
             else:
                 seen, hints = self._read_dice(image, turn)
                 throw = TrayThrow(0, 0.0, image, hints=hints, ms=seen.ms, dice=seen.dice, unexplained=seen.unexplained)
                 photo = self._record(throw)
-                act = partial(photographs.land, name=player, reading=seen, photo=photo)
+                act = partial(photos.land, name=player, reading=seen, photo=photo)
                 picture = partial(marked, image, seen.dice, seen.unexplained)
             try:
                 change = self._table.transact(act, photo_id, public)
@@ -98,7 +99,7 @@ class PhotoService:
     def _read_dice(self, image: Image, turn: Turn) -> tuple[DiceReading, DiceHints]:
         plain = hints = DiceHints(taught=self._rig.taught_faces)
         if isinstance(turn.need, Throw) and turn.need.dice:
-            count = sum(group.count for group in missing_dice(turn.pile, turn.need))
+            count = sum(group.count for group in plays.missing(turn.pile, turn.need))
             hints = replace(plain, kinds=frozenset(turn.need.kinds), count=count or None)
         reading = self._own.read_dice(image, hints)
         # A check that was merely left armed has no say in what kind a die is.

@@ -16,13 +16,14 @@ from station.runtime.status import StatusService
 from station.runtime.storage import Storage
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
-from station.table import bowl, plays, secret_photos
-from station.table.awaiting import awaited
+from station.table.answers import bowl, tray
 from station.table.inputs import Awaited, Place
+from station.table.model.transaction import Transaction
 from station.table.refusal import NOT_STORED, Refusal
-from station.table.transaction import Transaction
+from station.table.wanted.turns import turns_at
 from station.tracking.events import BowlRest, Event, Notice, Taken, TrayThrow
 from station.tracking.watcher import Task, Watcher
+from station.views.awaiting import awaited
 from vision.dice.values import Die, Doubt
 from vision.spheres.marks import mark_bowl
 
@@ -52,7 +53,7 @@ class Pipeline:
         self.watcher.expect(wanted)
         if self._rolled_early and (wanted.spheres or wanted.place is Place.TRAY):
             self._rolled_early = False
-            if wanted.spheres and plays.foremost(state).bowl:
+            if wanted.spheres and turns_at(state).first(None).play.bowls:
                 self.watcher.read_again()  # the raised sphere was rolled in before both sides had chosen
 
     @property
@@ -88,8 +89,8 @@ class Pipeline:
             self._land(self._second_opinion(event))
             self.profile.learn_camera(event)
         elif isinstance(event, Taken):
-            if any(each.lying for each in self.table.snapshot.state.secret_throws):
-                self._transact(partial(secret_photos.take_out, gone=event.gone, known_ids=self.watcher.ids_in_tray))
+            if self.table.snapshot.state.secret_dice_in_view:
+                self._transact(partial(tray.take_out, gone=event.gone, known_ids=self.watcher.ids_in_tray))
         elif isinstance(event, BowlRest) and self.teaching.sphere:
             self.teaching.add_roll(event.image)
         elif isinstance(event, BowlRest):
@@ -98,14 +99,18 @@ class Pipeline:
     def _land(self, throw: TrayThrow) -> None:
         photo = self.storage.record(throw)
         in_tray = self.watcher.ids_in_tray
-        self._transact(partial(secret_photos.land, throw=throw, photo=photo, gone=throw.gone, known_ids=in_tray))
+        self._transact(
+            partial(tray.land, throw=throw, photo=photo, gone=throw.gone, known_ids=in_tray, time_s=throw.time_s)
+        )
         picture = partial(marked, throw.image, throw.dice, throw.unexplained, throw.lying)
         self.events.publish(PhotoTaken(photo.name if photo else None, lambda: jpeg(picture())))
 
     def _second_opinion(self, throw: TrayThrow) -> TrayThrow:
         """A check that was merely left armed has no say in what kind a die is."""
         state = self.table.snapshot.state
-        if not any(die.doubt is Doubt.OTHER_KIND for die in throw.dice) or state.insists(plays.foremost(state)):
+        if not any(die.doubt is Doubt.OTHER_KIND for die in throw.dice) or state.insists(
+            turns_at(state).first(None).play
+        ):
             return throw
         hints = replace(throw.hints, kinds=frozenset(), count=None)
         seen = self.readers.read_dice(throw.image, hints).dice
@@ -127,7 +132,7 @@ class Pipeline:
         reading = self.readers.read_bowl(rest.image, count)
         shown = not bowl.is_merely_empty(table.state, reading, rest.again)
         photo = self.storage.record(rest, reading.to_json()) if shown else None
-        self._transact(partial(secret_photos.rest, reading=reading, photo=photo, again=rest.again))
+        self._transact(partial(bowl.rest, reading=reading, photo=photo, again=rest.again))
         if shown:
             self.events.publish(PhotoTaken(photo.name if photo else None, lambda: jpeg(mark_bowl(rest.image, reading))))
 

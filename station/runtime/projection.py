@@ -24,10 +24,13 @@ from station.runtime.photo_service import PhotoService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.settings import Settings
-from station.table import plays, public_view
 from station.table.command_parsing import Sent, parse_command
 from station.table.commands import Ask
+from station.table.model import names
+from station.table.model.audience import Audience
 from station.table.records import Roll
+from station.table.rolls import plays
+from station.views import public
 
 Json = dict[str, Any]
 
@@ -61,14 +64,14 @@ class Projection:
         self._outgoing = EventBus()
         self._latest = Update(self._visible_state(first))
 
-    # What this viewer may see. `table.public_view` says what is left of a secret roll.
+    # What this viewer may see. `views.public` says what is left of a secret roll.
 
     @property
     def is_public(self) -> bool:
         return self.viewer is Viewer.PUBLIC
 
     def _visible_roll(self, roll: Roll) -> Roll:
-        return public_view.roll(self._services.table.snapshot, roll) if self.is_public else roll
+        return public.roll(self._services.table.snapshot, roll) if self.is_public else roll
 
     def _visible_state(self, update: Update) -> State:
         return update.public_state if self.is_public and update.public_state else update.state
@@ -113,7 +116,9 @@ class Projection:
     def odds(self, game: str, check: str, params: Mapping[str, Any] | None = None, player: str | None = None) -> Json:
         """The odds that a player would have. It may take a second. Raises RuleError."""
         state = self._services.table.snapshot.state
-        return self._services.odds.wait_for(state, plays.new_play(state, game, check, params or {}, player))
+        known = state.called(player, Audience.of(not self.is_public))
+        by = known.id if known and not (known.creature and self.is_public) else None
+        return self._services.odds.wait_for(state, plays.new(state.sheet, game, check, params or {}, by))
 
     # Changes. A handler must not block, send a command or use the history. Each method returns how to stop.
 
@@ -198,11 +203,11 @@ class Projection:
         return self._shown(roll).model_dump(mode="json")
 
     def _shown(self, roll: Roll) -> Roll:
-        return self._services.table.snapshot.state.names.shown(self._visible_roll(roll))
+        return names.shown(self._services.table.snapshot.state, self._visible_roll(roll))
 
     def _selection(self, labels: Mapping[str, str | None]) -> dict[str, Any]:
         state = self._services.table.snapshot.state
-        player = state.player(labels.get("player"))
+        player = state.called(labels.get("player"))
         return {**labels, "names": state.names} | ({"player": player.name} if player else {})
 
     # Pictures, as JPEG, or None if there is none

@@ -1,7 +1,9 @@
 """The owner of the table's state. Each change is worked out on a copy, committed, and only then announced."""
 
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -10,16 +12,21 @@ from pathlib import Path
 from station.errors import sentence
 from station.history.database import HistoryError
 from station.history.store import History
+from station.history.table import notes
+from station.history.table.opening import open_table
 from station.runtime.events import EventBus, TableChanged
 from station.runtime.odds_service import OddsService
 from station.runtime.status import StatusService
 from station.runtime.storage import Storage
-from station.table import stored, table
+from station.table import table
+from station.table.model.audience import Audience
+from station.table.model.state import Notice, TableSnapshot
+from station.table.model.transaction import Stamp, Transaction
 from station.table.refusal import NOT_STORED, Refusal
-from station.table.state import TableSnapshot
-from station.table.transaction import Stamp, Transaction
 
 TIME_SYNC = Path("/run/systemd/timesync")
+FOLLOWED_BEFORE_REPLYING = 2000  # later rolls; the counters follow a change from further back in the background
+PAUSE_S = 0.002  # between two parts of that work, for a waiting throw or command to take the table
 
 
 def local_time() -> datetime:
@@ -40,12 +47,19 @@ class TableService:
     ) -> None:
         self._history, self._storage, self._odds = history, storage, odds
         self._status, self._events, self._clock = status, events, clock
-        self._lock = threading.Lock()
-        self._writer = stored.Writer()
-        state = table.reopen(history.table_json(), history.table_parts())
-        # If the table's note was lost, a new player must not get an id that old rolls have.
-        state.counter = max(state.counter, history.highest_player_id())
+        self._lock, self._closed = threading.Lock(), False
+        self._follower: threading.Thread | None = None
+        self._opened: tuple[Transaction, Callable[[], dict[str, str | None]]] | None = open_table(
+            history, self._stamp()
+        )
+        state = self._opened[0].state
+        with suppress(HistoryError):  # on a full disk it is shown all the same, and stored with the first change
+            self._store_as_opened()
         self.snapshot = TableSnapshot(state, history.latest())
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
 
     def transact(
         self, act: Callable[[Transaction], None], command_id: str | None = None, public: bool = False
@@ -54,36 +68,76 @@ class TableService:
 
         It is `public` if it acts for someone without the game master's key.
         """
+
+        def whole(tx: Transaction) -> None:
+            tx.actor = Audience.of(not public)
+            act(tx)
+            table.finish(tx)
+
         with self._lock:
-            try:
-                if command_id is not None and self._history.has_seen(command_id):
-                    return None
-                tx = self._begin()
-                tx.public = public
-                act(tx)
-                table.finish(tx)
-                note, parts = self._writer.notes(tx.state)
-                changes = (tx.rolls, note, command_id, tx.counter_log.written, parts)
-                self._storage.with_room(partial(self._history.commit, *changes))
-                last = self._history.latest() if tx.rolls else self.snapshot.last
-            except HistoryError as error:
-                self._status.warn("disk", str(error))
-                raise Refusal(str(error), NOT_STORED) from error
-            self._status.warn("disk", None)
-            self.snapshot = TableSnapshot(tx.state, last)
-            change = TableChanged(self.snapshot, tuple(tx.rolls), tuple(tx.confirmed), tuple(tx.relearned))
-            self._events.publish(change)
-            return change
+            was_behind = self.snapshot.state.behind
+            change = self._commit(whole, command_id)
+        if change and (behind := change.table.state.behind):
+            if was_behind or self._history.next_id() - min(behind)[0][0] > FOLLOWED_BEFORE_REPLYING:
+                self.follow_in_the_background()
+            else:
+                return replace(change, rolls=(*change.rolls, *(roll for each in self._follow() for roll in each.rolls)))
+        return change
 
     def say(self, notice: str) -> None:
         """Show a notice until the next thing happens. It is not stored."""
         with self._lock:
-            state = self.snapshot.state.model_copy(update={"notices": [sentence(notice)], "notices_are_secret": False})
+            state = replace(self.snapshot.state, notices=(Notice(sentence(notice)),))
             self.snapshot = replace(self.snapshot, state=state)
             self._events.publish(TableChanged(self.snapshot))
 
-    def _begin(self) -> Transaction:
-        state = stored.working_copy(self.snapshot.state)
+    def follow_in_the_background(self) -> None:
+        """If the counters are behind, as they may be at a start."""
+        with self._lock:
+            if self.snapshot.state.behind and not (self._follower and self._follower.is_alive()):
+                self._follower = threading.Thread(target=lambda: all(self._follow()), name="counters", daemon=True)
+                self._follower.start()
+
+    def _follow(self) -> Iterator[TableChanged]:
+        """Carry the counters forward, a part at a time. If the disk fails, the next change goes on with it."""
+        with suppress(Refusal):
+            while True:
+                time.sleep(PAUSE_S)
+                with self._lock:
+                    if self._closed or not self.snapshot.state.behind:
+                        self._follower = None if self._follower is threading.current_thread() else self._follower
+                        return
+                    change = self._commit(partial(table.catch_up, before=self.snapshot.state))
+                yield from filter(None, [change])
+
+    def _commit(self, act: Callable[[Transaction], None], command_id: str | None = None) -> TableChanged | None:
+        try:
+            self._store_as_opened()
+            if command_id is not None and self._history.has_seen(command_id):
+                return None
+            state = self.snapshot.state
+            act(tx := Transaction(state, self._history, self._stamp(), partial(self._odds.request, state)))
+            self._store(tx, notes.parts(tx.state, tx.written), command_id)
+            last = self._history.latest() if tx.rolls else self.snapshot.last
+        except HistoryError as error:
+            self._status.warn("disk", str(error))
+            raise Refusal(str(error), NOT_STORED) from error
+        self._status.warn("disk", None)
+        self.snapshot = TableSnapshot(tx.state, last)
+        change = TableChanged(self.snapshot, tuple(tx.rolls), tuple(tx.confirmed), tuple(tx.relearned))
+        self._events.publish(change)
+        return change
+
+    def _store_as_opened(self) -> None:
+        if self._opened:
+            tx, parts = self._opened
+            self._store(tx, parts())
+            self._opened = None
+
+    def _store(self, tx: Transaction, parts: dict[str, str | None], command_id: str | None = None) -> None:
+        changes = (tx.rolls, notes.head(tx.state), command_id, tx.counter_log.written, parts)
+        self._storage.with_room(partial(self._history.commit, *changes))
+
+    def _stamp(self) -> Stamp:
         synced = (TIME_SYNC / "synchronized").exists() if TIME_SYNC.is_dir() else None
-        stamp = Stamp(self._status.current.station, self._clock(), synced)
-        return Transaction(state, self._history, stamp, partial(self._odds.request, self.snapshot.state))
+        return Stamp(self._status.current.station, self._clock(), synced)

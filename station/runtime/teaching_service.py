@@ -18,8 +18,8 @@ from station.runtime.forgotten import Forgotten
 from station.runtime.profile_service import ProfileService, map_id
 from station.runtime.status import StatusService
 from station.runtime.table_service import TableService
+from station.table.model.transaction import ConfirmedFace
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
-from station.table.transaction import ConfirmedFace
 from vision.images import decode_image
 from vision.pixels import Image
 from vision.spheres.survey import MOVED

@@ -3,14 +3,17 @@
 import itertools
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from station.feed.state import State, StatusView
 from station.runtime.events import EventBus, OddsReady, StatusChanged, TableChanged, Update
 from station.runtime.odds_service import OddsService
-from station.table import public_view
+from station.table.model.state import TableSnapshot
+from station.table.model.wanted import Play
 from station.table.records import Roll
-from station.table.state import PendingRoll, TableSnapshot
-from station.table.view import Json, view
+from station.views import public
+from station.views.awaiting import Json
+from station.views.table import view
 
 
 class Views:
@@ -31,14 +34,14 @@ class Views:
 
     def update(self, rolls: tuple[Roll, ...] = ()) -> Update:
         """The public's state is rendered apart only while there is something to hide."""
-        serial, public = next(self._serials), public_view.table(self._table)
+        serial, shown = next(self._serials), public.table(self._table)
         known = partial(self._odds.known, self._table.state)
         state = self._render(self._table, known, serial)
-        if public is self._table:
+        if shown is self._table:
             return Update(state, rolls)
-        return Update(state, rolls, self._render(public, lambda play: None if play.secret else known(play), serial))
+        return Update(state, rolls, self._render(shown, lambda play: None if play.secret else known(play), serial))
 
-    def _render(self, snapshot: TableSnapshot, odds: Callable[[PendingRoll], Json | None], serial: int) -> State:
-        table = view(snapshot.state, snapshot.last, odds)
-        own = {"serial": serial, "prompt": self._status.paused or table.prompt}
-        return State.model_validate(dict(self._status) | dict(table) | own)
+    def _render(self, snapshot: TableSnapshot, odds: Callable[[Play], Json | None], serial: int) -> State:
+        table = view(snapshot, odds, self._table.state)
+        own: dict[str, Any] = {"serial": serial, "prompt": self._status.paused or table.prompt}
+        return State.model_construct(**dict(self._status) | dict(table) | own)

@@ -37,9 +37,10 @@ def parse_command(sent: Sent) -> TableCommand | RigCommand:
         return COMMAND.validate_python(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        field = first["loc"][1] if len(first["loc"]) > 1 else "it"
+        field = first["loc"][1] if len(first["loc"]) > 1 else None
         problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
-        raise Refusal(f"{kind}: {field} {'is missing' if first['type'] == 'missing' else problem}") from None
+        problem = "is missing" if first["type"] == "missing" else problem
+        raise Refusal(f"“{field}” {problem}" if field else f"that command {problem}") from None
 
 
 def id_of(sent: bytes) -> str | int | None:

@@ -32,6 +32,7 @@ def _not_a_flag(value: Any) -> Any:
 
 
 Name = Annotated[str, Field(max_length=100), AfterValidator(_one_line)]
+Who = Annotated[Name | StrictInt, Field(description="A player's or a creature's name, or their id.")]
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 RollId = Annotated[Number, BeforeValidator(_not_a_flag)]
 Amount = Annotated[StrictInt, Field(ge=-1_000_000, le=1_000_000)]
@@ -62,22 +63,33 @@ class BaseCommand(BaseModel):
 
 
 class Start(BaseCommand):
-    """Start a check, in place of any running one. Parameters left out take the carried values, then the defaults."""
+    """Start a check, in place of any running one. Parameters left out take the counters' values, then the defaults."""
 
     type: Literal["start"]
     game: Name
     check: Name
     params: Params | None = None
-    player: Name | None = None
-    opponent: Name | None = None
+    player: Who | None = None
+    opponent: Who | None = None
     scope: OwnScope = None
     label: Label = None
     secret: Secret = False
 
 
+class FollowUp(BaseCommand):
+    """Want one roll of a check that a result offers. Each of the state's `offers` carries its command."""
+
+    type: Literal["follow-up"]
+    roll: RollId
+    offer: Name
+    player: Who | None = None
+    players: Annotated[list[Who], Field(max_length=100)] = []
+
+
 class AskedPlayer(BaseModel):
     name: Name
     params: Params | None = None
+    score: Amount | None = Field(default=None, description="It puts them on the board with no roll.")
 
     @model_validator(mode="before")
     @classmethod
@@ -92,6 +104,8 @@ class AskedPlayer(BaseModel):
 class AskedCreature(AskedPlayer):
     count: Annotated[StrictInt, Field(ge=1, le=100)] = Field(default=1, description="Several are numbered.")
     modifier: Annotated[StrictInt, Field(ge=-10_000, le=10_000)] = 0
+    hit_points: Annotated[Amount, Field(ge=0)] | None = None
+    armour_class: Annotated[Amount, Field(ge=0)] | None = None
 
 
 class Ask(BaseCommand):
@@ -107,7 +121,8 @@ class Ask(BaseCommand):
     players: Annotated[list[AskedPlayer], Field(max_length=100)] | Literal["everyone"] | None = None
     creatures: Annotated[list[AskedCreature], Field(max_length=100)] = []
     thrower: Name | None = Field(default=None, description="The player whose claimed dice the creatures use.")
-    difficulty: Amount | None = Field(default=None, description="On the board, a score of at least this passes.")
+    difficulty: Amount | None = Field(default=None, description="The pass mark, which becomes the check's target.")
+    join: bool = Field(default=False, description="Add them to the open request of that id.")
     presets: bool = Field(default=True, description="A player's preset with the label's name gives their own values.")
     keep: bool = Field(default=True, description="If false, it closes once it is answered.")
 
@@ -118,6 +133,24 @@ class NextTurn(BaseCommand):
     type: Literal["next-turn"]
     request: RequestId
     by: Literal[1, -1] = 1
+    row: Number | None = Field(default=None, description="If given, it is refused unless the marker is there.")
+
+
+class MoveRow(BaseCommand):
+    """Put a row of a board before another, or with none last."""
+
+    type: Literal["move-row"]
+    request: RequestId
+    row: Number
+    before: Number | None = None
+
+
+class RemoveRow(BaseCommand):
+    """Take a row off a board. Its roll stays in the history."""
+
+    type: Literal["remove-row"]
+    request: RequestId
+    row: Number
 
 
 class Reveal(BaseCommand):
@@ -139,7 +172,7 @@ class Answer(BaseCommand):
 
     type: Literal["answer"]
     answer: Any
-    player: Name | None = None
+    player: Who | None = None
     side: Literal["a", "b"] | None = Field(default=None, description="For a side that throws before its turn.")
     to: Name | None = Field(
         default=None, description="The `key` of the roll that it is for. It is refused if that is no longer awaited."
@@ -171,7 +204,7 @@ class CorrectDie(BaseCommand):
 class BowlCommand(BaseCommand):
     roll: RollId | None = None
     to: Name | None = Field(default=None, description="In place of `roll`, the `key` of a roll in progress.")
-    player: Name | None = Field(default=None, description="Whose that is, if several have begun the same check.")
+    player: Who | None = Field(default=None, description="Whose that is, if several have begun the same check.")
     answer: Number | None = Field(default=None, description="The bowl's own `answer`; by default the newest bowl.")
     photo: Name | None = Field(default=None, description="It is refused if the bowl's photo is now another.")
 
@@ -209,19 +242,17 @@ class Apply(BaseCommand):
     check: Name | None = None
     params: Params | None = None
     modifier: Annotated[StrictInt, Field(ge=-10_000, le=10_000)] | None = None
-    player: Name | None = None
+    player: Who | None = None
     label: Label = None
 
 
 class Undo(BaseCommand):
-    """Take back the last step of a roll in progress; with none, make the last roll void."""
+    """Take back the newest step, whatever it was; or, with a `roll`, make that roll void."""
 
     type: Literal["undo"]
     roll: RollId | None = None
-    scope: Literal["own", "table"] | None = Field(
-        default=None, description="With either, a correction is a step too. `own` looks only at the player's rolls."
-    )
-    player: Name | None = None
+    scope: Literal["own", "table"] | None = Field(default=None, description="`own` looks only at the player's steps.")
+    player: Who | None = None
     only: Name | None = Field(default=None, description="From the state's `undoable`: refuse if that has changed.")
 
 
@@ -253,7 +284,7 @@ class Cancel(BaseCommand):
 
     type: Literal["cancel"]
     request: RequestId | None = Field(default=None, description="Close this request, and drop nothing else.")
-    player: Name | None = None
+    player: Who | None = None
     scope: OwnScope = None
 
 
@@ -266,17 +297,33 @@ class Reply(BaseCommand):
 
 
 class Seat(BaseCommand):
-    """Add or remove a player; make the next throw claim its colours for one; or forget a player's colours."""
+    """Add or remove one; make the next throw claim its colours for one; forget theirs; or say that they are next."""
 
-    type: Literal["add-player", "remove-player", "claim", "release"]
-    player: Name
+    type: Literal["add-player", "remove-player", "claim", "release", "throw-next"]
+    player: Who
+
+
+class AddCreature(BaseCommand):
+    """Add a creature, which stays until it is removed. Only the game master sees its counters."""
+
+    type: Literal["add-creature"]
+    name: Name
+    secret: Secret = False
+
+
+class SetAway(BaseCommand):
+    """One who is away is not awaited, and is not one of everyone."""
+
+    type: Literal["set-away"]
+    player: Who
+    away: bool = True
 
 
 class RenamePlayer(BaseCommand):
     """Change a player's name. Their earlier rolls follow, and the old name still means them."""
 
     type: Literal["rename-player"]
-    player: Name
+    player: Who
     name: Name
 
 
@@ -284,11 +331,12 @@ class SavePreset(BaseCommand):
     """Save a check under a name, in place of any of that name."""
 
     type: Literal["save-preset"]
-    player: Name
+    player: Who
     name: Name
     game: Name
     check: Name
     params: Params | None = None
+    opponent: Who | None = None
     replace: bool = Field(default=True, description="If false, it is refused if there is a preset of that name.")
 
 
@@ -296,7 +344,7 @@ class DeletePreset(BaseCommand):
     """Remove a saved check."""
 
     type: Literal["delete-preset"]
-    player: Name
+    player: Who
     name: Name
 
 
@@ -304,13 +352,13 @@ class SetCarried(BaseCommand):
     """Set values that carry on from roll to roll; null forgets one."""
 
     type: Literal["set-carried"]
-    player: Name | None = None
+    player: Who | None = None
     game: Name
     values: Params
 
 
 class CounterCommand(BaseCommand):
-    player: Name | None = Field(default=None, description="Without one, the table's own counter is meant.")
+    player: Who | None = Field(default=None, description="Without one, the table's own counter is meant.")
     counter: Name = Field(description="Its name or its label, in any letter case.")
     game: Name | None = Field(default=None, description="Needed only where two games have a counter so called.")
 
@@ -342,7 +390,7 @@ class TakeOffer(BaseCommand):
     type: Literal["take-offer"]
     roll: RollId
     offer: Name
-    player: Name | None = Field(default=None, description="Whom it is for, if the roll does not say.")
+    player: Who | None = Field(default=None, description="Whom it is for, if the roll does not say.")
     take: bool = True
 
 
@@ -388,8 +436,11 @@ class Calibrate(BaseCommand):
 
 TableCommand = (
     Start
+    | FollowUp
     | Ask
     | NextTurn
+    | MoveRow
+    | RemoveRow
     | Reveal
     | TrayIsClear
     | Answer
@@ -405,6 +456,8 @@ TableCommand = (
     | Cancel
     | Reply
     | Seat
+    | AddCreature
+    | SetAway
     | RenamePlayer
     | SavePreset
     | DeletePreset

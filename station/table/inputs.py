@@ -58,6 +58,7 @@ class ThrownDice:
     unexplained: tuple[Box, ...] = ()  # something landed here, and it was not read as a die
     rival: tuple[Die, ...] | None = None  # what was thrown if an old die has been mistaken, when that is a close call
     again: bool = False  # a second look that someone asked for
+    tumbled: bool = False  # every die was seen to tumble, so none can be a secret one come back
 
     @property
     def sure(self) -> bool:

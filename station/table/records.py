@@ -1,6 +1,6 @@
 """The Roll, as it is stored, listed and published."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -12,6 +12,9 @@ class Frozen(BaseModel):
     """Never changed in place: a changed copy takes its place, so a refused command leaves nothing behind."""
 
     model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
 
 
 class Photo(Frozen):
@@ -76,7 +79,9 @@ class BowlDraft(Frozen):
 
 class Roll(Frozen):
     id: int = Field(description="Grows, and is never reused.")
-    revision: int = Field(description="Starts at 1. A message with an id and a revision seen before is a repeat.")
+    revision: int = Field(
+        description="Starts at 1, and grows. A message with an id and a revision seen before is a repeat."
+    )
     status: Literal["resolved", "waiting", "void"]
     change: Literal[
         "rolled", "corrected", "applied", "completed", "followed", "undone", "restored", "reverted", "revealed"
@@ -97,6 +102,7 @@ class Roll(Frozen):
     label: str | None = Field(default=None, description="A preset's name, or the label of its `start` or request.")
     request: str | int | None = Field(default=None, description="The id of the request that it answers.")
     creature: str | None = Field(default=None, description="Whom the game master made it for.")
+    creature_id: int | None = None
     secret: bool = Field(default=False, description="If so, only the game master gets its check, dice and outcome.")
     plain: bool = Field(default=False, description="No check was started for it.")
     params: dict[str, Any]
@@ -117,11 +123,13 @@ class Roll(Frozen):
     photographed: bool = Field(default=False, description="Some of it was read from a photo that a player sent.")
     bowl: RolledBowl | None = None
     earlier_bowls: tuple[RolledBowl, ...] = Field(default=(), description="The ties that were raised, oldest first.")
-    inherited: tuple[str, ...] = Field(
-        default=(), description="The parameters that came from the player's carried values."
-    )
+    inherited: tuple[str, ...] = Field(default=(), description="The parameters that were read from counters.")
     carried: dict[str, Any] = Field(default={}, description="The values that it hands on to the player's next roll.")
-    carried_before: dict[str, Any] = Field(default={}, description="What those values were until then.")
+
+    @property
+    def by(self) -> int | None:
+        """The character whose roll it is."""
+        return self.player_id or self.creature_id
 
     @property
     def lacks_odds(self) -> bool:

@@ -1,108 +1,84 @@
-"""The table's way in: a stored state is opened, and a command is obeyed."""
+"""The table's way in: a command is obeyed, and whatever follows from a throw or a command is brought up to date."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
-from station.errors import StationError
 from station.games import RuleError
-from station.table import (
-    bowl_corrections,
-    cancelling,
-    commands,
-    corrections,
-    counter_commands,
-    counters,
-    manual_entry,
-    players,
-    plays,
-    questions,
-    request_commands,
-    requests,
-    restoring,
-    secret_photos,
-    secret_rolls,
-    stored,
-    undoing,
-)
+from station.table import commands
+from station.table.answers import questions, secret_dice, tray, typed
+from station.table.characters import colours, presets, seats
+from station.table.counters import editing, log
+from station.table.model.audience import Audience
+from station.table.model.state import TableState
+from station.table.model.transaction import Transaction
 from station.table.refusal import Refusal
-from station.table.state import PendingRoll, TableState
-from station.table.transaction import Transaction
+from station.table.steps import bowl_corrections, corrections, undoing
+from station.table.wanted import boards, queue, requests, starting
 
-HANDLERS: dict[type, Callable[[Transaction, Any], None]] = {
-    commands.Start: manual_entry.start,
-    commands.Ask: request_commands.request,
-    commands.NextTurn: request_commands.next_turn,
-    commands.Reveal: secret_rolls.reveal,
-    commands.TrayIsClear: secret_photos.declare_clear,
-    commands.Answer: secret_rolls.answer,
-    commands.Cancel: cancelling.cancel,
-    commands.Correct: corrections.correct,
-    commands.CorrectDie: corrections.correct_die,
-    commands.CorrectContact: bowl_corrections.correct_contact,
-    commands.SetBowl: bowl_corrections.set_bowl,
-    commands.Apply: corrections.apply,
-    commands.Undo: undoing.undo,
-    commands.Revert: undoing.revert,
-    commands.Restore: restoring.restore,
-    commands.Resume: restoring.resume,
-    commands.Reply: questions.reply,
-    commands.Seat: players.change_seat,
-    commands.RenamePlayer: players.rename,
-    commands.SavePreset: players.save_preset,
-    commands.DeletePreset: players.delete_preset,
-    commands.SetCarried: counter_commands.set_carried,
-    commands.Adjust: counter_commands.adjust,
-    commands.SetCounter: counter_commands.set_counter,
-    commands.RemoveCounter: counter_commands.remove_counter,
-    commands.TakeOffer: counter_commands.take_offer,
+HANDLERS: dict[str, Callable[[Transaction, Any], None]] = {
+    "start": starting.start,
+    "follow-up": starting.follow_up,
+    "throw-next": starting.throw_next,
+    "cancel": starting.cancel,
+    "request": requests.ask,
+    "next-turn": boards.next_turn,
+    "move-row": boards.move_row,
+    "remove-row": boards.remove_row,
+    "answer": typed.answer,
+    "reply": questions.reply,
+    "tray-is-clear": secret_dice.declare_clear,
+    "correct": corrections.correct,
+    "correct-die": corrections.correct_die,
+    "correct-contact": bowl_corrections.correct_contact,
+    "set-bowl": bowl_corrections.set_bowl,
+    "apply": corrections.apply,
+    "reveal": corrections.reveal,
+    "undo": undoing.undo,
+    "restore": undoing.restore,
+    "revert": undoing.revert,
+    "resume": undoing.resume,
+    "add-player": seats.add_player,
+    "add-creature": seats.add_creature,
+    "remove-player": seats.remove,
+    "rename-player": seats.rename,
+    "set-away": seats.set_away,
+    "claim": colours.ask_to_claim,
+    "release": colours.release,
+    "save-preset": presets.save,
+    "delete-preset": presets.delete,
+    "set-carried": editing.set_carried,
+    "adjust": editing.adjust,
+    "set-counter": editing.set_counter,
+    "remove-counter": editing.remove_counter,
+    "take-offer": editing.take_offer,
 }
 
 
 def obey(tx: Transaction, command: commands.TableCommand) -> None:
     """Raises Refusal, after which the transaction must be thrown away."""
-    tx.guard(isinstance(command, commands.Start | commands.Ask | commands.Answer) and command.secret, "roll in secret")
+    tx.guard(Audience.of(vars(command).get("secret", False)), "roll in secret")
     try:
-        HANDLERS[type(command)](tx, command)
+        HANDLERS[command.type](tx, command)
     except RuleError as error:
         raise Refusal(str(error)) from error
 
 
 def finish(tx: Transaction) -> None:
-    """Call it once, after the throw or command, to bring up to date whatever follows from the rolls."""
-    counters.follow_through(tx)
-    requests.update(tx)
-    secret_photos.update(tx)
-    state = tx.state
-    secret = tx.secret_dice or any(each.secret for holders in (tx.rolls, state.plays, state.held) for each in holders)
-    state.notices_are_secret = secret and not tx.public
+    """Call it once, after the throw or command."""
+    _follow(tx)
+    tx.end_step()
 
 
-def reopen(note: str | None, parts: Mapping[str, str] | None = None) -> TableState:
-    """The table as a restart finds it, less whatever can no longer run, such as a removed plug-in's check."""
-    if note is None:
-        return TableState()
-    try:
-        state = stored.read(note, parts or {})
-    except StationError:
-        raise
-    except (ValueError, LookupError, TypeError):
-        return TableState(notices=["The players and the roll in progress could not be restored."])
-    state.last_throw, state.bowl_photo = None, None  # what happened meanwhile was not seen
-    state.changed_from = state.counter
-    state.discarded = tuple(item for item in state.discarded if not item.taught)
-    secret_photos.after_restart(state)
-    state.armed = [
-        armed
-        for armed in state.armed
-        if _runs(state, PendingRoll(game=armed.game, check=armed.check, params=armed.params))
-    ]
-    state.plays = [play for play in state.plays if _runs(state, play)]
-    return state
+def catch_up(tx: Transaction, before: TableState) -> None:
+    """Carry the counters further forward, while the state is `behind`. It is no step, and what was said stays."""
+    _follow(tx)
+    tx.settle_quietly(before.notices)
+    tx.state.changed_from = before.changed_from
 
 
-def _runs(state: TableState, play: PendingRoll) -> bool:
-    try:
-        return plays.run(play).needs is not None
-    except RuleError as error:
-        state.notices.append(f"A running check was dropped: {error}.")
-        return False
+def _follow(tx: Transaction) -> None:
+    log.follow(tx)
+    for roll in {roll.id: roll for roll in tx.rolls}.values():
+        queue.place(tx, roll)  # whose result the counters may have changed
+    tray.follow(tx)
+    secret_dice.follow(tx)

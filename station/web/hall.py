@@ -36,7 +36,6 @@ RollKey = tuple[int, int, str]
 class _Table:
     card: Json
     seen: deque[RollKey] = field(default_factory=lambda: deque(maxlen=REPEATS_REMEMBERED))
-    answers_ping: bool = False
     in_doubt: object = None  # a token, while only a retained message says that it is online
 
 
@@ -84,7 +83,7 @@ class Hall:
             self._hub.retain("table", table.card, key=name)
 
     def _unanswered(self, table: _Table, doubt: object) -> None:
-        if table.in_doubt is doubt and table.answers_ping and self.broker["connected"]:
+        if table.in_doubt is doubt and self.broker["connected"]:
             table.card = table.card | {"status": "offline"}
             self._hub.retain("table", table.card, key=table.card["station"])
 
@@ -96,7 +95,6 @@ class Hall:
         if message is None:
             return None
         if kind == "state":
-            table.answers_ping = message.get("answers_ping") is True
             return _from_state(message)
         key = _roll_key(message)
         if kind != "roll" or retained or key is None or key in table.seen:

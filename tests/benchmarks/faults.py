@@ -11,7 +11,7 @@ from station.table.refusal import Refusal
 from tests.benchmarks.long_history import fill
 from tests.support.cameras import FaultyCamera
 from tests.support.mosquitto import wait_until
-from tests.support.stations import land, running_station, warning, watching
+from tests.support.stations import land, last_id, running_station, warning, watching
 
 LARGEST_DISK_MB = 64
 
@@ -54,7 +54,7 @@ def full_disk(folder):
             photos = len(list((folder / "data" / "recordings").glob("*/after.jpg")))
             print(f"Disk full: {stored - 20} more rolls were stored, leaving {photos} of 20 photos; then: {refusal}")
     with running_station(folder) as station:
-        assert station.state()["last_id"] == stored
+        assert last_id(station.state()) == stored
         ballast.unlink()
         assert station.submit({"type": "answer", "answer": [1]})["rolls"][0]["id"] == stored + 1
     with closing(History(folder / "data")) as history:

@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from station.table.players import MAX_PLAYERS, MAX_PRESETS
+from station.table.characters.presets import MAX_PRESETS
+from station.table.characters.seats import MAX_PLAYERS
 from tests.support.full_tables import logged_bytes, seat_players
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.stations import running_station

@@ -65,7 +65,7 @@ def play(clients, state, seconds):
             }
             published_s[f"{name}/{number}"] = time.time()
             clients[name].publish(f"dicestation/{name}/roll", json.dumps(roll), qos=1)
-            now = state | {"station": name, "last": roll, "last_id": number}
+            now = state | {"station": name, "last": roll}
             clients[name].publish(f"dicestation/{name}/state", json.dumps(now), qos=1, retain=True)
     return published_s
 

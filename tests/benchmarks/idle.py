@@ -24,6 +24,7 @@ from firmware.frames import Frame, small_grey
 from station.runtime.capture import Source
 from tests.support.mosquitto import wait_until
 from tests.support.sites import serving
+from tests.support.stations import last_id
 from tests.support.videos import calibrate_as_drawn
 from vision.scenes.dice.tray import DrawnDie, Tray
 
@@ -80,9 +81,9 @@ def main():
             station = site.station
             wait_until(lambda: camera.frames_given > FPS and station.state()["broker"]["connected"], 120)
             camera.show(np.load(folder / "dice.npy"))
-            wait_until(lambda: station.state()["last_id"] or station.state()["questions"], 120)
+            wait_until(lambda: last_id(station.state()) or station.state()["questions"], 120)
             time.sleep(3)
-            before, first, cpu_s = station.state()["last_id"], camera.frames_given, time.process_time()
+            before, first, cpu_s = last_id(station.state()), camera.frames_given, time.process_time()
             time.sleep(options.seconds)
             frames, cpu_s = camera.frames_given - first, time.process_time() - cpu_s
             state, resident_mb = station.state(), psutil.Process().memory_info().rss / 1e6
@@ -90,8 +91,8 @@ def main():
     print(f"{frames} frames of {size_px[0]}x{size_px[1]} in {options.seconds:.0f} s")
     print(f"CPU, all threads: {cpu_s / (frames / FPS):.1%} of a core at {FPS} frames a second (target 5%)")
     print(f"Memory: {resident_mb:.0f} MB while watching (target 250), {peak_mb:.0f} MB at its peak")
-    if state["last_id"] != before or state["camera"]["status"] != "watching":
-        raise SystemExit(f"the tray was not simply watched: {state['camera']}, last roll {state['last_id']}")
+    if last_id(state) != before or state["camera"]["status"] != "watching":
+        raise SystemExit(f"the tray was not simply watched: {state['camera']}, last roll {last_id(state)}")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from tests.support.browser import SCREEN, Visitor, chromium
 from tests.support.events import EventStream
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.sites import serving
+from tests.support.stations import last_id
 from vision.scenes.dice.tray import Tray
 from vision.scenes.films.film import Film, draw_shot
 
@@ -134,7 +135,7 @@ def main():
         moved_s = {}
         for number in range(options.throws):
             frames = [floor] * round(EMPTY_S * FPS) + throws[number % len(throws)]
-            before = site.station.state()["last_id"]
+            before = last_id(site.station.state())
             at_rest = camera.queue(frames) + len(frames) - 1
             time.sleep(max(0.0, camera.time_of(at_rest) + LYING_S - time.time()))
             last = site.station.state()["last"]

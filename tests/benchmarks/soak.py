@@ -26,6 +26,7 @@ from station.runtime.capture import Source
 from station.tracking.watcher import Task
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.sites import serving
+from tests.support.stations import last_id
 from tests.support.videos import calibrate_as_drawn, pictures_of
 from vision.scenes.dice.tray import Tray
 from vision.scenes.films.film import Film
@@ -116,7 +117,7 @@ class Thrower:
         return asked
 
     def _last_id(self):
-        return self.station.state()["last_id"] or 0
+        return last_id(self.station.state()) or 0
 
     def _sample(self, number):
         process = psutil.Process()

@@ -1,4 +1,4 @@
-"""The carried values that the last release stored are counters, and follow changes to the rolls that it made."""
+"""The carried values that the first release stored are counters, and follow changes to the rolls that it made."""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A data folder that the last release wrote opens whole and plays on. Only commands, HTTP and MQTT are used."""
+"""A data folder that the first release wrote opens whole and plays on. Only commands, HTTP and MQTT are used."""
 
 import json
 import shutil
@@ -12,8 +12,9 @@ from tests.support.processes import StationProcess
 
 RELEASE = Path(__file__).parent / "1950edc"
 SERVED = json.loads((RELEASE / "served.json").read_text())
-OF_ONE_RUN = ("boot", "serial", "warnings", "broker")
+OF_ONE_RUN = ("needs", "boot", "serial", "warnings", "broker")
 WORDING = ("prompt", "understood", "odds")  # or worked out in the background
+REMOVED = ("last_id", "carried", "carried_before", "maxima", "answers_ping")  # as the changelog says
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def data(tmp_path):
 def lost(then, now, where=""):
     """The places where `now` differs from `then`. It may have more fields."""
     if isinstance(then, dict) and isinstance(now, dict):
-        pairs = [(key, value, now.get(key, "(missing)")) for key, value in then.items() if key not in WORDING]
+        pairs = [(key, value, now.get(key, "(missing)")) for key, value in then.items() if key not in WORDING + REMOVED]
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         pairs = list(zip(range(len(then)), then, now, strict=True))
     else:

@@ -4,7 +4,9 @@ import sqlite3
 from contextlib import closing
 
 from station.history.store import History
-from station.table.state import Player, Preset, TableState
+from station.history.table import notes
+from station.table.model.characters import Character, Preset, Presets
+from station.table.model.state import TableState
 
 
 def seat_players(folder, players, presets):
@@ -12,9 +14,11 @@ def seat_players(folder, players, presets):
         Preset(name=f"Longsword attack {n}", game="dice", check="roll", params={"notation": f"2d20kh1+{n}"})
         for n in range(presets)
     ]
-    state = TableState(players=[Player(name=f"Player {n}", presets=saved) for n in range(players)])
+    state, ids = TableState(clock=players), range(1, players + 1)
+    state.characters |= {key: Character(id=key, name=f"Player {key - 1}") for key in ids}
+    state.presets = {key: Presets(id=key, saved=saved) for key in ids}
     with closing(History(folder / "data")) as history:
-        history.commit([], state.model_dump_json())
+        history.commit([], notes.head(state), parts=notes.parts(state, notes.everything(state)))
 
 
 def logged_bytes(station, act):

@@ -40,6 +40,10 @@ def land(station, dice, **more):
     station.pipeline.handle(as_throw(dice, image=scene.image, boxes=[die.box for die in scene.dice], **more))
 
 
+def last_id(state):
+    return state["last"] and state["last"]["id"]
+
+
 def warning(station, code):
     return next((each["text"] for each in station.state()["warnings"] if each["code"] == code), None)
 

@@ -5,14 +5,20 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from station.table import bowl, stored, table, throws, view
+from station.history.table import notes
+from station.history.table.opening import open_table
+from station.table import table
+from station.table.answers import bowl, photos, tray
 from station.table.command_parsing import parse_command
+from station.table.model.audience import Audience
+from station.table.model.state import TableSnapshot, TableState
+from station.table.model.transaction import Stamp, Transaction
 from station.table.records import Photo
-from station.table.state import TableState
-from station.table.transaction import Stamp, Transaction
 from station.tracking.events import TrayThrow
-from vision.dice.values import FACES, Die, Doubt, Guess
-from vision.spheres.values import BowlReading, Contact, Sphere, certainly
+from station.views import public
+from station.views.table import view
+from vision.dice.values import FACES, DiceReading, Die, Doubt, Guess
+from vision.spheres.values import BowlReading, SeenContact, Sphere, certainly
 
 RGB = {
     "white": (235, 235, 230),
@@ -43,24 +49,26 @@ def as_throw(dice, image=None, boxes=None, lying=(), **more):
     seen = tuple(as_die(*die, box=box) for die, box in zip(dice, boxes, strict=True))
     old = tuple(as_die("d6", value, box=(50 * at, 300, 40, 40)) for at, value in enumerate(lying))
     image = np.zeros((8, 8, 3), np.uint8) if image is None else image
-    return TrayThrow(0, 0.0, image, dice=seen, **{"ids": tuple(next(_ids) for _ in seen), "lying": old, **more})
+    usual = {"time_s": 10.0 * next(_ids), "ids": tuple(next(_ids) for _ in seen), "lying": old, "tumbled": True}
+    return TrayThrow(frame=0, image=image, dice=seen, **usual | more)
 
 
 def reading(owners, *contacts, problems=()):
     spheres = tuple(Sphere(owner, (100.0 + 80 * at, 200.0), 40.0) for at, owner in enumerate(owners.split()))
-    return BowlReading(spheres, tuple(Contact(*contact, (140.0, 200.0)) for contact in contacts), problems)
+    return BowlReading(spheres, tuple(SeenContact(*contact, (140.0, 200.0)) for contact in contacts), problems)
 
 
 class Table:
-    """Every turn starts from the stored JSON, as it would after a restart."""
+    """It goes in by the running station's own entries, and checks that each change is stored whole."""
 
     def __init__(self):
-        self.stored = TableState().model_dump_json()
+        self.state = TableState()
+        self.note, self.parts = None, {}
         self.revisions = []
         self.lessons = []
         self.entries = {}
         self.now = datetime(2026, 12, 24, 20, 15, tzinfo=UTC)
-        self._photos = itertools.count(1)
+        self._photos = 0
 
     # The ledger
 
@@ -80,9 +88,24 @@ class Table:
     def latest(self):
         return next((roll for roll in reversed(self.rolls) if roll.status != "void"), None)
 
-    def latest_of(self, player, names):
-        standing = [names.on(roll) for roll in reversed(self.rolls) if roll.status != "void"]
-        return next((roll for roll in standing if player in (roll.player, roll.opponent or roll.player)), None)
+    def next_revision(self, roll):
+        return roll.revision + 1
+
+    def before(self, roll):
+        return self.find(roll.id, roll.revision - 1)
+
+    def latest_of(self, character):
+        standing = [roll for roll in reversed(self.rolls) if roll.status != "void"]
+        return next((roll for roll in standing if character in (roll.by, roll.opponent_id or roll.by)), None)
+
+    def table_json(self):
+        return self.note
+
+    def table_parts(self):
+        return self.parts
+
+    def signers(self):
+        return []
 
     def next_entry(self, holder, start):
         places = [place for place in self.entries if place[0] == holder and place[1] >= start]
@@ -94,34 +117,53 @@ class Table:
     # Playing
 
     @property
-    def state(self):
-        return TableState.model_validate_json(self.stored)
+    def snapshot(self):
+        return TableSnapshot(self.state, self.latest())
 
     @property
     def view(self):
-        return view.view(self.state, self.latest(), lambda play: None)
+        return view(self.snapshot, lambda play: None)
+
+    @property
+    def public(self):
+        return view(public.table(self.snapshot), lambda play: None, self.state)
 
     @property
     def question(self):
         (only,) = self.view.questions
         return only
 
-    def turn(self, act):
-        before = self.state
-        as_it_was = before.model_dump_json()
-        turn = Transaction(stored.working_copy(before), self, Stamp("table", self.now))
-        act(turn)
-        table.finish(turn)
-        self.entries |= {(entry.holder, entry.position): entry for entry in turn.counter_log.written}
-        assert before.model_dump_json() == as_it_was, "a snapshot that other threads read was changed"
-        self.stored = turn.state.model_dump_json()
-        self.revisions += turn.rolls
-        self.lessons += turn.confirmed
-        return turn.rolls
+    def turn(self, act, keyed=True):
+        def whole(tx):
+            act(tx)
+            table.finish(tx)
 
-    def send(self, type_, /, **fields):
+        rolls = self._commit(whole, keyed)
+        while self.state.behind:
+            rolls += self._commit(lambda tx: table.catch_up(tx, self.state))
+        return rolls
+
+    def _commit(self, act, keyed=True):
+        act(tx := Transaction(self.state, self, Stamp("table", self.now), actor=Audience.of(keyed)))
+        self.entries = self.entries | {(entry.holder, entry.position): entry for entry in tx.counter_log.written}
+        self.parts = {name: text for name, text in (self.parts | notes.parts(tx.state, tx.written)).items() if text}
+        self.state, self.note = tx.state, notes.head(tx.state)
+        self.revisions += tx.rolls
+        self.lessons += tx.confirmed
+        return tx.rolls
+
+    def restart(self):
+        tx, parts = open_table(self, Stamp("table", self.now))
+        self.state, self.parts = tx.state, {name: text for name, text in (self.parts | parts()).items() if text}
+
+    def send(self, type_, /, keyed=None, **fields):
+        """As a player, unless it is `keyed` or makes something secret."""
         command = parse_command({"type": type_, **fields})
-        return self.turn(lambda turn: table.obey(turn, command))
+        keyed = fields.get("secret", type_ in ("reveal", "tray-is-clear")) if keyed is None else keyed
+        return self.turn(lambda turn: table.obey(turn, command), keyed)
+
+    def master(self, type_, /, **fields):
+        return self.send(type_, keyed=True, **fields)
 
     def start(self, game, check, player=None, opponent=None, **params):
         return self.send("start", game=game, check=check, params=params, player=player, opponent=opponent)
@@ -132,8 +174,15 @@ class Table:
     def answer(self, answer, **fields):
         return self.send("answer", answer=answer, **fields)
 
-    def throw(self, *dice, **more):
-        return self.turn(lambda turn: throws.land(turn, as_throw(dice, **more), self._photo()))
+    def throw(self, *dice, gone=(), **more):
+        return self.land(as_throw(dice, **more), self._photo(), gone)
+
+    def land(self, throw, photo=None, gone=()):
+        return self.turn(lambda turn: tray.land(turn, throw, photo, gone, time_s=throw.time_s))
+
+    def photograph(self, player, *dice, unexplained=(), keyed=False):
+        seen, photo = DiceReading(as_throw(dice).dice, unexplained), self._photo().but(photographed=True)
+        return self.turn(lambda turn: photos.land(turn, player, seen, photo), keyed)
 
     def bowl(self, reading, again=False):
         return self.turn(lambda turn: bowl.rest(turn, reading, self._photo(), again))
@@ -141,7 +190,10 @@ class Table:
     def tap(self, label, question=None):
         question = question or self.question
         (command,) = [button.command for button in [*question.options, *question.more] if button.label == label]
-        return self.send("reply", question=command["question"], reply=command["reply"])
+        return self.send("reply", keyed=question.secret, question=command["question"], reply=command["reply"])
+
+    def value(self, player, name):
+        return next((each.value for each in self.view.counters if (each.player, each.name) == (player, name)), None)
 
     def counters(self, player):
         """Those shown beside the player's name, by label: "7/10"."""
@@ -160,10 +212,9 @@ class Table:
             self.answer(answer)
         return self.rolls[-1]
 
-    def press(self, button):
-        return self.send(
-            button.command["type"], **{key: value for key, value in button.command.items() if key != "type"}
-        )
+    def press(self, button, keyed=None):
+        fields = {key: value for key, value in button.command.items() if key != "type"}
+        return self.send(button.command["type"], keyed=keyed, **fields)
 
     def turn_of(self, player):
         return next(turn for turn in self.view.turns if turn.player == player)
@@ -174,4 +225,5 @@ class Table:
             self.throw(("d6", 1, colour))
 
     def _photo(self):
-        return Photo(name=f"{next(self._photos):06}", width=1280, height=720)
+        self._photos += 1
+        return Photo(name=f"{self._photos:06}", width=1280, height=720)

@@ -124,9 +124,6 @@ class SeenContact:
         }
 
 
-Contact = SeenContact  # its name in earlier releases
-
-
 @dataclass(frozen=True)
 class Question:
     """One doubt that could change the winner, settled by one tap on an option."""

@@ -12,7 +12,7 @@ from station.feed.broker import Broker
 from station.web.hall import HallServer
 from station.web.listening import listen
 from tests.support.mosquitto import PATIENCE_S, Mosquitto, Subscriber, program, wait_until
-from tests.support.stations import running_station, warning
+from tests.support.stations import last_id, running_station, warning
 
 FOUR = {"type": "answer", "answer": [4]}
 
@@ -42,7 +42,7 @@ def test_a_login_that_may_not_write_is_noticed_and_its_rolls_are_kept_until_it_m
             station.submit(FOUR)
             acl.write_text("topic read #\ntopic write dicestation/#\n")
             broker.reload()
-            wait_until(lambda: heard.on("state") and heard.on("state")[-1].json()["last_id"] == 2)
+            wait_until(lambda: heard.on("state") and last_id(heard.on("state")[-1].json()) == 2)
             wait_until(lambda: heard.on("status") and not station.state()["warnings"])
             assert list(dict.fromkeys(roll["id"] for roll in heard.rolls())) == [1, 2]
 
@@ -127,7 +127,7 @@ def test_a_hall_whose_login_may_only_read_keeps_its_connection_and_believes_what
     (tmp_path / "acl").write_text("topic readwrite #\nuser viewer\ntopic read #\n")
     settings = f"allow_anonymous true\nacl_file {tmp_path}/acl\nlog_type all\nlog_dest file {tmp_path}/log"
     with Mosquitto(tmp_path, settings) as broker, Subscriber(broker.port, "nothing") as north:
-        north.publish("dicestation/north/state", {"answers_ping": True}, retain=True)
+        north.publish("dicestation/north/state", {"prompt": "Throw any dice"}, retain=True)
         north.publish("dicestation/north/status", "online", retain=True)
         hall = HallServer(Broker.parse(broker.url, "viewer", "any"), listen("127.0.0.1", 0))
         hall.start()

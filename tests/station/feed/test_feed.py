@@ -14,7 +14,7 @@ import pytest
 
 from station.feed.schemas import SCHEMAS
 from tests.support.mosquitto import PATIENCE_S, Mosquitto, Subscriber, program, wait_until
-from tests.support.stations import land, running_station, warning
+from tests.support.stations import land, last_id, running_station, warning
 
 DOCS = Path(__file__).parents[3] / "docs"
 COMMAND = "dicestation/table/command"
@@ -88,7 +88,7 @@ def test_restarts_and_a_retained_command_repeat_nothing(tmp_path, broker):
         broker.start()
         with Subscriber(broker.port, session="listener") as second:
             land(connected(station), TWENTY)
-            second.wait_for(lambda message: message.topic.endswith("/state") and message.json()["last_id"] == 2)
+            second.wait_for(lambda message: message.topic.endswith("/state") and last_id(message.json()) == 2)
             assert marks(first) + marks(second) == [(1, 1), (2, 1)]
             assert second.on("status")[-1].payload == b"online"
 
@@ -141,7 +141,7 @@ def test_play_goes_on_while_the_broker_hangs(tmp_path, broker):
         with broker.paused():
             for _ in range(60):
                 station.submit({"type": "answer", "answer": [1]})
-            assert (station.state()["last_id"], heard.rolls()) == (60, [])
+            assert (last_id(station.state()), heard.rolls()) == (60, [])
         wait_until(lambda: len(marks(heard)) == 60)
         assert marks(heard) == [(number, 1) for number in range(1, 61)]
 
@@ -152,7 +152,7 @@ def test_a_burst_of_500_commands_is_obeyed_in_order(tmp_path, broker):
         connected(station)
         sender = [program("mosquitto_pub"), "-h", "127.0.0.1", "-p", str(broker.port), "-q", "1", "-t", COMMAND, "-l"]
         subprocess.run(sender, input=burst.encode(), check=True, timeout=4 * PATIENCE_S)
-        wait_until(lambda: station.state()["last_id"] == 500, 4 * PATIENCE_S)
+        wait_until(lambda: last_id(station.state()) == 500, 4 * PATIENCE_S)
         assert [roll["answers"] for roll in station.history.each_roll()] == [[[n % 6 + 1]] for n in range(500)]
 
 

@@ -14,7 +14,7 @@ from station.history import rescue
 from station.history.database import FILE_NAME, DiskFullError
 from station.history.rescue import Onlooker, RescueStoppedError
 from station.history.store import History
-from station.table.counter_log import Entry
+from station.table.model.counters import Entry
 from tests.support.mosquitto import wait_until
 from tests.support.processes import StationProcess
 from tests.support.tables import Table
@@ -155,7 +155,7 @@ def test_a_rescue_brings_back_a_crowded_table_the_counters_log_and_how_far_the_f
     entries = [Entry(holder=1, position=(n, 0), before={"values": {}, "maxima": {}}, roll=n) for n in range(1, 11)]
     with closing(History(tmp_path)) as history:
         history.commit(rolls(1, 10), TABLE, entries=entries, parts=dict.fromkeys((*parts, "left"), TABLE))
-        history.commit([], parts=parts)
+        history.commit([], parts=parts | {"left": None})
         history.mark_published(history.unpublished(7)[-1][0])
     spoil(tmp_path / FILE_NAME, lambda data: b"X" + data[1:])
     with closing(History(tmp_path, onlooker=Onlooker())) as history:

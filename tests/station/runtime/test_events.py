@@ -9,10 +9,10 @@ from station.runtime.odds_service import OddsService
 from station.runtime.readers import Readers
 from station.runtime.status import StatusService
 from station.runtime.views import Views
-from station.table import plays
-from station.table.state import TableSnapshot
+from station.table.model.state import TableSnapshot
+from station.table.rolls import plays
 from tests.support.mosquitto import wait_until
-from tests.support.stations import land, running_station
+from tests.support.stations import land, last_id, running_station
 from tests.support.tables import Table
 
 
@@ -26,7 +26,7 @@ def test_a_throw_runs_its_check_once(tmp_path, monkeypatch, notation):
         land(station, [("d6", 1, "red"), ("d6", 1, "red")])
         monkeypatch.setattr(Run, "__init__", lambda *arguments: runs.append(begin(*arguments)))
         land(station, [("d6", 5, "red"), ("d6", 2, "red")])
-        assert (station.state()["last_id"], len(runs)) == (2, 1)
+        assert (last_id(station.state()), len(runs)) == (2, 1)
 
 
 def test_rendering_shows_known_odds_and_asks_for_none(monkeypatch):
@@ -49,7 +49,7 @@ def test_a_state_never_goes_ahead_of_its_roll_and_each_change_makes_one(tmp_path
     heard = []
     with running_station(tmp_path) as station:
         wait_until(lambda: station.state()["broker"]["connected"])
-        station.public.listen(lambda kind, payload: heard.append((kind, payload.get("id") or payload["last_id"])))
+        station.public.listen(lambda kind, payload: heard.append((kind, payload.get("id") or last_id(payload))))
         land(station, [("d6", 5, "red")])
         station.submit({"type": "answer", "answer": [3]})
         assert heard == [("roll", 1), ("state", 1), ("roll", 2), ("state", 2)]

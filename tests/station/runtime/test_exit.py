@@ -14,7 +14,7 @@ from tests.support.events import EventStream
 from tests.support.films import TRAY, d6, d20
 from tests.support.mosquitto import Subscriber, wait_until
 from tests.support.sites import FROM_ELSEWHERE, serving
-from tests.support.stations import land, watching
+from tests.support.stations import land, last_id, watching
 from vision.scenes.films.film import Film
 
 LABEL = "Assassin"
@@ -100,7 +100,7 @@ def play_in_secret(folder, monkeypatch, face, other_face):
         assert (roll["outcome"]["total"], roll["secret"], roll["label"]) == (face + 3, True, LABEL)
         learned += [scene.walk(), scene.meddle()]
         scene.master("correct-die", roll=1, die=0, value=other_face)
-        site.send("cancel")
+        scene.master("cancel")
         throw([("d20", face, "red")], ids=(901,), again=True)
         throw([("d6", 4, "blue")], lying=(face % 6 + 1,))
         learned.append(scene.walk())
@@ -108,7 +108,7 @@ def play_in_secret(folder, monkeypatch, face, other_face):
         assert scene.seen("/api/rolls/2")["photos"]
 
         wait_until(lambda: len(heard.rolls()) == len(stream.named("roll")) == 3)
-        heard.wait_for(lambda message: message.topic.endswith("/state") and message.json()["last_id"] == 2)
+        heard.wait_for(lambda message: message.topic.endswith("/state") and last_id(message.json()) == 2)
         assert (heard.on("photo"), Tune.QUESTION in tunes) == ([], False)
         sent = [str(message.payload) for message in heard.messages] + [str(stream.events), str(learned)]
         assert not [text for text in sent if LABEL in text or "attack" in text or roll["summary"] in text]
@@ -177,10 +177,14 @@ def test_a_player_may_throw_blind_and_the_board_gives_no_order_away(scene):
     asked = D20 | {"params": {"notation": "1d20!+31"}, "difficulty": 40}
     scene.master("request", request=1, players="everyone", creatures=["Spy"], label=LABEL, secret=True, **asked)
     owed = site.station.state()
-    assert owed["turns"][1]["prompt"] == "Bo: Secret roll. Throw one d20"
+    assert owed["turns"][1]["own_prompt"] == "Bo: Secret roll. Throw one d20"
     assert scene.player("answer", answer=[7]).status_code == 403
     assert scene.player("answer", answer=[20], player="Bo").json()["rolls"] == []
-    assert site.station.state() | {"serial": 0} == owed | {"serial": 0, "broker": site.station.state()["broker"]}
+    assert site.station.state() | {"serial": 0} == owed | {
+        "serial": 0,
+        "secret_dice_in_view": True,
+        "broker": site.station.state()["broker"],
+    }
     assert scene.player("answer", answer=[3], player="Bo").status_code == 403
     scene.master("answer", answer=[3], player="Bo")
     assert scene.player("answer", answer=[2], player="Ann").json()["rolls"][0]["outcome"] is None
@@ -207,7 +211,7 @@ def test_a_secret_roll_changes_no_counter_until_it_is_revealed(scene):
     (roll,) = scene.master("answer", answer=dice, player="Ann")
 
     def blood():
-        return scene.site.station.state()["players"][0]["carried"]["foul-blood"]["blood"]
+        return scene.site.station.state()["counters"][0]["value"]
 
     assert blood() == 5 != roll["outcome"]["blood"]
     scene.master("reveal", roll=roll["id"])

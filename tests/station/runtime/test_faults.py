@@ -17,7 +17,7 @@ from station.table.refusal import Refusal
 from tests.support.cameras import FaultyCamera
 from tests.support.films import TRAY, d6
 from tests.support.mosquitto import PATIENCE_S, wait_until
-from tests.support.stations import land, running_station, warning, watching
+from tests.support.stations import land, last_id, running_station, warning, watching
 from vision.scenes.films.film import Film
 
 TYPED = {"type": "answer", "answer": [1]}
@@ -99,7 +99,7 @@ def test_on_a_full_disk_photos_give_way_and_then_rolls_are_refused_whole(tmp_pat
             for _ in range(100):
                 station.submit(TYPED)
         stored = totals(station)
-        assert (refusal.value.status, station.public.photo(photo), station.state()["last_id"]) == (
+        assert (refusal.value.status, station.public.photo(photo), last_id(station.state())) == (
             507,
             None,
             len(stored),

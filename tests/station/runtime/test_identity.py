@@ -5,9 +5,12 @@ import io
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from station.history.database import FILE_NAME
 from station.web.export import csv_chunks
 from tests.support.full_tables import logged_bytes, seat_players
+from tests.support.mosquitto import wait_until
 from tests.support.stations import land, running_station
 
 
@@ -89,3 +92,31 @@ def test_a_roll_writes_no_more_at_a_full_table(tmp_path):
 
     alone, full = written(1, 0), written(40, 100)
     assert 0 < full <= alone + 6 * 4096  # a few more pages, as the notes no longer share one; the presets take 100
+
+
+@pytest.mark.parametrize("loss", ["set back", "rescued"])
+def test_a_revision_that_was_lost_is_never_given_again(tmp_path, loss):
+    path, correct = tmp_path / "data" / "history.sqlite3", {"type": "correct", "roll": 1, "answers": [[2]]}
+    with running_station(tmp_path) as station:
+        station.submit({"type": "answer", "answer": [1]})
+    early, given = path.read_bytes(), []
+    for _ in range(3):
+        with running_station(tmp_path) as station:
+            given += [station.submit(correct)["rolls"][0]["revision"] for _ in range(2)]
+        path.write_bytes(early if loss == "set back" else bytes(16) + early[16:])
+    assert given == sorted(set(given))
+
+
+def test_the_counters_follow_a_change_from_far_back_in_the_background_and_across_a_restart(tmp_path, monkeypatch):
+    monkeypatch.setattr("station.runtime.table_service.FOLLOWED_BEFORE_REPLYING", 5)
+    monkeypatch.setattr("station.table.counters.log.ENTRIES_AT_ONCE", 3)
+    with running_station(tmp_path) as station:
+        station.submit({"type": "start", "game": "ubel-they", "check": "hero-points", "player": "Ann"})
+        for _ in range(40):
+            station.submit({"type": "answer", "answer": [1]})
+        assert len(station.submit({"type": "correct", "roll": 2, "answers": [[6]]})["rolls"]) == 3
+        station.submit({"type": "answer", "answer": [1]})
+    with running_station(tmp_path) as station:
+        wait_until(
+            lambda: station.state()["counters"][0]["value"] == station.state()["last"]["outcome"]["points"] == 46
+        )

@@ -9,7 +9,7 @@ import numpy as np
 from calibration.learned_camera import load_learned_camera
 from station.games.engine import throws
 from station.recordings.cases import Recording
-from station.table.awaiting import awaited
+from station.views.awaiting import awaited
 from tests.support.cameras import FaultyCamera
 from tests.support.mosquitto import wait_until
 from tests.support.stations import running_station

@@ -61,8 +61,8 @@ def test_the_led_and_the_buzzer_follow_the_play(tmp_path):
         land(station, [("d6", 2, "red", "cocked")])
         land(station, [("d6", 3, "red")])
         station.submit({"type": "undo"})
-    assert led == [Status.READY, Status.BUSY, Status.ASKING, Status.READY]
-    assert buzzer == [Tune.QUESTION, Tune.RESULT]
+    assert led == [Status.READY, Status.BUSY, Status.ASKING, Status.READY, Status.ASKING]
+    assert buzzer == [Tune.QUESTION, Tune.RESULT, Tune.QUESTION]
 
 
 def test_calibrating_saves_a_profile_by_which_a_moved_camera_is_noticed(tmp_path):
@@ -194,6 +194,7 @@ def test_the_bowls_odds_come_from_each_sides_taught_shares(tmp_path):
         save_sphere(tmp_path / "data" / "profile", replace(sphere, radius_px=40.0))
     (neutral, red, black), theirs = spheres["a"].shares, spheres["b"].shares
     with running_station(tmp_path) as station:
+        station.submit({"type": "add-player", "player": "Yellow"})
         odds = station.public.odds("precious-fluid", "conflict", {"skill": 1, "against": 1}, "Yellow")
     expected = red * theirs[0] + black * theirs[1] + neutral * theirs[2]
     assert next(row["chance"] for row in odds["chances"] if row["value"] == "a") == pytest.approx(expected, abs=0.005)

@@ -8,7 +8,7 @@ from station.runtime.backlog import Backlog
 from tests.support.cameras import FaultyCamera
 from tests.support.films import TRAY, d6
 from tests.support.mosquitto import wait_until
-from tests.support.stations import running_station, watching
+from tests.support.stations import last_id, running_station, watching
 from vision.scenes.films.film import Film
 
 
@@ -21,7 +21,7 @@ def test_quick_play_gives_every_throw_though_frames_drop_and_readings_take_900_m
     with running_station(tmp_path, parts=camera.parts()) as station:
         watching(station)
         camera.play(film)
-        wait_until(lambda: station.state()["last_id"] == 3)
+        wait_until(lambda: last_id(station.state()) == 3)
         rolls = [sorted(die["value"] for die in roll["dice"]) for roll in station.history.each_roll()]
     assert rolls == [[1, 4], [6], [2, 5]]
 

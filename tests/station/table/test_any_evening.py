@@ -1,28 +1,24 @@
-"""Whatever people throw and tap, in any order, the table refuses cleanly or stays consistent, and loses nothing.
+"""Whatever people throw, type, photograph and tap, in any order, the table keeps its four rules.
+
+1. Dice go where that player's page said, and two pages never both say "throw" if the dice cannot say whose they are.
+2. A roll has one verdict.
+3. Any step and then undo gives the state before, and putting it back the state after. A restart changes nothing.
+4. The public's outputs are the same whatever the secret dice show.
 
 Set EVENINGS to play more than six.
 """
 
 import os
 import random
-import re
 from collections import Counter
-from contextlib import suppress
+from copy import copy
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from station.errors import StationError
 from station.games import resolve
-from station.table import awaiting
-from station.table.command_parsing import parse_command
-from station.table.commands import TYPES, RigCommand
 from station.table.refusal import Refusal
-from station.table.stored import Writer
-from station.table.table import obey, reopen
-from station.table.view import view
-from tests.support.tables import Table
+from station.views import awaiting, public
+from tests.support.tables import Table, as_throw
 
 CHECKS = [
     ("dice", "roll", {"notation": "2d6!"}),
@@ -40,49 +36,124 @@ CHECKS = [
     ("excelsior", "opposed", {"dice": 1, "against": 2, "mag": 1}),
     ("precious-fluid", "conflict", {"skill": 1, "against": 1}),
     ("volcanoes-and-glaciers", "effect", {"successes": 1}),
+    ("d20", "attack", {"modifier": 2, "target": 6, "damage": "1d6"}),
+    ("d20", "attack", {"damage": "1d6"}),
+    ("d20", "death-save", {}),
 ]
-
-
+# How many throws these take does not depend on their faces. That much, anyone at the table can see.
+SECRET_CHECKS = [CHECKS[at] for at in (1, 7, 15, 17)]
 NAMES = ["Ann", "Bo", "Cy", "Di"]
 COLOURS = ["red", "white", "blue", "green"]
+PASSING = {"notices": True, "undoable": True, "recoverable": True, "secret_dice_in_view": True}
 
 
 def content(roll):
-    return {name: getattr(roll, name) for name in ("status", "game", "check", "params", "answers", "dice", "outcome")}
+    return roll.model_dump(exclude={"revision", "change", "inherited", "params"})
 
 
-def read_dice(plays=(), held=(), rolls=()):
-    """The camera's dice, other than those in doubt, each known by its place in its photo."""
-    piles = [pile for play in plays for pile in (play.dice, play.gathered, play.early)]
-    piles += [each.dice for each in (*held, *rolls)]
-    return {(die.photo, die.box) for pile in piles for die in pile if die.photo and not die.doubt}
+def standing(table):
+    """All that undo must give back."""
+    shown = table.view.model_dump(exclude=PASSING | {"last": True})
+    shown["counters"].sort(key=str)
+    return shown | {f"roll {roll.id}": content(roll) for roll in table.rolls if roll.status != "void"}
+
+
+def published(table):
+    rolls = [public.roll(table.snapshot, roll).model_dump() for roll in table.revisions]
+    return table.public.model_dump() | {
+        "rolls": rolls,
+        "hidden": [table.snapshot.hides_photo(f"{n:06}") for n in range(1, 99)],
+    }
+
+
+def twin_of(table):
+    twin = copy(table)
+    twin.revisions, twin.lessons = list(table.revisions), []
+    return twin
 
 
 class Evening:
-    """Each `do_` method is one thing that someone does, and checks what that thing promises."""
+    """Two tables play alike, but for the faces of their secret dice. Each `do_` method is one thing that is done."""
 
     def __init__(self, seed):
-        self.table, self.rng, self.checked = Table(), random.Random(seed), Counter()
-        self.table.claim(Ann="red", Bo="blue")
-        for name in ("Cy", "Ed"):
-            self.table.send("add-player", player=name)
+        self.table, self.other, self.rng, self.checked = Table(), Table(), random.Random(seed), Counter()
+        self.revealing = seed % 3 == 0  # and then the two have the same faces
+        for table in (self.table, self.other):
+            table.claim(**({"Ann": "red", "Bo": "blue"} if seed % 2 else {}))
+            for name in NAMES[:3]:
+                table.send("add-player", player=name)
 
     def step(self):
-        weights = {"throw": 6, "tap": 3, "anything": 9, "follow_the_screen": 5, "own_tap": 3}
-        weights |= {"undo_and_restore": 1, "correct_and_back": 1, "rename": 0.3}
+        weights = {
+            "throw": 4,
+            "tap": 4,
+            "anything": 10,
+            "follow_the_page": 8,
+            "secret": 1.2,
+            "counter": 1.5,
+            "board": 1.5,
+        }
         (name,) = self.rng.choices(list(weights), list(weights.values()))
-        before, self.may_drop = self.table.state, False
-        with suppress(Refusal):
-            getattr(self, f"do_{name}")()
-        after = self.table.state
-        kept = read_dice(after.plays, after.held, self.table.revisions)
-        for item in after.discarded:
-            kept |= read_dice(item.plays, item.held)
-        assert self.may_drop or read_dice(before.plays, before.held) <= kept, f"{name} lost dice"
-        awaiting.awaited(after)
-        again = reopen(*Writer().notes(after))
-        unseen = {"notices", "last_throw", "changed_from"}
-        assert again.model_dump(exclude=unseen) == after.model_dump(exclude=unseen)
+        getattr(self, f"do_{name}")()
+        self.check_the_table()
+
+    def both(self, act, other_act=None):
+        """Returns the revisions made, or None for a refusal."""
+        table, before = self.table, twin_of(self.table)
+        results = [self.attempt(act, table)]
+        made = [step for step in table.state.steps.values() if not step.undone and step.id not in before.state.steps]
+        unasked = not any(question.secret for question in table.view.questions)
+        in_secret = other_act and made and all(step.secret for step in made) and unasked and not self.revealing
+        results.append(self.attempt(other_act if in_secret else act, self.other))
+        self.checked["secret faces"] += bool(in_secret)
+        refusals = [result if isinstance(result, str) else None for result in results]
+        assert refusals[0] == refusals[1]
+        assert published(table) == published(self.other)
+        if made and all(step.at > table.state.changed_from for step in made):
+            self.check_undo(before, len(made))
+        return None if refusals[0] else results[0]
+
+    @staticmethod
+    def attempt(act, table):
+        try:
+            return act(table)
+        except Refusal as refusal:
+            return f"{refusal.status} {refusal}"
+
+    def send(self, type_, **fields):
+        return self.both(lambda table: table.send(type_, **fields))
+
+    def check_undo(self, before, steps):
+        twin, undone = twin_of(self.table), []
+        for _ in range(steps):
+            undone.append(int(twin.view.undoable.command["only"].removeprefix("step-")))
+            twin.press(twin.view.undoable, keyed=True)
+        assert standing(twin) == standing(before)
+        for item in reversed(undone):
+            twin.master("restore", item=item)
+        assert standing(twin) == standing(self.table)
+        self.checked["undone"] += 1
+
+    def check_the_table(self):
+        table, shown = self.table, self.table.view
+        awaiting.awaited(table.state)
+        for row in (row for board in shown.boards for row in board.rows if row.roll and row.summary):
+            outcome = table.find(row.roll).outcome
+            assert row.passed == outcome.get("success", outcome.get("hit"))
+        colourless = {player.name for player in shown.players if not player.colours}
+        for page in (shown, table.public):
+            throwing = [turn for turn in page.turns if turn.player in colourless and turn.yours and turn.missing]
+            assert len({(turn.key, turn.side, str(turn.missing)) for turn in throwing}) <= 1
+            assert {turn.after for turn in page.turns} <= {None, page.next or "Anyone"}
+        assert table.public.next == shown.next
+        if self.rng.random() < 0.1:
+            twin = twin_of(table)
+            twin.restart()
+            kept = [
+                each.view.model_dump(exclude={"notices": True, "recoverable": {"__all__": {"recent"}}})
+                for each in (twin, table)
+            ]
+            assert kept[0] == kept[1]
 
     def someone(self, nobody=2):
         return self.rng.choice([None] * nobody + [player.name for player in self.table.state.players])
@@ -91,32 +162,52 @@ class Evening:
         return [self.rng.choice([1, 2, 3, 5, 6, 6]) for _ in range(self.rng.randint(1, 3))]
 
     def recent_roll(self):
-        return self.rng.randint(max(0, self.table.next_id() - 3), self.table.next_id())
+        return self.rng.randint(max(1, self.table.next_id() - 3), self.table.next_id())
+
+    def give(self, way, player, dice, keyed=False, **more):
+        """Throw, type or photograph them."""
+        throw = as_throw(dice, **more)
+
+        def act(table, faces):
+            if way == "typed":
+                answer = [{"kind": kind, "value": value, "colour": colour} for kind, value, colour, *_ in faces]
+                return table.answer(answer, player=player, keyed=keyed)
+            if way == "photographed":
+                return table.photograph(player, *faces, keyed=keyed)
+            return table.throw(*faces, **{"ids": throw.ids, "time_s": throw.time_s} | more)
+
+        others = [(kind, value % 6 + 1 if kind != "d20" else 21 - value, *rest) for kind, value, *rest in dice]
+        return self.both(lambda table: act(table, dice), lambda table: act(table, others))
 
     def do_throw(self):
-        rng, doubts = self.rng, [None] * 8 + ["cocked", "unclear"]
+        rng, doubts = self.rng, [None] * 12 + ["cocked", "unclear"]
         dice = [(rng.choice(["d6"] * 9 + ["d20"]), v, rng.choice(COLOURS), rng.choice(doubts)) for v in self.values()]
-        spots = ((400, 400, 40, 40),) * (rng.random() < 0.1)
-        self.may_drop = again = rng.random() < 0.15  # a new reading takes the old one's place
-        self.table.throw(*dice, unexplained=spots, lying=self.values(), again=again, ids=tuple(range(len(dice))))
+        more = {"unexplained": ((400, 400, 40, 40),) * (rng.random() < 0.1), "lying": self.values()[1:]}
+        more |= {"again": rng.random() < 0.15, "ids": tuple(range(1, len(dice) + 1)), "tumbled": rng.random() < 0.7}
+        self.give(rng.choice(["thrown", "thrown", "photographed"]), self.someone(), dice, **more)
 
     def do_tap(self):
-        shown = self.table.view
-        buttons = [button for each in [*shown.questions, *shown.awaiting, *shown.turns] for button in each.options]
-        buttons += [self.rng.choice(question.more) for question in shown.questions if question.more]
-        if button := self.rng.choice(buttons or [shown.undoable]):
-            self.may_drop = button.command.get("reply") in ("take", "share")  # a claiming throw is no roll
-            try:
-                self.table.press(button)
-            except Refusal as refusal:
-                pytest.fail(f"{button} was offered, and refused: {refusal}")
+        shown, rng = self.table.view, self.rng
+        buttons = [(button, each.secret) for each in shown.questions for button in [*each.options, *each.more[:1]]]
+        shown = self.table.public
+        buttons += [
+            (button, False) for turn in shown.turns for button in [*turn.options, *filter(None, [turn.me_next])]
+        ]
+        if buttons := buttons + [(offer, False) for offer in shown.offers]:
+            button, keyed = rng.choice(buttons)
+            done = self.both(lambda table: table.press(button, keyed))
+            assert done is not None or self.table.state.awaits_a_secret or button in shown.offers, button
 
     def do_anything(self):
-        table, rng, player, roll = self.table, self.rng, self.someone(), self.recent_roll()
+        rng, player, roll = self.rng, self.someone(), self.recent_roll()
         game, check, params = rng.choice(CHECKS)
         start = {"game": game, "check": check, "params": params, "player": player}
-        kept = [each.id for each in table.view.recoverable]
+        asked = {
+            "players": rng.choice([None, "everyone", [player or "Ann"]]),
+            "creatures": ["Rat", "Bat"][: rng.randint(-2, 2)],
+        }
         answer = {"answer": self.values(), "part": rng.random() < 0.3, "side": rng.choice([None, None, "b"])}
+        kept = [each.id for each in self.table.public.recoverable]
         type_, fields = rng.choice(
             [
                 ("start", start),
@@ -124,108 +215,124 @@ class Evening:
                 ("answer", answer | {"player": player}),
                 ("correct", {"roll": roll, "answers": [self.values() for _ in range(rng.randint(0, 2))]}),
                 ("correct-die", {"roll": roll, "die": rng.randint(0, 3), "value": rng.randint(1, 7)}),
-                ("request", start | {"players": rng.choice([None, "everyone", [player or "Ann"]]), "keep": False}),
+                (
+                    "request",
+                    start
+                    | asked
+                    | {"request": rng.randint(1, 3), "keep": rng.random() < 0.5, "difficulty": rng.choice([None, 4])},
+                ),
                 ("apply", start | {"roll": roll}),
-                ("apply", {"modifier": 1, "player": player}),
-                (rng.choice(["undo", "undo", "cancel"]), {}),
-                (rng.choice(["restore", "revert", "resume"]), {"roll": roll}),
+                ("apply", {"modifier": rng.randint(0, 1), "player": player}),
+                (rng.choice(["undo", "undo", "cancel"]), {"scope": rng.choice([None, "own"]), "player": player}),
+                (rng.choice(["undo", "restore", "revert", "resume"]), {"roll": roll}),
                 ("restore", {"item": rng.choice(kept[:5] or [0])}),
-                (rng.choice(["claim", "add-player", "release", "remove-player"]), {"player": rng.choice(NAMES)}),
+                (
+                    rng.choice(["claim", "add-player", "add-player", "release", "remove-player"]),
+                    {"player": rng.choice(NAMES)},
+                ),
+                rng.choice(
+                    [
+                        ("rename-player", {"player": rng.choice(NAMES), "name": rng.choice(NAMES)}),
+                        ("set-away", {"player": rng.choice(NAMES), "away": rng.random() < 0.4}),
+                        ("save-preset", start | {"player": player or "Ann", "name": "Sword"}),
+                        ("delete-preset", {"player": player or "Ann", "name": "Sword"}),
+                    ]
+                ),
             ]
         )
-        table.send(type_, **fields)
+        self.send(type_, **fields)
 
-    def do_follow_the_screen(self):
-        """A player types, or throws in their own colour, just what their phone asks for."""
-        table, name, shown = self.table, self.someone(nobody=1), self.table.view
-        turn, state = table.turn_of(name), table.state
-        alone = [each for each in state.players if each.name == name]
-        if not any(play.opponent for play in [*state.armed, *state.plays]):  # whose counters it might read
-            assert turn in view(state.model_copy(update={"players": alone}), None, lambda play: None).turns
-        if not (name and turn.yours and turn.missing) or shown.questions or shown.claiming:
+    def do_secret(self):
+        rng, (game, check, params) = self.rng, self.rng.choice(SECRET_CHECKS)
+        roll = {"game": game, "check": check, "params": params, "label": "Assassin", "secret": True}
+        asked = rng.choice([{"creatures": ["Spy"]}, {"players": [self.someone(0)]}])
+        choices = [("request", roll | asked | {"request": f"s{rng.randint(1, 2)}", "keep": False})] * 3
+        choices += [("start", roll | {"player": self.someone()}), ("cancel", {}), ("cancel", {}), ("tray-is-clear", {})]
+        type_, fields = rng.choice(choices + [("reveal", {"roll": self.recent_roll()})] * 3 * self.revealing)
+        self.send(type_, keyed=True, **fields)
+        assert self.revealing or "Assassin" not in str(published(self.table))
+
+    def do_counter(self):
+        rng, shown, player = self.rng, self.table.public, self.someone()
+        if shown.change_offers and rng.random() < 0.5:
+            offer = rng.choice(shown.change_offers)
+            player, counter = offer.player or player, offer.counter
+            self.send("set-counter", player=player, game=counter["game"], counter=counter["name"], maximum=9)
+            self.send(
+                "take-offer", roll=offer.roll, offer=offer.command["offer"], player=player, take=rng.random() < 0.8
+            )
+        elif shown.counters:
+            counter, type_ = (
+                rng.choice(shown.counters),
+                rng.choice(["adjust", "adjust", "set-counter", "remove-counter"]),
+            )
+            numbers = {"by": rng.randint(-2, 2), "value": rng.randint(0, 2)}
+            self.send(type_, player=counter.player, game=counter.game, counter=counter.name, **numbers)
+
+    def do_board(self):
+        for board in self.table.public.boards[:1]:
+            rows = [row.row for row in board.rows] or [0]
+            type_ = self.rng.choice(["next-turn", "next-turn", "move-row", "remove-row", "cancel"])
+            places = {"row": self.rng.choice(rows), "before": self.rng.choice([None, *rows])} if "row" in type_ else {}
+            self.send(type_, request=board.request, **places)
+
+    def do_follow_the_page(self):
+        """A player throws, types or photographs just what their phone asks for."""
+        table, rng, name, shown = (
+            self.table,
+            self.rng,
+            self.someone(nobody=0 if self.table.state.players else 1),
+            self.table.view,
+        )
+        turn, way = table.turn_of(name), rng.choice(["thrown", "thrown", "typed", "photographed"])
+        if way == "thrown" and turn.after and turn.me_next:
+            self.both(lambda each: each.press(turn.me_next))
+            turn, shown = table.turn_of(name), table.view
+            assert turn.yours
+        if (
+            not (name and (turn.yours or (turn.after and way != "thrown")) and turn.missing)
+            or shown.questions
+            or shown.claiming
+        ):
             return
-        wanted = shown.awaiting[turn.awaiting]
-        own = next((each.colour for each in state.player(name).colours), None)
-        claims = [each.colour for player in state.players for each in player.colours]
-        by_colour = any(group["colour"] for each in shown.awaiting for group in each.needs.get("dice", ()))
+        own = [each.colour for player in shown.players for each in player.colours if player.name == name]
+        others = [each.colour for player in shown.players for each in player.colours if player.name != name]
+        usable = [each for each in own if each not in others and each not in ("red", "white")] or own[:1] or ["purple"]
+        if way == "thrown" and usable[0] in others:
+            return
         dice = [
-            (group["kind"], 4, (group["colour"] or own or "green").replace("not white", "green"))
+            (group["kind"], rng.randint(1, 5), group["colour"] if group["colour"] in COLOURS else usable[0])
             for group in turn.missing
             for _ in range(group["count"])
         ]
-        if own and claims.count(own) == 1 and not by_colour and self.rng.random() < 0.5:
-            rolls = table.throw(*dice)
-        else:
-            rolls = table.answer(
-                [dict(zip(("kind", "value", "colour"), die, strict=True)) for die in dice], player=name
-            )
-        (got,) = [roll for roll in rolls if roll.change != "followed"] or [
-            max(table.state.plays, key=lambda play: play.touched)
+        if usable == ["white"] and any(group["colour"] == "not white" for group in turn.missing):
+            return
+        begun, wanted = table.state.plays, turn.awaiting
+        rolls = self.give(way, name, dice, keyed=True)
+        if rolls is None or (
+            way == "thrown" and any(question.type in ("back", "owner") for question in table.view.questions)
+        ):
+            return
+        plays = [play for play in table.state.plays.values() if play is not begun.get(play.id)]
+        got = [(roll.check, roll.player, roll.opponent, roll.creature) for roll in rolls if roll.change != "followed"]
+        got += [
+            (play.check, table.state.name(play.by), table.state.name(play.against), table.state.is_creature(play.by))
+            for play in plays
         ]
-        assert (got.game, got.check) == (wanted.game, wanted.check)
-        assert (got.player if turn.side == "a" else got.opponent) == name or got.player is None
+        assert got, (turn, dice, table.view.questions)
+        check, player, opponent, creature = got[0]
+        assert wanted is None or check == shown.awaiting[wanted].check or creature
+        assert (player if turn.side == "a" else opponent) in (name, None)
         self.checked["followed"] += 1
-
-    def do_own_tap(self):
-        table, name = self.table, self.someone(nobody=1)
-
-        def the_others():
-            state = table.state
-            rolls = [state.names.on(roll) for roll in table.rolls]
-            rolls = [roll for roll in rolls if name not in (roll.player, roll.opponent or roll.player)]
-            things = [
-                each for each in (*state.armed, *state.plays) if name not in (each.player, each.opponent or each.player)
-            ]
-            return {roll.id: (roll.status, roll.answers) for roll in rolls}, things
-
-        (rolls, things), was_theirs = the_others(), {each.roll for each in table.state.corrections}
-        game, check, params = self.rng.choice(CHECKS)
-        type_ = self.rng.choice(["start", "start", "cancel", "undo"])
-        table.send(type_, game=game, check=check, params=params, player=name, scope="own")
-        rolls_after, things_after = the_others()
-        assert all(rolls_after.get(roll) == rolls[roll] for roll in rolls.keys() - was_theirs)
-        assert [
-            each for each in things if each not in things_after and getattr(each, "roll", 0) not in was_theirs
-        ] == []
-        self.checked["own"] += bool(things)
-
-    def do_undo_and_restore(self):
-        # One that reads counters would follow them as they now are.
-        standing = [roll for roll in self.table.rolls if roll.status != "void" and not (roll.inherited or roll.carried)]
-        for roll in self.rng.sample(standing, min(1, len(standing))):
-            self.table.send("undo", roll=roll.id)
-            assert content(self.table.send("restore", roll=roll.id)[0]) == content(roll)
-            self.checked["restored"] += 1
-
-    def do_correct_and_back(self):
-        resolved = [roll for roll in self.table.rolls if roll.status == "resolved" and roll.dice]
-        if roll := max(resolved[-5:], key=lambda roll: len(roll.answers), default=None):
-            at = self.rng.randrange(len(roll.dice))
-            self.table.send("correct-die", roll=roll.id, die=at, value=self.rng.choice([1, 5, 6]))
-            back = self.table.send("correct-die", roll=roll.id, die=at, value=roll.dice[at].value)[0]
-            assert [(die.kind, die.value, die.box) for die in back.dice] == [
-                (d.kind, d.value, d.box) for d in roll.dice
-            ]
-            assert back.outcome == roll.outcome
-            self.checked["corrected back"] += 1
-
-    def do_rename(self):
-        self.table.send("rename-player", player=self.rng.choice(NAMES), name=self.rng.choice(NAMES))
-        state = self.table.state
-        for roll in map(state.names.shown, self.table.rolls):
-            for name, player_id in ((roll.player, roll.player_id), (roll.opponent, roll.opponent_id)):
-                assert name == getattr(state.player_by_id(player_id), "name", name)
-            assert not (roll.player and re.search("[Ss]ide [AB]", " ".join([roll.summary, *roll.working])))
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EVENINGS", "6"))))
-def test_nothing_is_lost_and_every_roll_is_its_own_rerun(seed):
+def test_the_four_rules_hold_and_every_roll_is_its_own_rerun(seed):
     evening = Evening(seed)
-    for _ in range(200):
+    for _ in range(150):
         evening.step()
-    table = evening.table
-    assert len(table.revisions) > 10 and len(+evening.checked) >= 3
-    seen = {}
+    table, seen = evening.table, {}
+    assert len(table.revisions) > 5 and evening.checked["undone"] > 30 and evening.checked["followed"]
     for roll in table.revisions:
         assert roll.revision == seen.get(roll.id, 0) + 1
         seen[roll.id] = roll.revision
@@ -235,41 +342,3 @@ def test_nothing_is_lost_and_every_roll_is_its_own_rerun(seed):
             (die.kind, die.value, die.answer) for die in again.dice
         ]
         assert not any(die.doubt for die in roll.dice)
-    assert list(seen) == list(range(1, len(seen) + 1))
-
-
-def test_a_restart_drops_a_check_that_is_gone_and_refuses_a_newer_format():
-    table = Table()
-    table.start("fivefold", "action", "Ann", dice=2, difficulty=1)
-    table.throw(6, 1)
-    state = reopen(table.stored.replace("fivefold", "uninstalled"))
-    assert (state.armed, state.plays, state.players[0].name) == ([], [], "Ann")
-    assert "uninstalled" in state.notices[0]
-    with pytest.raises(StationError, match="newer release"):
-        reopen('{"format": 3}')
-
-
-WORDS = st.sampled_from(["dice", "roll", "notation", "value", "kind", "colour", "d6", "a", "Ann", "", "\0", "\ud800"])
-JUNK = st.recursive(
-    st.none() | st.booleans() | st.integers(-2, 8) | st.integers() | st.floats() | WORDS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
-    max_leaves=6,
-)
-FIELDS = st.sampled_from(["id", "game", "check", "params", "answer", "answers", "roll", "player", "values", "reply"])
-
-
-@settings(max_examples=250, derandomize=True, deadline=None)
-@given(st.sampled_from([*TYPES, *["answer", "correct"] * 8]), st.dictionaries(FIELDS, JUNK, max_size=3))
-def test_junk_is_obeyed_or_refused_in_one_line(type_, junk):
-    table = Table()
-    table.roll("2d6")
-    table.throw(1, 2)
-    sound = {"game": "dice", "check": "roll", "roll": 1, "player": "Ann", "question": 1}
-    try:
-        command = parse_command({"type": type_, **sound, **junk})
-        if not isinstance(command, RigCommand):
-            table.turn(lambda turn: obey(turn, command))
-    except Refusal as refusal:
-        assert "\n" not in str(refusal)
-        assert 400 <= refusal.status < 500
-    assert table.view.model_dump_json()

@@ -142,11 +142,11 @@ def test_foul_blood_the_volcano_builds_to_an_eruption(table):
     assert table.play("foul-blood volcano", "Ann", direction="down").outcome == {"volcano": 3, "event": None}
     assert table.play("foul-blood psyche", "Ann", *[RED_WINS] * 4).outcome["event"] == "eruption"
     follow(table, "Everyone rolls for the eruption")
-    assert [request.waiting for request in table.view.requests] == [["Bo", "Ann"]]
+    assert {each.player for each in table.view.awaiting if each.check == "eruption"} == {"Bo", "Ann"}
     for answer in (RED_WINS, WHITE_WINS):
         for patient in ("Ann", "Bo"):
             table.answer(answer, player=patient)
-    assert table.view.requests == []
+    assert "eruption" not in [each.check for each in table.view.awaiting]
     assert table.counters("Ann") == {"Psyche": "3/10", "Volcano": "0/6", "Blood": "9/10"}
     assert table.counters("Bo") == {"Blood": "8/10", "Psyche": "9/10"}
 

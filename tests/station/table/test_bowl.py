@@ -1,6 +1,6 @@
-from station.table import awaiting
-from station.table.bowl import LOOKS_EMPTY
+from station.table.answers.bowl import LOOKS_EMPTY
 from station.table.inputs import Place
+from station.views import awaiting
 from tests.support.tables import BLACK, NEUTRAL, RED, reading
 from vision.spheres.values import Problem, Trouble
 
@@ -106,7 +106,7 @@ def test_emptying_the_bowl_is_no_question_and_ends_one_about_a_roll_that_could_n
     start(table)
     table.bowl(reading("Ann", problems=(Problem(Trouble.MISSING, "Roll in the rest."),)))
     assert table.bowl(NOTHING) == []
-    assert (table.view.questions, table.state.plays, table.view.notices) == ([], [], [LOOKS_EMPTY])
+    assert (table.view.questions, table.state.plays, table.view.notices) == ([], {}, [LOOKS_EMPTY])
     table.bowl(NOTHING, again=True)
     assert table.question.draft.bowl.spheres == ()
     table.tap("Ignore it")

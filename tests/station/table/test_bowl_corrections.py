@@ -4,12 +4,7 @@ import random
 
 import pytest
 
-from station.table import public_view, secret_photos, view
-from station.table.command_parsing import parse_command
-from station.table.records import Photo
 from station.table.refusal import Refusal
-from station.table.state import TableSnapshot
-from station.table.table import obey
 from tests.support.tables import BLACK, NEUTRAL, RED, Table, reading
 from vision.spheres.values import Problem, Trouble
 
@@ -99,7 +94,7 @@ def test_a_conflict_given_to_its_opponent_has_the_same_winner_and_can_be_given_b
     rng, table = random.Random(seed), Table()
     start(table, rng.randint(1, 4), rng.randint(1, 4))
     while not table.rolls:
-        need = table.view.needs
+        need = table.view.awaiting[0].needs
         if need["type"] == "choice":
             table.answer(rng.choice(["raise", "raise", "pass"]))
         else:
@@ -127,34 +122,33 @@ def test_nothing_says_side_a_once_either_player_is_named(table):
 
 
 def test_a_secret_bowl_that_cannot_be_read_or_has_tied_gives_the_public_nothing(table):
-    def rest(number, seen):
-        table.turn(lambda tx: secret_photos.rest(tx, seen, Photo(name=f"{number:06}", width=9, height=9)))
-
-    def public():
-        shown = public_view.table(TableSnapshot(table.state, table.latest()))
-        return view.view(shown.state, shown.last, lambda play: None)
-
     def refusal():
-        def act(tx):
-            tx.public = True
-            obey(tx, parse_command({"type": "set-bowl", "to": key, "spheres": TWO, "contacts": A_WINS}))
-
         with pytest.raises(Refusal) as refused:
-            table.turn(act)
+            table.send("set-bowl", to=key, spheres=TWO, contacts=A_WINS)
         return str(refused.value), refused.value.status
 
     conflict = {"game": "precious-fluid", "check": "conflict", "params": {"skill": 1, "against": 1}}
     table.send("start", secret=True, **conflict)
     key = table.view.awaiting[0].key
-    before = public().model_dump(exclude={"secret_dice_in_view"}), refusal()
-    for number, seen in enumerate([NOTHING, reading("yellow yellow", (0, 1, RED, BLACK))], 1):
-        rest(number, seen)
+    before = table.public.model_dump(exclude={"secret_dice_in_view"}), refusal()
+    for seen in (NOTHING, reading("yellow yellow", (0, 1, RED, BLACK))):
+        table.bowl(seen)
         assert table.question.draft
-        assert (public().model_dump(exclude={"secret_dice_in_view"}), refusal()) == before
-    table.send("set-bowl", to=key, spheres=TWO, contacts=[])
-    assert (public().model_dump(exclude={"secret_dice_in_view"}), refusal()) == before
+        assert (table.public.model_dump(exclude={"secret_dice_in_view"}), refusal()) == before
+    table.master("set-bowl", to=key, spheres=TWO, contacts=[])
+    assert (table.public.model_dump(exclude={"secret_dice_in_view"}), refusal()) == before
 
-    table.send("start", **conflict)  # and a third sphere joins the secret ones
-    rest(3, reading("yellow yellow blue", (0, 1, RED, BLACK), problems=(Problem(Trouble.EXTRA, "Too many."),)))
-    assert public().questions == []
-    assert all(TableSnapshot(table.state, None).hides_photo(f"{number:06}") for number in (1, 2, 3))
+    table.master("start", **conflict)  # and a third sphere joins the secret ones
+    table.bowl(reading("yellow yellow blue", (0, 1, RED, BLACK), problems=(Problem(Trouble.EXTRA, "Too many."),)))
+    assert table.public.questions == []
+    assert all(table.snapshot.hides_photo(f"{number:06}") for number in (1, 2, 3))
+
+
+def test_undo_takes_back_one_of_two_corrected_contacts_of_a_tie(table):
+    start(table, 2, 2)
+    table.bowl(reading("Ann Ann Bo Bo", (0, 2, RED, RED), (1, 3, RED, RED)))
+    for contact, end in ((0, "a"), (1, "b")):
+        named = {"roll": 1} if table.rolls else {"to": table.view.awaiting[0].key}
+        table.send("correct-contact", contact=contact, end=end, colour="neutral", **named)
+    (roll,) = table.send("undo")
+    assert [(each.a_colour, each.b_colour) for each in roll.bowl.contacts] == [("neutral", "red"), ("red", "red")]

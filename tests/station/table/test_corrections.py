@@ -9,7 +9,7 @@ PASS = (("d6", 6, "red"), ("d6", 5, "white"))
 
 
 def blood(table, player=None):
-    return table.state.carried_by(player).get("foul-blood", {}).get("blood")
+    return table.value(player, "blood")
 
 
 def test_typed_dice_are_marked_so(table):
@@ -149,11 +149,11 @@ def test_undo_first_takes_back_the_steps_of_a_roll_in_progress(table):
     assert table.send("undo")[0].status == "void"
 
 
-def test_undo_voids_a_reopened_roll(table):
+def test_undo_takes_back_the_correction_that_reopened_a_roll(table):
     table.roll("d6!")
     table.throw(5)
     table.send("correct-die", roll=1, die=0, value=6)
-    assert table.send("undo")[0].status == "void"
+    assert table.send("undo")[0].outcome == {"total": 5}
     assert not table.view.awaiting[0].begun
 
 

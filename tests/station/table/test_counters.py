@@ -1,7 +1,5 @@
 """Counters are derived from rolls and edits, so whatever happens to a roll happens to them."""
 
-import json
-
 import pytest
 
 from station.table.refusal import Refusal
@@ -45,7 +43,7 @@ def test_a_counter_is_made_adjusted_capped_and_removed(table):
         ("adjust", {"player": "Cy", "counter": "Hit Points", "by": 1}, "no player 'Cy'"),
         ("adjust", {"player": "Bo", "counter": "Mana", "by": 1}, "Bo has no counter 'Mana'; there are Hit Points"),
         ("adjust", {"player": "Ann", "counter": "Hit Points", "by": 1}, "Ann has no counter 'Hit Points'"),
-        ("adjust", {"player": "Bo", "counter": "Hit Points", "by": 1.5}, "by should be a valid integer"),
+        ("adjust", {"player": "Bo", "counter": "Hit Points", "by": 1.5}, "“by” should be a valid integer"),
         ("adjust", {"player": "Bo", "counter": "Hit Points", "by": 1, "game": "chess"}, "no game 'chess'"),
         ("set-counter", {"player": "Cy", "counter": "Mana"}, "no player 'Cy'"),
         ("set-counter", {"player": "Bo", "counter": "hit_points", "value": 11}, "Hit Points must be from 0 to 10"),
@@ -130,7 +128,7 @@ def test_undo_takes_back_a_correction_and_restore_an_undo_with_its_offer(fight):
     fight.take("3 damage")
     fight.send("correct", roll=roll.id, answers=[[5, 1, 1], [1]])
     left = [fight.counters("Bo")["Hit Points"]]
-    for command, fields in (("undo", {"scope": "table"}), ("undo", {}), ("restore", {"roll": roll.id})):
+    for command, fields in (("undo", {"scope": "table"}), ("undo", {"roll": roll.id}), ("restore", {"roll": roll.id})):
         fight.send(command, **fields)
         left.append(fight.counters("Bo")["Hit Points"])
     assert left == ["9/10", "7/10", "10/10", "7/10"]
@@ -209,14 +207,15 @@ def test_a_secret_roll_changes_and_offers_nothing_until_it_is_revealed(fight):
     def secretly(check, params, *answers):
         game, check = check.split()
         fight.send("start", game=game, check=check, params=params, player="Ann", opponent="Bo", secret=True)
-        return [fight.answer(answer) for answer in answers][-1][0].id
+        return [fight.answer(answer, keyed=True) for answer in answers][-1][0].id
 
     before = fight.view.counters
     blow = secretly("fivefold opposed", {"dice": 1, "against": 1}, [5], [1])
     dose = secretly("foul-blood blood", {}, FAIL)
     assert (fight.view.counters, fight.view.change_offers) == (before, [])
     with pytest.raises(Refusal, match="no offer"):
-        fight.send("take-offer", roll=blow, offer="hit_points-b")
+        fight.master("take-offer", roll=blow, offer="hit_points-b")
+    fight.master("cancel")
     assert fight.play("foul-blood blood", "Ann", FAIL).outcome["blood"] == 9
 
     for roll in (dose, blow):
@@ -238,26 +237,7 @@ def test_a_name_that_two_games_share_means_the_one_in_play(table):
     table.send("set-counter", player="Ann", counter="Blood", game="daemons", value=12)
     table.start("foul-blood", "psyche", "Ann")
     table.send("adjust", player="Ann", counter="blood", by=1)
-    assert table.state.carried_by("Ann") == {"foul-blood": {"blood": 6}, "daemons": {"Blood": 12}}
-
-
-def test_rolls_from_before_the_log_are_followed_too(table):
-    for player in ("Ann", "Ann", "Bo", "Bo"):
-        table.play("foul-blood blood", player, FAIL)
-        if len(table.rolls) == 3:
-            table.send("set-carried", player="Bo", game="foul-blood", values={"blood": 4})
-    stored = json.loads(table.stored)
-    del stored["counters_from"]
-    for player in stored["players"]:
-        del player["id"]
-    table.stored, table.entries = json.dumps(stored), {}
-    table.revisions = [roll.model_copy(update={"player_id": None}) for roll in table.revisions]
-
-    table.play("foul-blood blood", "Ann", FAIL)
-    table.send("undo", roll=3)
-    table.send("undo", roll=1)
-    assert [roll.outcome["blood"] for roll in table.rolls if roll.status != "void"] == [9, 3, 8]
-    assert (table.counters("Ann"), table.counters("Bo")) == ({"Blood": "8/10"}, {"Blood": "3/10"})
+    assert (table.value("Ann", "blood"), table.value("Ann", "Blood")) == (6, 12)
 
 
 def test_a_lost_log_loses_no_value_and_counts_nothing_twice(table):
@@ -277,3 +257,9 @@ def test_a_roll_touches_only_its_own_entries_however_long_the_log(table, monkeyp
     (roll,) = table.answer([3], player="Elf 0")
     assert {position[0] for _, position in asked} == {roll.id}
     assert [key for key, entry in table.entries.items() if before.get(key) != entry] == [(roll.player_id, (roll.id, 0))]
+
+
+def test_hundreds_of_later_rolls_follow_a_correction(table):
+    table.play("ubel-they hero-points", "Ann", *[[1]] * 250)
+    assert len(table.send("correct", roll=2, answers=[[6]])) == 249
+    assert table.rolls[-1].outcome["points"] == table.value("Ann", "points") == 255

@@ -56,4 +56,4 @@ def test_the_reference_cases_give_the_same_at_the_table():
         if expected.outcome:
             assert [each.outcome for each in table.revisions] == [expected.outcome.values], case
         else:
-            assert (table.revisions, table.view.needs) == ([], expected.needs.to_json()), case
+            assert (table.revisions, table.view.awaiting[0].needs) == ([], expected.needs.to_json()), case

@@ -1,10 +1,8 @@
 """Drawn films of real tables' mishaps, through the watcher and on to rolls."""
 
-from functools import partial
-
 import pytest
 
-from station.table import awaiting, throws
+from station.views import awaiting
 from tests.support.films import TRAY, Screening, d6, d20
 from vision.scenes.films.film import Film, tumble
 
@@ -16,7 +14,7 @@ def show(table):
     def show(film):
         screening.watcher.expect(awaiting.awaited(table.state))
         landed = screening.play(film)
-        return [roll for throw in landed for roll in table.turn(partial(throws.land, throw=throw, photo=None))]
+        return [roll for throw in landed for roll in table.land(throw)]
 
     return show
 

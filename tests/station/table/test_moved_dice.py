@@ -1,18 +1,16 @@
 """When the watcher cannot tell a thrown die from an old one that moved, the table asks."""
 
 from dataclasses import replace
-from functools import partial
 
 import pytest
 
-from station.table import throws
 from tests.support.tables import as_throw
 
 
 def land(table, dice, rival):
     throw = as_throw([("d6", value, "white") for value in dice])
     rival = as_throw([("d6", value, "white") for value in rival]).dice
-    return table.turn(partial(throws.land, throw=replace(throw, rival=rival), photo=None))
+    return table.land(replace(throw, rival=rival))
 
 
 @pytest.mark.parametrize(("label", "totals"), [("white 3", [3]), ("white 3, white 2", [5]), ("Ignore these dice", [])])

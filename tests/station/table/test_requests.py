@@ -77,7 +77,7 @@ def test_each_player_has_their_own_modifier_and_the_asker_says_what_to_beat(tabl
     for dice in ([3, 7], [20], [15, 2]):
         table.answer(dice)
     board = [(row.name, row.score, row.passed) for row in table.view.boards[0].rows]
-    assert board == [("Bo", 22, None), ("Cy", 15, True), ("Ann", 14, False)]
+    assert board == [("Bo", 22, True), ("Cy", 15, True), ("Ann", 14, False)]
     ask(table, "vs", "d20 vs 15", label="Perception", players=["Bo"])
     assert table.answer([13])[0].outcome == {"total": 15, "success": True}
     ask(table, "tool", label="Perception", players=["Bo"], presets=False)
@@ -95,12 +95,12 @@ def test_the_board_follows_corrections_undo_a_change_of_hands_and_a_rename(table
     table.send("rename-player", player="Bo", name="Bob")
     assert rows(table) == [("Bob", 23), ("Ann", 15), ("Cy", None)]
     table.send("undo", roll=roll.id)
-    assert table.view.prompt == "Bob: Throw one d20 (plus 5)"
+    assert table.view.prompt == "Bob: Throw one d20 (plus 5, against 10)"
     table.send("restore", roll=roll.id)
     table.send("remove-player", player="Cy")
     assert (rows(table), table.view.awaiting) == ([("Bob", 23), ("Ann", 15)], [])
     table.send("restore")
-    assert table.view.prompt == "Cy: Throw one d20"
+    assert table.view.prompt == "Cy: Throw one d20 (against 10)"
 
 
 def test_next_goes_down_the_board_and_round_again(table):
@@ -129,12 +129,11 @@ def test_creatures_share_one_throw_from_left_to_right_while_players_throw_their_
     assert rows(table) == [("Goblin 1", 19), ("Goblin 2", 14), ("Ann", 9), ("Ogre", 3)]
 
 
-def test_reading_again_does_not_take_the_creatures_dice_back(table):
+def test_reading_again_revises_only_the_creature_whose_die_has_changed(table):
     ask(table, creatures=["Rat", "Bat"])
     table.throw(("d20", 6), ("d20", 2), ids=(1, 2))
-    assert table.throw(("d20", 9), ("d20", 2), ids=(1, 2), again=True) == []
-    assert (rows(table), table.view.questions) == ([("Rat", 6), ("Bat", 2)], [])
-    assert "Correct any" in table.view.notices[0]
+    assert table.throw(("d20", 9), ("d20", 2), ids=(1, 2), again=True)[0].creature == "Rat"
+    assert (rows(table), table.view.questions) == ([("Rat", 9), ("Bat", 2)], [])
 
 
 def test_a_creature_whose_die_explodes_goes_on_by_itself_with_the_game_masters_claimed_dice(table):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from station.errors import StationError
 from station.table.refusal import Refusal
 
 
@@ -146,7 +147,7 @@ def test_a_phones_undo_reaches_only_its_own_rolls_and_steps(table):
     assert [(die.side, die.value) for die in table.view.awaiting[0].dice] == [("b", 6)]
 
 
-@pytest.mark.parametrize("scope", ["own", "table"])
+@pytest.mark.parametrize("scope", ["own", "table", None])
 def test_undo_takes_back_corrections_and_rolls_in_the_order_they_were_made(table, scope):
     table.answer([1], player="Ann")
     table.send("correct", roll=1, answers=[[2]])
@@ -172,12 +173,6 @@ def test_a_mistaken_correction_is_taken_back_with_its_lesson_and_can_be_restored
     with pytest.raises(Refusal, match="has changed"):
         table.press(undo)  # a double tap
     assert totals(table.send("restore", roll=1) + table.send("revert", roll=1, revision=1)) == [10, 7]
-
-
-def test_an_undo_with_no_scope_still_makes_a_corrected_roll_void(table):
-    table.throw(3)
-    table.send("correct", roll=1, answers=[[4]])
-    assert table.send("undo")[0].status == "void"
 
 
 def test_a_check_put_on_a_past_roll_shows_its_dice_and_comes_off_when_cancelled(table):
@@ -228,3 +223,36 @@ def test_reading_again_finds_its_roll_behind_a_typed_one_and_keeps_a_typed_rethr
     table.answer([1], player="Bo")
     (roll,) = table.throw(6, 5, ids=(1, 2), again=True)
     assert (roll.id, roll.answers) == (1, ([6, 5], [2]))
+
+
+def test_undo_after_a_tap_on_a_counter_takes_back_the_tap_and_no_roll(table):
+    table.play("foul-blood blood", "Ann", [{"value": 1, "colour": "red"}, {"value": 2, "colour": "white"}])
+    table.send("adjust", player="Ann", counter="Blood", by=-1)
+    assert table.view.undoable.label == "Ann's change to Blood"
+    assert (table.send("undo"), table.value("Ann", "blood")) == ([], 9)
+
+
+def test_each_of_two_who_threw_at_once_undoes_only_their_own(table):
+    table.claim(Ann="red", Bo="blue")
+    table.throw(("d6", 1, "red"), ("d6", 2, "blue"))
+    assert [roll.player for roll in table.send("undo", player="Ann", scope="own")] == ["Ann"]
+    assert table.view.undoable.label == "Bo's roll 2"
+
+
+def test_undo_goes_on_through_the_rolls_past_the_end_of_its_log(table, monkeypatch):
+    monkeypatch.setattr("station.table.model.transaction.STEPS_KEPT", 2)
+    for value in range(1, 6):
+        table.throw(value)
+    assert [table.press(table.view.undoable)[0].id for _ in range(5)] == [5, 4, 3, 2, 1]
+
+
+def test_a_restart_drops_a_check_that_is_gone_and_refuses_a_newer_format(table):
+    table.start("fivefold", "action", "Ann", dice=2, difficulty=1)
+    table.throw(6, 1)
+    table.parts = {name: text.replace("fivefold", "uninstalled") for name, text in table.parts.items()}
+    table.restart()
+    assert (table.view.awaiting, table.view.players[0].name) == ([], "Ann")
+    assert "uninstalled" in table.view.notices[0]
+    table.note = '{"format": 4}'
+    with pytest.raises(StationError, match="newer release"):
+        table.restart()

@@ -1,29 +1,21 @@
-"""Where secret dice go, and that no evening of taps by players without the key brings them out."""
-
-import random
-from contextlib import suppress
+"""Where secret dice go, and the ways by which they once got out."""
 
 import pytest
 
-from station.table import public_view, secret_photos, view
-from station.table.command_parsing import parse_command
-from station.table.records import Photo
+from station.table.answers import secret_dice
 from station.table.refusal import Refusal
-from station.table.state import TableSnapshot
-from station.table.table import obey
-from tests.station.table.test_any_evening import CHECKS, COLOURS
 from tests.support.tables import BLACK, RED, reading
 
 D20 = {"game": "dice", "check": "roll", "params": {"notation": "1d20"}}
-
-
-def public(table):
-    shown = public_view.table(TableSnapshot(table.state, table.latest()))
-    return view.view(shown.state, shown.last, lambda play: None)
+ANY = D20 | {"params": {"notation": "any"}}
 
 
 def hides(table, photo):
-    return TableSnapshot(table.state, None).hides_photo(photo)
+    return table.snapshot.hides_photo(photo)
+
+
+def roll_in_secret(table, check=D20):
+    table.send("request", creatures=["Game master"], secret=True, keep=False, **check)
 
 
 def test_the_game_masters_roll_goes_ahead_of_requests_and_claims_even_with_a_borrowed_die(table):
@@ -31,106 +23,141 @@ def test_the_game_masters_roll_goes_ahead_of_requests_and_claims_even_with_a_bor
     table.send("request", players=["Ann"], creatures=["Ogre"], **D20)
     table.send("claim", player="Bo")
     table.send("request", creatures=["Spy"], secret=True, **D20)
-    assert public(table).prompt == "The game master is rolling in secret"
+    assert table.public.prompt == "The game master is rolling in secret"
     (roll,) = table.throw(("d20", 17, "red"))
-    assert (roll.creature, roll.secret, public(table).claiming) == ("Spy", True, "Bo")
+    assert (roll.creature, roll.secret, table.public.claiming) == ("Spy", True, "Bo")
 
 
 def test_dice_that_do_not_fit_a_secret_check_stay_secret(table):
     table.send("start", secret=True, **D20)
     table.throw(("d20", 3))
     assert table.throw(("d20", 17), ("d20", 18)) == []
-    assert (public(table).questions, public(table).notices, hides(table, "000002")) == ([], [], True)
+    assert (table.public.questions, table.public.notices, hides(table, "000002")) == ([], [], True)
     assert [roll.secret for roll in table.tap("Just add them up")] == [True]
 
 
 def test_a_secret_hit_arms_no_damage_but_offers_it_for_one_secret_roll(table):
     attack = {"game": "d20", "check": "attack", "params": {"modifier": 3, "target": 12, "damage": "1d6"}}
     table.send("request", creatures=["Spy"], secret=True, keep=False, **attack)
-    table.answer([15])
-    assert (table.view.awaiting, public(table).offers) == ([], [])
-    table.press(table.view.offers[0])
-    assert "damage" not in public(table).model_dump_json().lower()
-    assert [(roll.check, roll.secret) for roll in table.answer([4]) + table.answer([4])] == [
+    table.answer([15], keyed=True)
+    assert (table.view.awaiting, table.public.offers) == ([], [])
+    table.press(table.view.offers[0], keyed=True)
+    assert "damage" not in table.public.model_dump_json().lower()
+    assert [(roll.check, roll.secret) for roll in table.answer([4], keyed=True) + table.answer([4])] == [
         ("damage", True),
         ("roll", False),
     ]
 
 
 def test_a_secret_bowl_is_hidden_and_not_read_again_for_a_public_check(table):
-    def rest(number, again=False):
-        seen, photo = reading("yellow green", (0, 1, RED, BLACK)), Photo(name=f"{number:06}", width=9, height=9)
-        return table.turn(lambda tx: secret_photos.rest(tx, seen, photo, again))
+    def rest(again=False):
+        return table.bowl(reading("yellow green", (0, 1, RED, BLACK)), again)
 
     conflict = {"game": "precious-fluid", "check": "conflict", "params": {"skill": 1, "against": 1}}
     table.send("start", secret=True, **conflict)
-    rest(1)
-    assert public(table).questions == []
+    rest()
+    assert table.public.questions == []
     assert [roll.secret for roll in table.tap("yellow")] == [True]
-    table.send("start", **conflict)
-    assert (rest(2, again=True), table.view.questions) == ([], [])
-    rest(3)
+    table.master("start", **conflict)
+    assert (rest(again=True), table.view.questions) == ([], [])
+    rest()
     assert [hides(table, f"{number:06}") for number in (1, 2, 3)] == [True, True, False]
 
 
-def random_command(rng, table, keyed):
-    names = [player.name for player in table.state.players]
-    player, roll = rng.choice([None, *names]), rng.randint(max(1, table.next_id() - 3), table.next_id())
-    check = dict(zip(("game", "check", "params"), rng.choice(CHECKS[:5]), strict=True))
-    secret = {"secret": True, "label": "Assassin"} if keyed else {}
-    request = {"request": rng.randint(1, 4)}
-    asked = {"players": rng.sample(names, rng.randint(0, len(names))), "creatures": ["Rat", "Bat"][: rng.randint(0, 2)]}
-    buttons = [each.command for question in table.view.questions for each in question.options]
-    buttons += [each.command for each in table.view.recoverable[:2]]
-    return rng.choice(
-        [
-            {"type": "start", "player": player, **check, **secret},
-            *[{"type": "request", **request, **check, **asked, **secret}] * 2,
-            {"type": rng.choice(["cancel", "next-turn"]), **request},
-            *[{"type": "answer", "player": player, "answer": rng.choices([1, 3, 6], k=rng.randint(1, 2))}] * 3,
-            {"type": rng.choice(["undo", "cancel"]), "player": player, "scope": rng.choice([None, "own"])},
-            {"type": rng.choice(["undo", "restore", "revert", "resume", "apply"]), "roll": roll, "player": player},
-            {"type": "correct-die", "roll": roll, "die": 0, "value": rng.choice([1, 6])},
-            {"type": rng.choice(["add-player", "remove-player"]), "player": "Cy"},
-            *buttons[:4],
-        ]
-    )
+@pytest.mark.parametrize("whose", [None, "Ann"])
+@pytest.mark.parametrize(
+    "tap",
+    [
+        {"type": "cancel"},
+        {"type": "cancel", "player": "Ann", "scope": "own"},
+        {"type": "start", **D20},
+        {"type": "start", "player": "Ann", **D20},
+        {"type": "request", "players": ["Ann"], **D20},
+        {"type": "claim", "player": "Bo"},
+    ],
+)
+def test_no_players_tap_drops_a_secret_start_or_takes_its_throw(table, tap, whose):
+    table.send("add-player", player="Ann")
+    table.send("start", secret=True, player=whose, **D20)
+    table.throw(("d20", 3))
+    table.send(tap["type"], **tap)
+    (roll,) = table.throw(("d20", 17))
+    assert (roll.secret, hides(table, roll.photos[0].name)) == (True, True)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_whatever_is_tapped_no_secret_die_reaches_the_public_and_no_request_gets_a_roll_twice(table, seed):
-    rng, secret_dice = random.Random(seed), set()
-    table.claim(Ann="red", Bo="blue")
-    for _ in range(120):
-        keyed, before = rng.random() < 0.4, len(table.revisions)
+@pytest.mark.parametrize("command", ["remove-player", "set-away", "throw-next"])
+def test_no_player_is_excused_from_a_secret_roll_or_goes_ahead_of_it(table, command):
+    for name in ("Ann", "Bo"):
+        table.send("add-player", player=name)
+    table.send("request", players=["Ann"], secret=True, **D20)
+    with pytest.raises(Refusal, match="secret roll"):
+        table.send(command, player="Bo" if command == "throw-next" else "Ann")
 
-        def act(tx, keyed=keyed):
-            tx.public = not keyed
-            obey(tx, parse_command(random_command(rng, table, keyed)))
 
-        with suppress(Refusal):
-            if rng.random() < 0.35:
-                doubts = [None] * 5 + ["unclear"]
-                colour, keyed = rng.choice(COLOURS), True
-                table.throw(
-                    *[("d6", rng.choice([2, 5, 6]), colour, rng.choice(doubts)) for _ in range(rng.randint(1, 4))]
-                )
-            else:
-                table.turn(act)
-        assert keyed or not [roll for roll in table.revisions[before:] if roll.secret and roll.revision > 1]
+@pytest.mark.parametrize("undo", [{}, {"roll": 1}])
+def test_a_one_off_secret_roll_that_is_undone_is_thrown_again_in_secret(table, undo):
+    roll_in_secret(table)
+    table.throw(("d20", 3))
+    table.master("undo", **undo)
+    assert [roll.secret for roll in table.throw(("d20", 17))] == [True]
 
-        state, shown = table.state, public(table)
-        piles = [each.dice for each in table.rolls if each.secret]
-        piles += [[*play.dice, *play.gathered, *play.early] for play in state.plays if play.secret]
-        secret_dice |= {(die.photo, die.box) for pile in piles for die in pile if die.photo}
-        seen = [*shown.awaiting, *shown.questions, *(roll for roll in table.rolls if not roll.secret)]
-        assert not secret_dice & {(die.photo, die.box) for each in seen for die in each.dice}
-        assert all(hides(table, photo) for photo, _ in secret_dice)
-        assert "Assassin" not in shown.model_dump_json()
-        for request, listed in zip(state.requests, table.view.requests, strict=True):
-            answers = [table.find(roll) for roll in listed.rolls]
-            assert len(set(listed.rolls)) == len(answers)
-            assert all(roll.request == request.id and roll.status != "void" for roll in answers)
-            resolved = all(roll.status == "resolved" for roll in answers)
-            assert not (listed.waiting and resolved) or any(armed.request is not None for armed in state.armed)
-    assert secret_dice
+
+@pytest.mark.parametrize("face", [17, 4])
+@pytest.mark.parametrize("under_a_cup", [True, False])
+def test_a_die_that_may_be_a_secret_one_come_back_is_the_game_masters_question(table, face, under_a_cup):
+    roll_in_secret(table)
+    table.throw(("d20", 17), ids=(901,))
+    assert table.throw(("d6", 2), gone=(901,), lying=(1,), tumbled=False)[0].secret is False
+    assert table.throw(("d20", face), ids=(901 if under_a_cup else 902,), tumbled=False) == []
+    assert (table.public.questions, hides(table, "000003"), table.question.secret) == ([], True, True)
+    assert "game master is asked" in table.public.notices[0]
+    assert table.tap("Secret dice, come back") == []
+    assert table.public.secret_dice_in_view
+
+
+def test_the_game_master_lets_a_new_throw_through_and_is_not_asked_again(table):
+    roll_in_secret(table)
+    table.throw(("d20", 17))
+    table.throw(("d20", 4), tumbled=False)
+    (roll,) = table.tap("A new throw, for everyone to see")
+    assert (roll.secret, hides(table, roll.photos[0].name), table.public.undoable.rolls) == (False, False, [2])
+    assert table.throw(("d20", 5), tumbled=False)[0].secret is False
+
+
+def test_a_die_that_a_hand_puts_back_hides_the_tray(table):
+    roll_in_secret(table)
+    table.throw(("d20", 17), ids=(901,))
+    table.throw(("d6", 2), gone=(901,))
+    assert not table.public.secret_dice_in_view
+    table.turn(lambda tx: secret_dice.note_set_down(tx, (950,)))
+    assert table.public.secret_dice_in_view
+
+
+def test_the_second_die_of_a_secret_throw_that_lands_late_is_no_public_roll(table):
+    table.claim(Ann="red")
+    roll_in_secret(table, ANY)
+    table.throw(("d20", 17, "black"), time_s=1.0)
+    assert table.throw(("d6", 4, "white"), lying=(1,), time_s=1.5) == []
+    assert [roll.player for roll in table.throw(("d6", 1, "red"), lying=(1, 4), time_s=2.0)] == ["Ann"]
+    table.send("undo")
+    (roll,) = table.tap("More dice of the secret roll")
+    assert (roll.id, roll.secret, roll.outcome["total"], table.public.questions) == (1, True, 21, [])
+
+
+def test_a_secret_die_that_was_typed_is_taken_to_lie_in_view_until_the_game_master_says(table):
+    roll_in_secret(table)
+    table.answer([17], keyed=True)
+    table.throw(4)
+    assert (secret_dice.tray_is_public(table.state, ()), hides(table, "000001")) == (False, True)
+    table.send("tray-is-clear")
+    table.throw(5)
+    assert (secret_dice.tray_is_public(table.state, ()), hides(table, "000002")) == (True, False)
+
+
+def test_undoing_a_reveal_hides_the_roll_and_its_photo_again(table):
+    roll_in_secret(table)
+    table.throw(("d20", 17))
+    table.send("reveal", roll=1)
+    assert (hides(table, "000001"), table.public.last.creature) == (False, "Game master")
+    table.master("undo")
+    assert (hides(table, "000001"), table.public.last.summary, table.public.creatures) == (True, "Secret roll", [])

@@ -4,9 +4,9 @@ from itertools import product
 
 import pytest
 
-from station.table import awaiting
 from station.table.inputs import Knock, Place
 from station.table.refusal import Refusal
+from station.views import awaiting
 from tests.support.tables import as_die
 
 

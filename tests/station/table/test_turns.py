@@ -32,7 +32,7 @@ def test_the_second_side_types_first_or_last_in_every_round(table, opponent, bo_
         rolls = []
         for name in order:
             turn = table.turn_of(name)
-            assert (turn.yours, turn.prompt.partition(":")[0], turn.side) == (True, name, "ab"[name == "Bo"])
+            assert (turn.own_prompt.partition(":")[0], turn.side) == (name, "ab"[name == "Bo"])
             rolls += table.answer([3] * turn.needs["count"], player=name)
         assert sums(rolls) == ("Ann", 3, "Bo", 6)
 
@@ -116,13 +116,11 @@ def test_mag_dice_say_whose_throw_it_is_out_of_turn(table):
     assert "must throw in turn" in table.question.text
 
 
-def test_saying_whose_a_throw_is_claims_its_mag_colour_and_never_white(table):
+def test_a_side_with_no_colour_has_the_dice_that_are_not_the_others(table):
     excelsior(table, Ann="red")
     table.throw(*HIS)
-    assert table.question.text == "Whose are the blue dice?"
-    table.tap("Bo")
     assert styles(table.throw(*HERS)) == (3, 0)
-    assert colours(table) == {"Ann": ["red"], "Bo": ["blue"]}
+    assert colours(table) == {"Ann": ["red"], "Bo": []}
 
 
 def test_two_checks_by_colour_each_get_their_own_players_throw(table):

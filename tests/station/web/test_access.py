@@ -15,6 +15,7 @@ from station.web.guard import Rate, RateLimiter
 from station.web.listening import listen, network_url
 from station.web.site import BODY_LIMIT_BYTES
 from tests.support.sites import FROM_ELSEWHERE, serving
+from tests.support.stations import last_id
 
 THROW = {"type": "answer", "answer": [4]}
 
@@ -27,9 +28,9 @@ def site(tmp_path_factory):
 
 def throw(site, **headers):
     """The status of a typed throw, having checked that it made a roll only if it was accepted."""
-    before = site.station.state()["last_id"]
+    before = last_id(site.station.state())
     reply = site.http.post("/api/commands", json=THROW, headers=headers)
-    assert (site.station.state()["last_id"] != before) == (reply.status_code == 200)
+    assert (last_id(site.station.state()) != before) == (reply.status_code == 200)
     assert reply.status_code == 200 or reply.json()["error"]
     return reply.status_code
 

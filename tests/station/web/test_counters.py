@@ -99,4 +99,5 @@ def test_offers_of_other_checks_go_to_the_players_they_are_for(site, visit):
 
         site.start("foul-blood", "volcano", "Ann", volcano=6)
         tap(screen, "Everyone rolls for the eruption")
-        assert wait_until(lambda: site.station.state()["requests"])[0]["waiting"] == ["Bo", "Ann"]
+        owing = wait_until(lambda: [each for each in site.station.state()["awaiting"] if each["check"] == "eruption"])
+        assert sorted(each["player"] for each in owing) == ["Ann", "Bo"]

@@ -55,7 +55,11 @@ def test_six_results_and_six_armed_checks_fit_the_screen(site, visit):
         page = screen.open("/")
         for player in COLOURS:
             site.start("distant-spheres", "initiative", player, physique=1, intellect=2)
-        kinds = [group["kind"] for group in site.station.state()["needs"]["dice"] for _ in range(group["count"])]
+        kinds = [
+            group["kind"]
+            for group in site.station.state()["awaiting"][0]["needs"]["dice"]
+            for _ in range(group["count"])
+        ]
         site.land(*[(kind, 3, colour) for colour in COLOURS.values() for kind in kinds])
         totals = page.locator("#result .figure")
         expect(totals).to_have_count(6)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from station.web.relay import Relay
 
-START = {"boot": "b", "serial": 1, "last_id": 3}
+START = {"boot": "b", "serial": 1, "last": {"id": 3}}
 
 
 class Shown:

@@ -13,6 +13,7 @@ from station.web.relay import Relay
 from tests.support.events import EventStream
 from tests.support.mosquitto import Subscriber, wait_until
 from tests.support.sites import serving
+from tests.support.stations import last_id
 from vision.images import decode_image
 
 ACTION = {"game": "fivefold", "check": "action", "params": {"dice": 3, "difficulty": 1}}
@@ -172,7 +173,7 @@ def test_the_stream_is_fed_from_mqtt_and_goes_on_while_the_broker_is_down(tmp_pa
     with serving(tmp_path, broker.url) as site, EventStream(site.url) as stream:
         wait_until(lambda: connections[-1:] == [True])
         (first,) = site.send("answer", answer=[1])
-        wait_until(lambda: ids() == [1] and stream.named("state")[-1]["last_id"] == 1)
+        wait_until(lambda: ids() == [1] and last_id(stream.named("state")[-1]) == 1)
 
         with Subscriber(broker.port) as namesake:  # another station with the same id
             namesake.publish("dicestation/table/roll", first | {"id": 2, "summary": "Not ours"})
@@ -182,7 +183,7 @@ def test_the_stream_is_fed_from_mqtt_and_goes_on_while_the_broker_is_down(tmp_pa
         broker.stop()
         wait_until(lambda: connections[-1:] == [False])
         site.send("answer", answer=[3])
-        wait_until(lambda: 3 in ids() and stream.named("state")[-1]["last_id"] == 3)
+        wait_until(lambda: 3 in ids() and last_id(stream.named("state")[-1]) == 3)
 
         broker.start()
         wait_until(lambda: connections[-1:] == [True])

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from station import games
-from vision.spheres.values import PAINTS, BowlReading, Contact, Problem, Sphere, Trouble, certainly
+from vision.spheres.values import PAINTS, BowlReading, Problem, SeenContact, Sphere, Trouble, certainly
 
 RED_OR_BLACK = (0.0, 0.6, 0.4)
 
@@ -18,7 +18,7 @@ def bowl(owners, *contacts):
     """A contact is (a, b, paint or chances, paint or chances), and perhaps the chance that they touch."""
     spheres = tuple(Sphere(owner, (100.0 * (1 + index), 100.0), 50.0) for index, owner in enumerate(owners))
     pairs = tuple(
-        Contact(a, b, *(certainly(p) if isinstance(p, str) else p for p in (one, other)), (150.0, 100.0), *touching)
+        SeenContact(a, b, *(certainly(p) if isinstance(p, str) else p for p in (one, other)), (150.0, 100.0), *touching)
         for a, b, one, other, *touching in contacts
     )
     return BowlReading(spheres, pairs)

@@ -10,7 +10,7 @@ export const checkOfferButton = (offer, roll) => button(offer.label, singleTap((
 function follow({ label, command, who }, roll) {
   const names = playerNames();
   const others = names.filter((name) => name !== roll.player);
-  if (command.type === "request" && who !== "another") return send(command);
+  if (command.type === "follow-up" && who !== "another") return send(command);
   if (who === "another") return others.length ? pick(label, others, (player) => send({ ...command, players: [player] })) : send(command);
   const startFor = (player) => startCheck({ ...command, player });
   if (who === "anyone" && me()) return startFor(me());

@@ -1,7 +1,7 @@
 // Picking a check: its form, what the station understands by it, and its odds.
 
 import { complain, games, post, send } from "../core/api.js";
-import { counterValues } from "../table/counters.js";
+import { counterValues, creatureNames } from "../table/counters.js";
 import { button, confirmThen, dialog, field, fill, form, h, remembered, select } from "../core/dom.js";
 import { controls } from "./forms.js";
 import { gameChooser, recentGames } from "./gamesearch.js";
@@ -27,7 +27,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
   const { list: gameList, search } = gameChooser(catalogue, recent, earlier.game, showChecks);
   const checkList = select([], null, { onchange: showForm });
   const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: changePlayer });
-  const opponentList = select(playerOptions("Anyone"), "", { onchange: changePlayer });
+  const opponentList = select([...playerOptions("Anyone"), ...creatureNames().map((name) => [name, name])], "", { onchange: changePlayer });
   const opponentLabel = h("span");
   const opponentField = field(opponentLabel, opponentList);
   const [presets, about, fields] = [h("div.row.tight"), h("p.muted.fine"), h("div")];
@@ -107,7 +107,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
   }
 
   function savePreset() {
-    const preset = { player: playerList.value, name: presetName.value, ...chosen(without(inputs.read(), carries)) };
+    const preset = { player: playerList.value, opponent: sides().opponent, name: presetName.value, ...chosen(without(inputs.read(), carries)) };
     async function save(replace) {
       if (!(await send({ type: "save-preset", ...preset, replace }))) return false;
       presetName.value = "";

@@ -8,14 +8,16 @@ import { playerNames, playerOptions, station, turnOf, whileShown } from "../core
 import { shieldLastTap } from "../core/taps.js";
 import { asking, what, who } from "../core/words.js";
 
-export function typeDice(player) {
-  const { key } = turnOf(station.state, player ?? null);
+/** With `forCreatures`, the dice are a creature's while one is awaited, unless someone else is picked. */
+export function typeDice(player, forCreatures = false) {
+  const creatures = () => forCreatures && station.state.creature_turn;
+  const { key } = creatures() || turnOf(station.state, player ?? null);
   const asked = station.state.questions.find(({ draft }) => draft?.to === key && (!player || !draft.player || [draft.player, draft.opponent].includes(player)));
   if (asked) return answerByHand(asked); // which keeps its photo, and what was made out in it
   dialog("Type dice", (close) => {
     const content = h("div.stack");
-    const playerList = select(playerOptions("Anyone"), player ?? "", { onchange: () => show() });
-    const turnNow = () => turnOf(station.state, playerList.value || null);
+    const playerList = select(playerOptions(creatures() ? "The creatures" : "Anyone"), player ?? "", { onchange: () => show() });
+    const turnNow = () => (!playerList.value && creatures()) || turnOf(station.state, playerList.value || null);
     let shown;
 
     function show(plain = false) {
@@ -29,9 +31,9 @@ export function typeDice(player) {
         if (!turn.needs) return h("p.muted", "Your dice are in. It is the other side's turn.");
         if (turn.needs.type === "bowl") return typedBowl(waiting, turn.needs.spheres, (bowl) => answer({ answer: bowl }));
         if (turn.needs.type === "choice") return h("div.options", turn.options.map(({ label, command }) => button(label, () => sent(command))));
-        return [!turn.yours && h("p.muted", "These are the other side's dice."), dicePad(turn.missing, answer)];
+        return [!turn.yours && !turn.after && h("p.muted", "These are the other side's dice."), dicePad(turn.missing, answer)];
       };
-      const heading = waiting && h("div", h("p", h("strong", asking(turn.prompt, waiting))), h("p.muted.fine", [who(waiting), what(waiting)].filter(Boolean).join(" · ")));
+      const heading = waiting && h("div", h("p", h("strong", asking(turn.own_prompt, waiting))), h("p.muted.fine", [who(waiting), what(waiting)].filter(Boolean).join(" · ")));
       fill(content, heading && h("div.row.for", heading, button("Plain roll", () => show(true), "small.quiet")), entry());
       shown = plain ? null : JSON.stringify(turn);
     }

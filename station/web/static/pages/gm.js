@@ -1,5 +1,6 @@
 // The game master's page: the table as its key shows it, and the controls for a scene.
 
+import { hasCamera } from "../camera/offer.js";
 import { send } from "../core/api.js";
 import { ask, askForRolls, thrower, usualAsks } from "../table/asking.js";
 import { updateBoards } from "../table/boards.js";
@@ -64,7 +65,7 @@ function draw(state) {
   const others = { counters: state.counters.filter(({ player, role }) => !(role && onABoard(player))) };
   update(byId("counters"), [others, mayChange()], () => counterStrip(others));
   update(byId("requests"), rest, () => [rest.slice(0, REQUESTS_SHOWN).map(requestLine), rest.length > REQUESTS_SHOWN && h("p.muted", `And ${rest.length - REQUESTS_SHOWN} more.`)]);
-  update(byId("secrecy"), [keyed && state.secret_dice_in_view, claimed, keyed], (shown) => secrecy(...shown));
+  update(byId("secrecy"), [keyed && state.secret_dice_in_view && hasCamera(state), claimed, keyed], (shown) => secrecy(...shown));
 }
 
 function access() {
@@ -73,6 +74,6 @@ function access() {
 
 // A code that is scanned again may open in this same tab, which does not load the page anew.
 addEventListener("hashchange", () => location.reload());
-byId("type").before(...photoButton(() => null));
+byId("type").before(...photoButton(() => station.state.creature_turn?.player ?? null));
 announceShowings();
 const redraw = showTable({ draw, access });

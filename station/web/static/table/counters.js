@@ -11,6 +11,7 @@ const LIMIT = 1_000_000;
 
 let taps = 0;
 const spelling = (text) => text.toLowerCase().split(/[\s_]+/).join("-");
+export const creatureNames = () => station.state.creatures.map(({ name }) => name);
 const ownerName = (player) => player ?? "The table";
 const naming = ({ player, game, name }) => ({ player, game, counter: name });
 
@@ -20,7 +21,7 @@ const adjust = (counter, by) => send({ type: "adjust", ...naming(counter), by, i
 /** A player's counter of that game, or one of their own that is called the same. */
 export function findCounter(player, { game, name, label }) {
   const own = station.state.counters.filter((each) => each.player === player);
-  const standsIn = (each) => each.game === OWN && [name, label].map(spelling).includes(spelling(each.name));
+  const standsIn = (each) => each.game === OWN && (each.role === name || [name, label].map(spelling).includes(spelling(each.name)));
   return own.find((each) => each.game === game && each.name === name) ?? own.find(standsIn);
 }
 
@@ -106,7 +107,7 @@ export const offersOf = (state, roll) => state.change_offers.filter((offer) => o
 export const offerButtons = (state, roll, after = () => {}) => offersOf(state, roll).map((offer) => offerButton(offer, after));
 
 function offerButton(offer, after) {
-  const open = !offer.player && playerNames().length > 0;
+  const open = !offer.player && playerNames().length + creatureNames().length > 0;
   const taken = offer.taken_by.length > 0;
   const whom = offer.player ?? offer.taken_by.filter(Boolean).join(", ");
   const label = whom ? `${whom}: ${offer.label}` : `${capital(offer.label)}${open ? "…" : ""}`;
@@ -121,7 +122,8 @@ function toggle(offer, player, after) {
     if (reply) after();
     return reply;
   };
-  return take && offer.counter.start === null && !findCounter(player, offer.counter) ? newCounter(player, offer.counter, act) : act();
+  const unseen = creatureNames().includes(player) && !station.access?.game_master;
+  return take && !unseen && offer.counter.start === null && !findCounter(player, offer.counter) ? newCounter(player, offer.counter, act) : act();
 }
 
 function choosePlayer(offer, after) {
@@ -133,7 +135,7 @@ function choosePlayer(offer, after) {
       };
       return button(ownerName(player), choose, "", { "aria-pressed": String(offer.taken_by.includes(player)) });
     };
-    return h("div.options", [...playerNames(), ...(offer.needs_player ? [] : [null])].map(choice));
+    return h("div.options", [...creatureNames(), ...playerNames(), ...(offer.needs_player ? [] : [null])].map(choice));
   });
 }
 

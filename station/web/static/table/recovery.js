@@ -2,26 +2,27 @@
 
 import { send, tell } from "../core/api.js";
 import { button, dialog, h, singleTap, update } from "../core/dom.js";
+import { moment } from "../core/words.js";
 import { station, whileShown } from "../core/station.js";
 
 const putBack = ({ label, command }) => button("Put back", singleTap(() => send(command)), "small.changes", { "aria-label": `Put back: ${label}` });
 
 /** A line for an item of the state's `recoverable`. */
-export const droppedLine = (item) => h("div.row.tight.dropped", h("span", `${item.label} was taken away.`), putBack(item));
+export const droppedLine = (item) => h("div.row.tight.dropped", h("span", `Taken away: ${item.label.replace(/^The /, "the ")}.`), putBack(item));
 
-let newestSeen = null;
+let seen = null;
 
 /** For a page with no place of its own for them: what was just dropped is offered back in a toast. */
 export function offerBack({ recoverable }) {
-  const fresh = recoverable.filter(({ id, recent }) => recent && newestSeen !== null && id > newestSeen);
-  newestSeen = Math.max(newestSeen ?? 0, ...recoverable.map(({ id }) => id));
+  const fresh = recoverable.filter(({ id, recent }) => recent && seen !== null && !seen.includes(id));
+  seen = recoverable.map(({ id }) => id);
   if (fresh.length) tell(fresh.map(droppedLine));
 }
 
 export function showRecoverable() {
   dialog("Put something back", () => {
     const list = h("div.stack");
-    const line = (item) => h("div.row.tight", h("span.grow", item.label), putBack(item));
+    const line = (item) => h("div.row.tight", h("span.grow", item.label, " ", h("span.muted.fine", moment(item.time))), putBack(item));
     const show = (state) =>
       update(list, state?.recoverable ?? [], (items) => (items.length ? items.map(line) : h("p.muted", "Nothing has been undone, cancelled or deleted lately.")));
     show(station.state);

@@ -23,13 +23,13 @@ export async function startCheck(command, then = () => {}) {
   confirmThen(`Drop ${whose(player)} roll in progress?`, `${what(begun)} has dice already. ${CAN_BE_PUT_BACK}`, "Drop it and start", start);
 }
 
-export const startPreset = (player, { name, game, check, params }, then) => startCheck({ game, check, params, player, label: name }, then);
+export const startPreset = (player, { name, game, check, params, opponent }, then) => startCheck({ game, check, params, player, opponent, label: name }, then);
 
 /** For each player who has something to cancel, or null for anyone: what it is, and whether dice have been thrown for it. */
 export function cancellable({ awaiting, questions, claiming, claims_waiting }) {
   const things = [
-    ...awaiting.filter(({ request, begun }) => request === null || begun).map((each) => ({ ...each, name: what(each), shared: each.begun && Boolean(each.opponent) })),
-    ...questions.filter(({ type }) => !["owner", "sides"].includes(type)).map(({ player }) => ({ player, name: "question", begun: true })),
+    ...awaiting.filter(({ request, begun, secret }) => (request === null || begun) && (!secret || station.access?.game_master)).map((each) => ({ ...each, name: what(each), shared: each.begun && Boolean(each.opponent) })),
+    ...questions.filter(({ type }) => !["owner", "sides", "back"].includes(type)).map(({ player }) => ({ player, name: "question", begun: true })),
     ...[claiming, ...claims_waiting].filter(Boolean).map((player) => ({ player, name: "claim" })),
   ];
   return [...new Set(things.map(({ player }) => player))].map((player) => {
@@ -67,8 +67,8 @@ export function undo() {
   dialog(`Undo ${undoable.label}?`, (close) => {
     const choice = (label, command, classes) => button(label, async () => (await send(command)) && close(), classes);
     return [
-      undoable.command.only === `roll-${last?.id}` && h("p", h("strong", last.summary)),
-      h("p.muted", undoable.players.length > 1 && `It is ${undoable.players.join(" against ")}. `, CAN_BE_PUT_BACK),
+      undoable.rolls.includes(last?.id) && h("p", h("strong", last.summary)),
+      h("p.muted", undoable.rolls.length > 0 && undoable.players.length > 1 && `It is ${undoable.players.join(" against ")}. `, CAN_BE_PUT_BACK),
       h("div.row", choice("Undo it", undoable.command, "primary"), me() && choice("Undo my own last instead", { type: "undo", scope: "own", player: me() })),
     ];
   });

@@ -1,5 +1,7 @@
 // What the table's screen, a phone and the game master's page all show: the question, the result and what is awaited.
 
+import { hasCamera } from "../camera/offer.js";
+import { onGameMastersPage } from "../core/key.js";
 import { get, send } from "../core/api.js";
 import { awaitingView, optionButton, progressView, questionView, welcomeView } from "./awaiting.js";
 import { markerNote } from "./boards.js";
@@ -37,7 +39,7 @@ let drawing = false;
 export function showTable(handlers, options) {
   soundSwitch(byId("sound"));
   byId("pick").onclick = () => pickCheck({ player: me() });
-  byId("type").onclick = () => typeDice(me());
+  byId("type").onclick = () => typeDice(me(), onGameMastersPage);
   byId("undo").onclick = singleTap(undo);
   byId("read-again").onclick = () => send({ type: "read-again" });
   byId("cancel").onclick = singleTap(cancel);
@@ -87,9 +89,12 @@ export function showTable(handlers, options) {
 
 const mineFirst = (me, items) => [...items].sort((a, b) => isOf(me && { name: me }, b) - isOf(me && { name: me }, a));
 
+/** With no tray, each photo says whose it is, so nobody need wait to be next. */
+const asSeen = (turn, state) => (hasCamera(state) ? turn : { ...turn, prompt: turn.own_prompt, yours: turn.yours || turn.after !== null, me_next: null });
+
 /** The roll that this player's dice go to comes first, asking what it asks of them; then whatever else is theirs. */
 function seenBy(me, state) {
-  const turn = turnOf(state, me);
+  const turn = asSeen(turnOf(state, me), state);
   const { prompt, options, needs, missing } = turn;
   const own = turn.awaiting === null ? null : { ...state.awaiting[turn.awaiting], prompt, options, needs, missing };
   const onABoard = ({ request, begun, options }) => !begun && !options.length && state.boards.some((board) => board.request === request);
@@ -97,7 +102,12 @@ function seenBy(me, state) {
   const questions = mineFirst(me, state.questions);
   const awaiting = own ? [own, ...others] : others;
   const claiming = !questions.some(({ type }) => type === "claim") && state.claiming;
-  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, me_next: turn.me_next, prompt: claiming ? state.prompt : prompt };
+  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, me_next: onGameMastersPage ? creaturesNext(state) : turn.me_next, prompt: claiming ? state.prompt : prompt };
+}
+
+function creaturesNext(state) {
+  const ask = hasCamera(state) && state.creature_turn?.me_next;
+  return ask ? { ...ask, label: "The creatures are next" } : null;
 }
 
 function draw(state, me) {
@@ -127,7 +137,8 @@ function draw(state, me) {
   const question = questions.find(({ player }) => !me || !player || [me, own?.player, own?.opponent].includes(player))?.text;
   const dropped = state.recoverable.filter(({ recent }) => recent);
   update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused }, awaitingView);
-  const note = !me && !question && markerNote(state);
+  const unnamed = !typing && state.next && !prompt.includes(state.next) && (!me || state.next !== me) && state.turns.some(({ after }) => after);
+  const note = !question && ((!me && markerNote(state)) || (unnamed && `${state.next} is next at the tray.`));
   update(byId("turn"), [note, state.me_next], () => [note && h("p.notice", note), state.me_next && optionButton(state.me_next, "primary.changes")]);
   (byId("photograph") ?? byId("type")).classList.toggle("primary", typing);
   const alone = !stage.showsProgress && latest.length === 1 && latest[0].id;

@@ -1,0 +1,1 @@
+"""The table as notes in the history, and the migrations from earlier formats."""

@@ -1,0 +1,1 @@
+"""Players and creatures: their seats, presets and dice colours."""

@@ -1,0 +1,1 @@
+"""What the table remembers: characters, wanted rolls, counters, steps and audiences, and the one way to change them."""

@@ -1,0 +1,1 @@
+"""Changing what has been done: corrections, undo and putting back."""

@@ -1,0 +1,1 @@
+"""The table as each audience sees it."""

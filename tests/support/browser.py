@@ -15,7 +15,13 @@ from playwright.sync_api import expect, sync_playwright
 PHONE = {"width": 390, "height": 844}
 SCREEN = {"width": 1920, "height": 1080}
 PATIENCE_MS = 30_000
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FLAGS = [
+    "--disable-gpu",
+    "--font-render-hinting=none",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
 
 BROKEN_WORDS = """() => {
   const [texts, broken] = [document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), []];

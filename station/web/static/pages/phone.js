@@ -11,6 +11,7 @@ import { become, mayChange, me, playerNamed, playerNames, playerOptions } from "
 import { showTable } from "../table/table.js";
 
 const BOARDS_SHOWN = 2;
+const PLAYERS_UNFOLDED = 3;
 
 function playAs(name) {
   become(name);
@@ -46,13 +47,19 @@ function showMe(state) {
   });
 }
 
+function othersCounters(state, name) {
+  const cards = counterStrip(state, (player) => !name || player !== name);
+  if (cards.length <= PLAYERS_UNFOLDED) return cards;
+  return h("details.grow", { open: byId("counters").querySelector("details")?.open }, h("summary", "Everyone's counters"), h("div.counters", cards));
+}
+
 function draw(state) {
   const [name, may] = [me(), mayChange()];
   showMe(state);
   update(byId("presets"), stripOf(playerNamed(name)), () => presetStrip(playerNamed(name), redraw));
   update(byId("owing"), owedBy(state, name), owedView);
   update(byId("own-counters"), [state.counters, may, name], () => counterStrip(state, (player) => name && player === name));
-  update(byId("counters"), [state.counters, may, name], () => counterStrip(state, (player) => !name || player !== name));
+  update(byId("counters"), [state.counters, may, name], () => othersCounters(state, name));
   updateBoards(byId("boards"), state.boards.slice(0, BOARDS_SHOWN), (boards) => boards.map((board) => boardView(board)));
   glanceAt(state.last);
 }

@@ -4,6 +4,7 @@ import { h, update } from "../core/dom.js";
 import { minus } from "../core/words.js";
 
 const OWED_SHOWN = 5;
+const LONG_BOARD = 10;
 
 export function rowResult({ roll, secret, summary, score, passed }) {
   if (summary === null && score === null) return h("span.muted.state", roll ? "reopened" : "to roll");
@@ -22,14 +23,15 @@ const plainLine = (row) => h("div.line", rowName(row), rowResult(row));
 
 /** `controls` go above the rows, to stay in reach of a long board. `line(row)` draws each row. */
 export function boardView(board, controls, line = plainLine) {
-  const about = [board.difficulty !== null && `Pass on ${minus(board.difficulty)}`, board.round > 0 && `Round ${board.round}`].filter(Boolean);
+  const long = board.rows.length > LONG_BOARD;
+  const about = [board.difficulty !== null && `Pass on ${minus(board.difficulty)}`, board.round > 0 && `Round ${board.round}`, long && `${board.rows.length} in all`].filter(Boolean);
   const item = (row) =>
     h(`li.${row.summary === null && row.score === null ? "owed" : ""}.${row.fallen || row.away ? "out" : ""}`, { "aria-current": row.turn && "true" }, line(row));
   return h(
     "div.board.card",
     { "data-request": board.request, style: { "--rows": board.rows.length, "--half": Math.ceil(board.rows.length / 2) } },
     h("div.heading", h("h2", board.title), board.secret && board.title !== "Secret roll" && h("span.badge", "Secret"), h("span.muted.about", about.join(" · ")), controls),
-    h("ol", { tabindex: 0, "aria-label": board.title }, board.rows.map(item)),
+    h(`ol.${long ? "long" : ""}`, { tabindex: 0, "aria-label": board.title }, board.rows.map(item)),
   );
 }
 

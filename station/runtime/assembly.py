@@ -93,7 +93,7 @@ def assemble(
         readers = new_readers(settings.profile_folder, status.warn, parts.read_dice, parts.read_bowl)
         profile = ProfileService(settings.profile_folder, readers, status)
         odds = stack.enter_context(contextlib.closing(OddsService(readers, events)))
-        table = TableService(history, storage, odds, status, events, parts.machine.clock.now)
+        table = TableService(history, storage, odds, status, events, parts.machine.clock)
         stack.callback(table.close)
         calibration = stack.enter_context(contextlib.closing(CalibrationService(profile, table, status)))
         teaching = stack.enter_context(contextlib.closing(TeachingService(profile, recordings, table, status)))

@@ -5,15 +5,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
-from pathlib import Path
 
 from station.errors import sentence
 from station.history.database import HistoryError
 from station.history.store import History
 from station.history.table import notes
 from station.history.table.opening import open_table
+from station.runtime.appliance.clock import Clock
 from station.runtime.events import EventBus, TableChanged
 from station.runtime.odds_service import OddsService
 from station.runtime.status import StatusService
@@ -24,13 +23,8 @@ from station.table.model.state import Notice, TableSnapshot
 from station.table.model.transaction import Stamp, Transaction
 from station.table.refusal import NOT_STORED, Refusal
 
-TIME_SYNC = Path("/run/systemd/timesync")
 FOLLOWED_BEFORE_REPLYING = 2000  # later rolls; the counters follow a change from further back in the background
 PAUSE_S = 0.002  # between two parts of that work, for a waiting throw or command to take the table
-
-
-def local_time() -> datetime:
-    return datetime.now().astimezone()
 
 
 class TableService:
@@ -43,7 +37,7 @@ class TableService:
         odds: OddsService,
         status: StatusService,
         events: EventBus,
-        clock: Callable[[], datetime],
+        clock: Clock,
     ) -> None:
         self._history, self._storage, self._odds = history, storage, odds
         self._status, self._events, self._clock = status, events, clock
@@ -139,5 +133,4 @@ class TableService:
         self._storage.with_room(partial(self._history.commit, *changes))
 
     def _stamp(self) -> Stamp:
-        synced = (TIME_SYNC / "synchronized").exists() if TIME_SYNC.is_dir() else None
-        return Stamp(self._status.current.station, self._clock(), synced)
+        return Stamp(self._status.current.station, self._clock.now(), self._clock.synced)

@@ -19,12 +19,14 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
 PATIENCE_S = 60
-ROLL, RESULT, AWAITING, UNDO, CANCEL = (
+ROLL, RESULT, AWAITING, TURN, GOLD, UNDO, CANCEL = (
     f"{platform}.dice_station_table_{name}"
     for platform, name in [
         ("event", "roll"),
         ("sensor", "last_result"),
         ("sensor", "awaiting"),
+        ("sensor", "turn"),
+        ("sensor", "ann_gold"),
         ("button", "undo"),
         ("button", "cancel"),
     ]
@@ -132,7 +134,9 @@ async def check(station_python, folder, port):
     try:
         with station():
             await until(f"Home Assistant {__version__} discovers the station", lambda: shows(AWAITING, "^[A-Z]"))
-            await until("with its six entities", lambda: len(hass.states.async_all(("event", "sensor", "button"))) == 6)
+            await until(
+                "with its seven entities", lambda: len(hass.states.async_all(("event", "sensor", "button"))) == 7
+            )
             await send(type="start", game="dice", check="roll", params={"notation": "d20+1"})
             await until("Awaiting shows the prompt", lambda: shows(AWAITING, "d20"))
             for number, face in enumerate((7, 7, 20), start=1):
@@ -152,6 +156,17 @@ async def check(station_python, folder, port):
             await until("also after MQTT is reloaded", lambda: shows(RESULT, r"\b8\b"))
             await send(type="answer", answer=[3])
             await until("a new roll is heard", lambda: event().get("id") == 4)
+            await send(type="add-player", player="Ann")
+            await send(type="set-counter", player="Ann", counter="Gold", value=7)
+            await send(type="adjust", player="Ann", counter="Gold", by=-2)
+            await until("a counter is a sensor", lambda: shows(GOLD, "^5$"))
+            assert hass.states.get(GOLD).attributes["player"] == "Ann" and hass.states.get(RESULT).attributes["id"] == 4
+            await send(type="request", game="dice", check="roll", params={"notation": "d20"}, players=["Ann"])
+            await until("Turn names who throws next", lambda: shows(TURN, "^Ann$"))
+            await send(type="remove-counter", player="Ann", counter="Gold")
+            await until("a removed counter goes", lambda: hass.states.get(GOLD) is None)
+            await hass.config_entries.async_reload(entry.entry_id)
+            await until("and stays gone", lambda: shows(TURN, "^Ann$") and hass.states.get(GOLD) is None)
             await hass.async_block_till_done()
             assert (len(counted), len(flashes)) == (4, 1), "an automation fired with no roll"
     finally:

@@ -71,6 +71,7 @@ class Feed:
         self.ever_connected = threading.Event()
         self._public, self._outbox, self._status, self._prefix = public, outbox, status, discovery_prefix
         self._topics = Topics(station_id)
+        self._device = home_assistant.Device(self._topics, discovery_prefix) if discovery_prefix else None
         self._wake = threading.Event()
         self._stopping = False
         self._greet, self._pinged = threading.Event(), threading.Event()
@@ -147,7 +148,7 @@ class Feed:
         if topics["roll"] in denied_before:
             self._backlog_end = self._outbox.newest_sequence
         due = self._public.unpublished(ROLLS_AT_ONCE)
-        retained = self._greeting()
+        retained = {} if topics["status"] in self._retained else {topics["status"]: ONLINE}
         messages = self._unsent(retained)
         if self._pinged.is_set():
             self._pinged.clear()
@@ -158,8 +159,8 @@ class Feed:
                 messages.append((topics["event"], home_assistant.brief(roll), False))
         if len(due) < ROLLS_AT_ONCE:
             latest = {topics["state"]: state_text(state)}
-            if self._prefix:
-                latest[topics["last"]] = home_assistant.brief(state["last"]) if state["last"] else "{}"
+            if self._device:
+                latest |= self._device.retained(state)
             messages += self._unsent(latest)
             retained |= latest
         refusals = [self._refusals.popleft() for _ in range(len(self._refusals))]
@@ -202,15 +203,6 @@ class Feed:
                 )
             self._status.warn("broker", text)
             self._status.update(broker=BrokerView(connected=text is None))
-
-    def _greeting(self) -> dict[str, str]:
-        if self._topics["status"] in self._retained:
-            return {}
-        greeting = {self._topics["status"]: ONLINE}
-        if self._prefix:
-            topic = f"{self._prefix}/device/dicestation_{self._topics.station}/config"
-            greeting[topic] = json.dumps(home_assistant.discovery(self._topics))
-        return greeting
 
     def _unsent(self, retained: dict[str, str]) -> list[Message]:
         return [(topic, payload, True) for topic, payload in retained.items() if self._retained.get(topic) != payload]

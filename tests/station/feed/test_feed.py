@@ -9,10 +9,12 @@ import sys
 import time
 from pathlib import Path
 
+import jinja2
 import jsonschema
 import pytest
 
 from station.feed.schemas import SCHEMAS
+from station.runtime.projection import Viewer
 from tests.support.mosquitto import PATIENCE_S, Mosquitto, Subscriber, program, wait_until
 from tests.support.stations import land, last_id, running_station, warning
 
@@ -213,7 +215,7 @@ def test_home_assistant_discovers_the_station_and_its_buttons_work(tmp_path, bro
         config = announced.json()
         assert announced.topic == "homeassistant/device/dicestation_table/config"
         assert set(config) == {"device", "origin", "availability_topic", "qos", "components"}
-        assert len({component["unique_id"] for component in config["components"].values()}) == 6
+        assert len({component["unique_id"] for component in config["components"].values()}) == 7
 
         station.submit({"type": "answer", "answer": [4]})
         undo, roll = config["components"]["undo"], config["components"]["roll"]
@@ -225,6 +227,44 @@ def test_home_assistant_discovers_the_station_and_its_buttons_work(tmp_path, bro
         heard.publish("homeassistant/status", "online")
         wait_until(lambda: len(heard.on("config")) == 2)
         assert len(heard.on("event")) == 2
+
+
+def test_home_assistant_gets_the_public_counters_and_the_turn(tmp_path, broker):
+    def sensors():
+        """Each by its name, as Home Assistant would render it."""
+        table, components = heard.on("table")[-1], heard.on("config")[-1].json()["components"]
+        return {
+            each["name"]: jinja2.Template(each["value_template"]).render(value_json=table.json())
+            for each in components.values()
+            if each.get("state_topic") == table.topic
+        }
+
+    def obey(shown, *commands):
+        for command in commands:
+            station.seen_by(Viewer.GAME_MASTER).submit(command)
+        wait_until(lambda: heard.on("table") and sensors() == shown)
+        return heard.on("config")[-1].json()["components"]
+
+    with Subscriber(broker.port) as heard, running_station(tmp_path, broker.url) as station:
+        obey({"Turn": "None"}, {"type": "add-player", "player": "Ann"}, {"type": "add-creature", "name": "Goblin"})
+        gold = {"type": "set-counter", "counter": "{{ Gold }}", "value": 7}
+        first = obey({"Turn": "None", "Ann {{ Gold }}": "7"}, gold | {"player": "Goblin"}, gold | {"player": "Ann"})
+        renamed = obey(
+            {"Turn": "None", "Anna {{ Gold }}": "5"},
+            {"type": "rename-player", "player": "Ann", "name": "Anna"},
+            {"type": "adjust", "player": "Anna", "counter": "{{ Gold }}", "by": -2},
+        )
+        assert renamed.keys() == first.keys() and "Goblin" not in str([each.payload for each in heard.on("config")])
+        removed = obey({"Turn": "None"}, {"type": "remove-counter", "player": "Anna", "counter": "{{ Gold }}"})
+        assert removed.keys() == first.keys() and {"platform": "sensor"} in removed.values()
+
+        initiative = {"type": "request", "request": 1, "game": "dice", "check": "roll", "params": {"notation": "d20"}}
+        obey({"Turn": "Anna"}, {"type": "add-player", "player": "Bo"}, initiative | {"players": ["Anna", "Bo"]})
+        obey({"Turn": "Bo"}, {"type": "answer", "player": "Anna", "answer": [3]})
+        obey({"Turn": "None"}, {"type": "answer", "player": "Bo", "answer": [18]})
+        for name in ("Bo", "Anna", "Bo"):
+            obey({"Turn": name}, {"type": "next-turn", "request": 1})
+        assert heard.on("table")[-1].json()["turn"]["round"] == 2
 
 
 def test_the_published_schemas_are_current():

@@ -3,11 +3,12 @@
 import codecs
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
+
+from pydantic_core import to_json
 
 ROLLS_A_CHUNK = 200
 COLUMNS = (
@@ -23,7 +24,8 @@ Json = dict[str, Any]
 
 def as_text(cell: str) -> str:
     """Keep a spreadsheet from running a name like =HYPERLINK(...)."""
-    return FORMULA_START.sub(r"\1'", cell)
+    plainly_text = ";" not in cell and (cell[:1].isalnum() or cell.startswith(("{", "[")))  # nearly every cell
+    return cell if plainly_text else FORMULA_START.sub(r"\1'", cell)
 
 
 def csv_chunks(rolls: Iterable[Json]) -> Iterator[bytes]:
@@ -33,7 +35,7 @@ def csv_chunks(rolls: Iterable[Json]) -> Iterator[bytes]:
 
 def json_lines_chunks(rolls: Iterable[Json]) -> Iterator[bytes]:
     for chunk in _chunks(rolls):
-        yield "".join(json.dumps(roll) + "\n" for roll in chunk).encode()
+        yield b"".join(to_json(roll, ensure_ascii=True) + b"\n" for roll in chunk)
 
 
 def _row(roll: Json) -> list[Any]:
@@ -47,8 +49,8 @@ def _row(roll: Json) -> list[Any]:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, dict | list):
-        value = json.dumps(value, ensure_ascii=False)
+    if isinstance(value, (dict, list)):
+        value = to_json(value).decode()
     return as_text(value) if isinstance(value, str) else value
 
 

@@ -11,6 +11,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from station.errors import describe
 
@@ -78,7 +79,8 @@ def _dispatch(words: list[str]) -> int:
     return _run(words[0], words[1:])
 
 
-def _run(name: str, words: list[str]) -> int:
+def load_command(name: str) -> tuple[Any, list[str]]:
+    """Typer's command, and the words that lead to this one inside it."""
     import typer
 
     module, _, attribute = COMMANDS[name][0].partition(":")
@@ -86,12 +88,18 @@ def _run(name: str, words: list[str]) -> int:
     app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["--help", "-h"]})
     if isinstance(target, typer.Typer):
         app.add_typer(target, name=name)
-        program, words = "dicestation", [name, *words]
-    else:
-        app.command(name)(target)
-        program = f"dicestation {name}"
+        return typer.main.get_command(app), [name]
+    app.command(name)(target)
+    return typer.main.get_command(app), []
+
+
+def _run(name: str, words: list[str]) -> int:
+    import typer
+
+    command, leading = load_command(name)
+    program = "dicestation" if leading else f"dicestation {name}"
     try:
-        status = typer.main.get_command(app).main(words, prog_name=program, standalone_mode=False)
+        status = command.main([*leading, *words], prog_name=program, standalone_mode=False)
     except typer.Abort:
         return INTERRUPTED
     return status if isinstance(status, int) else 0

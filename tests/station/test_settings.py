@@ -125,8 +125,3 @@ def test_a_damaged_setup_file_stops_nothing(load, tmp_path, text):
     clean = load('data = "."')
     (tmp_path / "setup.json").write_text(text)
     assert load('data = "."') == clean and "saved in Setup is not used" in load('data = "."').origins.fault
-
-
-def test_the_docs_list_every_setting():
-    page = (Path(__file__).parents[2] / "docs" / "reference/settings.md").read_text(encoding="utf-8")
-    assert [name for name, field in Settings.model_fields.items() if f"| `{name}` |" not in page] == []

@@ -39,7 +39,8 @@ def in_words(reading: dict[str, Any]) -> str:
     if "spheres" in reading:
         return _bowl_in_words(reading)
     words = [
-        f"{die['colour']} {die['kind']} {die['value']}" + ("" if die["sure"] else f"? ({die['doubt']})")
+        f"{die['colour']} {die['kind']} {die.get('face', die['value'])}"
+        + ("" if die["sure"] else f"? ({die['doubt']})")
         for die in reading["dice"]
     ]
     if unread := len(reading["unexplained"]):

@@ -37,7 +37,9 @@ def _details(roll: Roll) -> list[str]:
 
 
 def _die(die: RolledDie) -> str:
-    return f"{die.value} ({die.kind}" + (f", read as {die.was})" if die.was is not None and die.photo else ")")
+    return f"{die.face or die.value} ({die.kind}" + (
+        f", read as {die.was})" if die.was is not None and die.photo else ")"
+    )
 
 
 def _source(roll: Roll) -> str | None:

@@ -78,7 +78,7 @@ def _count(database: sqlite3.Connection, roll: Roll, sign: int) -> None:
             die.value,
         )
         for die in roll.dice
-        if die.source == "read" and roll.status != "void" and not roll.secret
+        if die.source == "read" and not die.face and roll.status != "void" and not roll.secret
     )
     database.executemany(
         "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",

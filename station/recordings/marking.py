@@ -35,6 +35,7 @@ def jpeg(image: Image, long_side_px: int | None = 1280, quality: int = 85) -> by
 
 def _label(die: Die) -> str:
     face = f"{die.kind}: {die.value:02}" if die.kind == "d%" else f"{die.kind}: {die.value}"
+    face = f"{die.kind}: {die.face}" if die.face else face
     return face if die.doubt is None else f"{face}? {die.doubt.value}"
 
 

@@ -22,7 +22,11 @@ def marked_photo(roll: Roll, load: Callable[[str], bytes | None]) -> bytes | Non
         return None
     if roll.bowl and roll.bowl.photo == name:
         return jpeg(mark_bowl(image, _as_reading(roll.bowl)))
-    dice = [Die(die.kind, die.value, "other", die.box, 1.0) for die in roll.dice if die.photo == name and die.box]
+    dice = [
+        Die(die.kind, die.value, "other", die.box, 1.0, face=die.face)
+        for die in roll.dice
+        if die.photo == name and die.box
+    ]
     return jpeg(marked(image, dice))
 
 

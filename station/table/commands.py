@@ -199,6 +199,7 @@ class CorrectDie(BaseCommand):
     die: Number
     value: StrictInt
     kind: Name | None = None
+    face: Name | None = Field(default=None, description="The name of a symbol; `value` may then be 0.")
 
 
 class BowlCommand(BaseCommand):

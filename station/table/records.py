@@ -27,6 +27,7 @@ class Photo(Frozen):
 class RolledDie(Frozen):
     kind: str
     value: int
+    face: str | None = Field(default=None, description="The name of a symbol. Its `value` is then 0 unless given one.")
     colour: str | None = None
     source: Literal["read", "typed"] = Field(
         default="typed", description="`typed` also covers a die that was corrected."
@@ -40,6 +41,10 @@ class RolledDie(Frozen):
     rgb: tuple[int, int, int] | None = None
     was: int | None = Field(default=None, description="The value that it had before a person changed it.")
     doubt: str | None = Field(default=None, description="Why it is unsure. Only in a roll that is still in progress.")
+
+    @property
+    def shown(self) -> tuple[str, int, str | None]:
+        return self.kind, self.value, self.face
 
 
 class RolledSphere(Frozen, title="Sphere"):

@@ -42,7 +42,7 @@ def _row(roll: Json) -> list[Any]:
     cells = {
         **roll,
         "total": (roll["outcome"] or {}).get("total"),
-        "dice": " ".join(f"{die['kind']}:{die['value']}" for die in roll["dice"]),
+        "dice": " ".join(f"{die['kind']}:{die.get('face') or die['value']}" for die in roll["dice"]),
         "typed_dice": sum(die["source"] == "typed" for die in roll["dice"]),
     }
     return [_cell(cells.get(column)) for column in COLUMNS]

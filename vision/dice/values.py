@@ -4,18 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from vision.pieces import FACES as FACES
 from vision.pixels import Array, Box, Point, Rgb
 
-FACES: dict[str, tuple[int, ...]] = {
-    "d4": tuple(range(1, 5)),
-    "d6": tuple(range(1, 7)),
-    "d8": tuple(range(1, 9)),
-    "d10": tuple(range(1, 11)),  # a printed 0 is 10
-    "d%": tuple(range(0, 100, 10)),
-    "d12": tuple(range(1, 13)),
-    "d20": tuple(range(1, 21)),
-    "dF": (-1, 0, 1),  # a Fate die: minus, blank and plus
-}
+MIRRORED = "The camera gives a mirror image, and the dice are read through it. Switch its mirroring off if you can."
 COLOURS = ("white", "red", "black", "blue", "green", "yellow", "orange", "purple", "pink", "other")
 
 FaceLean = tuple[float, float, float]  # the x and y of a face's direction, as the lens sees it, and how clear it was
@@ -46,6 +38,34 @@ class Guess:
     kind: str
     value: int
     confidence: float
+    face: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return _face_json(self.kind, self.value, self.face) | {"confidence": round(self.confidence, 4)}
+
+
+def _face_json(kind: str, value: int, face: str | None) -> dict[str, Any]:
+    return {"kind": kind, "value": value} | ({"face": face} if face else {})
+
+
+@dataclass(frozen=True)
+class KnownFace:
+    """A face that was read surely, with no help from other such faces."""
+
+    kind: str
+    value: int
+    colour: str
+    rgb: Rgb
+    size: float  # in long sides of the picture
+    features: bytes  # what the face reader saw, as signed bytes
+
+
+@dataclass(frozen=True)
+class KnownDice:
+    """What the throws so far have shown of one table's, or one player's, dice. `known_dice.with_dice` adds to it."""
+
+    faces: tuple[KnownFace, ...] = ()  # oldest first
+    backwards: float = 0.0  # the log odds, by the numerals alone, that the pictures are mirrored
 
 
 @dataclass(frozen=True)
@@ -61,6 +81,10 @@ class Die:
     guesses: tuple[Guess, ...] = ()  # the likeliest faces, best first
     rgb: Rgb = (128, 128, 128)  # the body's colour, for telling two players' sets apart
     leans: tuple[FaceLean, ...] = field(default=(), repr=False, compare=False)  # for learning where the camera is
+    face: str | None = None  # the name that was taught for it, such as "skull"
+    emblem: Box | None = None  # of dice in one picture that show the same untaught emblem, the first one's box
+    proof: KnownFace | None = field(default=None, repr=False, compare=False)  # for learning the table's dice
+    backwards: float = field(default=0.0, repr=False, compare=False)  # its numeral's log odds of a mirrored picture
 
     @property
     def sure(self) -> bool:
@@ -73,14 +97,13 @@ class Die:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "kind": self.kind,
-            "value": self.value,
+            **_face_json(self.kind, self.value, self.face),
             "colour": self.colour,
             "box": list(self.box),
             "confidence": round(self.confidence, 4),
             "sure": self.sure,
             "doubt": self.doubt.value if self.doubt else None,
-            "guesses": [{"kind": g.kind, "value": g.value, "confidence": round(g.confidence, 4)} for g in self.guesses],
+            "guesses": [guess.to_json() for guess in self.guesses],
             "rgb": list(self.rgb),
         }
 
@@ -92,6 +115,7 @@ class DiceReading:
     dice: tuple[Die, ...]
     unexplained: tuple[Box, ...] = ()  # places that may hold a die which was not read
     ms: float = 0.0
+    mirrored: bool = False  # the picture is a mirror image, and was read as one
 
     @property
     def sure(self) -> bool:
@@ -101,6 +125,7 @@ class DiceReading:
         return {
             "sure": self.sure,
             "ms": round(self.ms, 2),
+            **({"mirrored": True} if self.mirrored else {}),
             "dice": [die.to_json() for die in self.dice],
             "unexplained": [list(box) for box in self.unexplained],
         }
@@ -115,6 +140,7 @@ class TaughtFace:
     features: Array  # what the face reader saw; only valid for the models that made it
     rgb: Rgb
     neighbours: tuple[int, ...] = ()  # the values read on the faces that adjoin it
+    name: str | None = None  # with a name, the value may be 0
 
 
 @dataclass(frozen=True)

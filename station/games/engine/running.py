@@ -8,6 +8,7 @@ from station.games.engine.checks import Check, Outcome
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.lineage import Lineage
 from station.games.engine.needs import Need
+from station.games.engine.symbols import require_numbers, with_tally
 from station.games.engine.throws import LISTS, Die, Throw
 from station.games.engine.words import amount
 
@@ -69,6 +70,7 @@ class Resolution:
                 "colour": None if die.colour and die.colour.startswith("not ") else die.colour,
                 "counted": None if self.outcome is None else counted is None or die in counted,
             }
+            | ({"face": die.face} if die.face else {})
             | self._stage_of(die)
             for die in self.dice
         ]
@@ -117,6 +119,7 @@ class Run:
         self._asked: list[Need] = []
         self._dice: list[Die] = []
         self._steps: Any = None
+        self._has_symbols = False
         self._advance(None)
 
     def answer(self, answer: object) -> None:
@@ -124,10 +127,13 @@ class Run:
         if need is None:
             raise RuleError(f"too many answers: this check was settled after {amount(len(self._answers), 'answer')}")
         accepted = need.accept(answer, len(self._answers))
+        dice: Sequence[Die] = accepted if isinstance(need, Throw) else ()  # type: ignore[assignment]
+        if named := [die for die in dice if die.face]:
+            require_numbers(self._check, named)
+            self._has_symbols = True
         self._answers.append(answer)
         self._asked.append(need)
-        if isinstance(need, Throw):
-            self._dice += accepted  # type: ignore[arg-type]
+        self._dice += dice
         self._advance(accepted)
 
     def resolution(self) -> Resolution:
@@ -155,7 +161,8 @@ class Run:
         except StopIteration as finished:
             if not isinstance(finished.value, Outcome):
                 raise TypeError("a check must return an Outcome") from None
-            self.needs, self.outcome = None, finished.value
+            self.needs = None
+            self.outcome = with_tally(finished.value, self._dice) if self._has_symbols else finished.value
         else:
             if not isinstance(need, Need):
                 raise TypeError("a check must yield a Throw, a Choice or a Bowl")

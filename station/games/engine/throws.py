@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from station.games.engine import words
 from station.games.engine.errors import RuleError, shown
 from station.games.engine.parameters import MAX_POOL, whole_number
-from vision.pieces import FACES
+from vision.pieces import FACES, face_named
 
 LISTS = (list, tuple)  # `list | tuple` would be built anew for every answer
 ANY_DICE = "any"  # the notation for whatever is thrown
@@ -23,9 +23,10 @@ class Die(NamedTuple):
     colour: str | None = None
     answer: int = 0
     position: int = 0
+    face: str | None = None  # its name, if it has one; its value may then be 0
 
 
-_die = partial(tuple.__new__, Die)  # from all five fields, at half the cost of calling the class
+_die = partial(tuple.__new__, Die)  # from all its fields, at half the cost of calling the class
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,7 @@ class _Listed(NamedTuple):
     value: int
     kind: str | None
     colour: str | None
+    face: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +153,9 @@ class Throw:
         kind, colour = self.dice[0].kind, self.dice[0].colour
         if len(self.dice) == 1:  # plain numbers for one kind of die: nearly every typed throw
             faces = FACES[kind]
-            dice = [_die((v, kind, colour, index, at)) for at, v in enumerate(answer) if type(v) is int and v in faces]
+            dice = [
+                _die((v, kind, colour, index, n, None)) for n, v in enumerate(answer) if type(v) is int and v in faces
+            ]
             if len(dice) == len(answer):
                 return tuple(dice)
         return self._seat(_listed(answer), index)[0]
@@ -178,10 +182,12 @@ class Throw:
         room, fate_room = [group.count for group in self.dice], [group.fate for group in self.dice]
         seated: dict[int, Die] = {}
         by_colour = self.by_colour
-        vagueness = [(kind is None and len(self.dice) > 1) + 2 * (by_colour and not colour) for _, kind, colour in dice]
+        vagueness = [
+            (kind is None and len(self.dice) > 1) + 2 * (by_colour and not colour) for _, kind, colour, _ in dice
+        ]
         last, places = None, [0]
         for position in sorted(range(len(dice)), key=vagueness.__getitem__):
-            value, kind, colour = dice[position]
+            value, kind, colour, face = dice[position]
             if (kind, colour) != last or not room[places[0]]:  # else it goes where the die before it went
                 places = [at for at, group in enumerate(self.dice) if room[at] and group.takes(kind, colour)]
                 last = kind, colour
@@ -197,7 +203,7 @@ class Throw:
                 raise RuleError(f"a {group.kind} cannot show {value}; for a Fate die, give its kind, dF")
             kind = kind or group.kind
             fate_room[places[0]] -= kind != group.kind
-            seated[position] = _die((_face(value, kind), kind, colour or group.colour, index, position))
+            seated[position] = _die((_face(value, kind, face), kind, colour or group.colour, index, position, face))
         return tuple([seated[position] for position in range(len(dice))]), room, fate_room
 
     def _no_room_for(self, kind: str | None, colour: str | None) -> RuleError:
@@ -242,14 +248,16 @@ def _any_dice(answer: Sequence[object], index: int) -> tuple[Die, ...]:
     if not 1 <= len(answer) <= MAX_POOL:
         raise RuleError(f"a throw has 1 to {MAX_POOL} dice, not {len(answer)}")
     dice = []
-    for position, (value, kind, colour) in enumerate(_listed(answer)):
-        if kind is None and value not in FACES["d6"]:
+    for position, (value, kind, colour, face) in enumerate(_listed(answer)):
+        if kind is None and not face and value not in FACES["d6"]:
             raise RuleError(f"a d6 cannot show {shown(value)}; for any other die, give its kind")
-        dice.append(Die(_face(value, kind or "d6"), kind or "d6", colour, index, position))
+        dice.append(Die(_face(value, kind or "d6", face), kind or "d6", colour, index, position, face))
     return tuple(dice)
 
 
-def _face(value: int, kind: str) -> int:
+def _face(value: int, kind: str, name: str | None) -> int:
+    if name and value == 0:
+        return 0
     if kind == "d10" and value == 0:
         return 10
     if value not in FACES[kind]:
@@ -261,10 +269,18 @@ def _listed(answer: Sequence[object]) -> list[_Listed]:
     return [_one_listed(entry) for entry in answer]
 
 
+def _named(name: object) -> str:
+    try:
+        return face_named(name if isinstance(name, str) else "")
+    except ValueError as error:
+        raise RuleError(str(error)) from None
+
+
 def _one_listed(entry: object) -> _Listed:
-    given, kind, colour = entry, None, None
+    given, kind, colour, face = entry, None, None, None
     if isinstance(entry, dict):
-        given, kind = entry.get("value"), entry.get("kind")
+        face = None if entry.get("face") is None else _named(entry["face"])
+        given, kind = entry.get("value", 0 if face else None), entry.get("kind")
         colour = entry["colour"] if "colour" in entry else entry.get("color")
     value = given if type(given) is int else whole_number(given)
     if value is None:
@@ -277,4 +293,4 @@ def _one_listed(entry: object) -> _Listed:
         if not isinstance(colour, str) or len(colour) > 40 or not colour.isprintable():
             raise RuleError(f"a die's colour must be a word such as red, not {shown(colour)}")
         colour = colour.strip().lower() or None
-    return _Listed(value, kind, colour)
+    return _Listed(value, kind, colour, face)

@@ -33,3 +33,4 @@ class OpenQuestion:
     sphere: dict[str, Any] | None = None
     audience: Audience = Audience.PUBLIC
     draft: BowlDraft | None = None
+    otherwise: Callable[[dict[str, Any], Transaction], None] | None = None  # for a reply that is an object

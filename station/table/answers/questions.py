@@ -1,9 +1,11 @@
 """What the table asks, and what each reply does. A question is derived from the state, so it cannot go stale."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 from station import games
 from station.games import words
@@ -25,6 +27,7 @@ from vision.pieces import FACES
 
 LIKELIEST = 3
 MAX_STAND_IN_COLOURS = 4
+SETTLED: dict[str, Any] = {"question": None, "doubt": None, "guesses": (), "emblem": None}
 
 WHAT_IS_WRONG = {
     "cocked": "This {} is cocked. Throw it again, or tap its value.",
@@ -42,7 +45,7 @@ def open_questions(state: TableState) -> list[OpenQuestion]:
     """Oldest first."""
     found = [_about_held(state, held) for held in state.held.values()]
     for play in state.plays.values():
-        asked = [_about_die(play, die) for die in (*play.gathered, *play.early) if die.question is not None]
+        asked = [_about_dice(play, like) for pile in (play.gathered, play.early) for like in _like_faces(pile)]
         found += [replace(each, audience=play.audience) for each in (*asked, *bowl_questions.about(state, play))]
     return sorted(found, key=lambda question: question.id)
 
@@ -55,6 +58,8 @@ def reply(tx: Transaction, command: commands.Reply) -> None:
     options = [*question.options, *question.more]
     by_reply = [option for option in options if option.reply == command.reply]
     chosen = by_reply or [option for option in options if option.label.casefold() == str(command.reply).casefold()]
+    if isinstance(command.reply, dict) and question.otherwise:
+        chosen = [Option("", "", partial(question.otherwise, command.reply))]
     if not chosen:
         raise Refusal(f"that is not one of the options; try {', '.join(each.reply for each in question.options)}")
     tx.describe("answer to a question", question.by)
@@ -70,26 +75,54 @@ def _faces(kinds: Sequence[str]) -> Iterator[tuple[str, int]]:
     return ((kind, value) for kind in dict.fromkeys(kinds) for value in FACES.get(kind, ()))
 
 
-def _about_die(play: Play, die: Landed) -> OpenQuestion:
+def _like_faces(pile: Sequence[Landed]) -> list[list[Landed]]:
+    """The dice in doubt, with those of one emblem together."""
+    groups = defaultdict[object, list[Landed]](list)
+    for die in (die for die in pile if die.question is not None):
+        groups[(die.throw, die.emblem) if die.emblem else die.question].append(die)
+    return list(groups.values())
+
+
+def _about_dice(play: Play, like: list[Landed]) -> OpenQuestion:
+    die, *twins = like
     need, pile = plays.awaited_throw(play), "early" if die in play.early else "gathered"
     need = need.then if need and need.then and pile == "early" else need
     wanted = sorted(need.kinds) if need and need.kinds else []
     kinds = [*([die.kind] if die.kind in wanted or not wanted else []), *(wanted or FACES), die.kind]
 
-    def settle(kind: str | None, value: int, tx: Transaction) -> None:
-        said = _confirmed(tx, die, kind, value) if kind else None
-        dice = tuple(filter(None, (said if each is die else each for each in getattr(play, pile))))
+    def settle(kind: str | None, value: int, tx: Transaction, name: str | None = None) -> None:
+        said: dict[int | None, Landed | None] = {die.question: None}
+        if kind:
+            said = {each.question: each.but(kind=kind, value=value, face=name, **SETTLED) for each in twins}
+            said[die.question] = _confirmed(tx, die, kind, value, name)
+        dice = tuple(filter(None, (said.get(each.question, each) for each in getattr(play, pile))))
         routing.proceed(tx, play.but(**{pile: dice}))
 
-    guesses = sorted(dict.fromkeys([(die.kind, die.value), *die.guesses]), key=lambda face: face[0] != kinds[0])
+    def named(entry: dict[str, Any], tx: Transaction) -> None:
+        try:
+            (said,) = games.Throw(()).accept([{"kind": kinds[0], **entry}])
+        except games.RuleError as error:
+            raise Refusal(str(error)) from None
+        settle(said.kind, said.value, tx, said.face)
+
+    def option(kind: str, value: int, name: str | None = None) -> Option:
+        if name:
+            return Option(name, f"{kind}:{value}:{name}", partial(settle, kind, value, name=name))
+        return _face(kind, value, kinds[0], settle)
+
+    own = (die.kind, die.value, die.face) if die.face else (die.kind, die.value)
+    guesses = sorted(dict.fromkeys([own, *die.guesses]), key=lambda face: face[0] != kinds[0])
     likely = guesses[:LIKELIEST]
-    more = [_face(*face, kinds[0], settle) for face in _faces(kinds) if face not in likely]
+    more = [option(*face) for face in _faces(kinds) if face not in likely]
+    text = WHAT_IS_WRONG.get(die.doubt or "", "What does this {} show?").format(die.kind)
     return OpenQuestion(
         id=die.question or 0,
         type="die",
-        text=WHAT_IS_WRONG.get(die.doubt or "", "What does this {} show?").format(die.kind),
-        options=[_face(*face, kinds[0], settle) for face in likely],
+        text=text + (f" The answer also goes for {len(twins)} more like it." if twins else ""),
+        options=[option(*face) for face in likely],
         more=[*more, Option("Not a die", "no die", partial(settle, None, 0))],
+        dice=like,
+        otherwise=named,
         by=play.against if die.side == "b" else play.by,
         reason=die.doubt,
         photo=die.picture,
@@ -97,11 +130,11 @@ def _about_die(play: Play, die: Landed) -> OpenQuestion:
     )
 
 
-def _confirmed(tx: Transaction, die: Landed, kind: str, value: int) -> Landed:
-    tx.confirm(die, kind, value, "question")
-    if (kind, value) != (die.kind, die.value):
-        die = die.but(kind=kind, value=value, source="typed", was=die.value)
-    return die.but(question=None, doubt=None, guesses=())
+def _confirmed(tx: Transaction, die: Landed, kind: str, value: int, name: str | None) -> Landed:
+    if (kind, value, name) != die.shown:
+        die = die.but(kind=kind, value=value, face=name, source="typed", was=None if die.doubt == "logo" else die.value)
+    tx.confirm(die, "question")
+    return die.but(**SETTLED)
 
 
 def _about_held(state: TableState, held: Held) -> OpenQuestion:
@@ -142,7 +175,7 @@ def _unexplained(state: TableState, held: Held) -> Asked:
 
     def settle(kind: str | None, value: int, tx: Transaction) -> None:
         like = beside if len({die.colour for die in held.dice}) == 1 else beside.but(colour=None, rgb=None)
-        blank = {"confidence": None, "doubt": None, "question": None, "guesses": (), "tray_id": None}
+        blank = SETTLED | {"confidence": None, "face": None, "tray_id": None}
         found = [like.but(kind=kind, value=value, source="typed", box=held.spots[0], **blank)] if kind else []
         if held.spots[1:]:
             routing.hold(tx, "unexplained", [*held.dice, *found], held.by, spots=held.spots[1:])

@@ -57,7 +57,7 @@ def _place(die: Landed) -> Place:
 
 
 def _differs(old: Landed, new: Landed | None) -> bool:
-    return new is not None and new.question is None and (old.kind, old.value) != (new.kind, new.value)
+    return new is not None and new.question is None and old.shown != new.shown
 
 
 def _revised(play: Play, now: Mapping[Place, Landed | None], found: Pile) -> Play:
@@ -73,7 +73,7 @@ def _revised(play: Play, now: Mapping[Place, Landed | None], found: Pile) -> Pla
     answers, readings = list(play.answers), dict[Place, Landed]()
     for at, die in enumerate(play.dice):
         if die.source == "read" and (new := now.get(_place(die))) and _differs(die, new):
-            answers, readings[_place(die)] = correcting.with_face(play, answers, at, new.kind, new.value), new
+            answers, readings[_place(die)] = correcting.with_face(play, answers, at, *new.shown), new
     if readings:
         return correcting.corrected(play, answers, readings=readings)
     return play.but(gathered=pile(play.gathered), early=pile(play.early))

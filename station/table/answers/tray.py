@@ -11,7 +11,7 @@ from station.table.model.wanted import Landed
 from station.table.records import Photo
 from station.table.rolls import plays
 from station.table.wanted.turns import turns_at
-from vision.dice.values import Die
+from vision.dice.values import Die, Guess
 
 MAX_NOTES = 20
 
@@ -85,10 +85,16 @@ def take_out(tx: Transaction, gone: Collection[int], known_ids: Collection[int])
     secret_dice.note_taken(tx, gone, known_ids, not known_ids, for_good=False)
 
 
+def _guessed(guess: Guess) -> tuple[str, int] | tuple[str, int, str]:
+    return (guess.kind, guess.value, guess.face) if guess.face else (guess.kind, guess.value)
+
+
 def landed(tx: Transaction, die: Die, photo: Photo | None, throw: int) -> Landed:
     return Landed(
         kind=die.kind,
         value=die.value,
+        face=die.face,
+        emblem=die.emblem,
         colour=die.colour,
         source="read",
         photo=photo.name if photo else None,
@@ -99,7 +105,7 @@ def landed(tx: Transaction, die: Die, photo: Photo | None, throw: int) -> Landed
         doubt=die.doubt.value if die.doubt else None,
         throw=throw,
         question=None if die.sure else tx.number(),
-        guesses=() if die.sure else tuple((guess.kind, guess.value) for guess in die.guesses),
+        guesses=() if die.sure else tuple(map(_guessed, die.guesses)),
     )
 
 

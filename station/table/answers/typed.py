@@ -90,7 +90,7 @@ def _with_dice(tx: Transaction, turn: Turn, command: commands.Answer) -> tuple[P
         raise Refusal(f"too {'few' if len(good) + len(given) < need.count else 'many'} dice. {lacking}")
     number = tx.number()
     dice = tuple(
-        Landed(kind=die.kind, value=die.value, colour=_colour(entry), throw=number, typed=entry)
+        Landed(kind=die.kind, value=die.value, face=die.face, colour=_colour(entry), throw=number, typed=entry)
         for die, entry in zip(_identify(need, plays.entries(good), given), given, strict=True)
     )
     return turn.with_pile(plays.added(turn.pile, dice, need)), dice

@@ -67,6 +67,7 @@ class ConfirmedFace:
     kind: str
     value: int
     source: str  # "correction" or "question"
+    name: str | None = None
 
 
 class Revised(NamedTuple):
@@ -209,9 +210,9 @@ class Transaction:
         """To the audience of the step that is under way."""
         self._said.append(notice)
 
-    def confirm(self, die: RolledDie, kind: str, value: int, source: str) -> None:
+    def confirm(self, die: RolledDie, source: str) -> None:
         if die.photo and die.box and die.doubt in TEACHING_DOUBTS:
-            self.confirmed.append(ConfirmedFace(die.photo, die.box, kind, value, source))
+            self.confirmed.append(ConfirmedFace(die.photo, die.box, die.kind, die.value, source, die.face))
 
     # Steps
 

@@ -21,7 +21,8 @@ class Landed(RolledDie):
     throw: int = 0  # dice that came together share this number
     audience: Audience = Audience.PUBLIC
     question: int | None = None  # set while it is in doubt
-    guesses: tuple[tuple[str, int], ...] = ()
+    guesses: tuple[tuple[str, int] | tuple[str, int, str], ...] = ()  # a kind, a value and perhaps a name
+    emblem: Box | None = None  # shared by the dice of its throw that one answer settles
     typed: Any = None  # as a person gave it, if the camera never saw it
     role: str | None = None  # what it was thrown for, if it comes from before a correction
 
@@ -30,7 +31,8 @@ class Landed(RolledDie):
         """The die as the rules take it."""
         if self.typed is not None:
             return self.typed
-        return {"value": self.value, "kind": self.kind} | ({"colour": self.colour} if self.colour else {})
+        known = {"colour": self.colour, "face": self.face}
+        return {"value": self.value, "kind": self.kind} | {name: said for name, said in known.items() if said}
 
     def plainly(self) -> RolledDie:
         return RolledDie(**{name: getattr(self, name) for name in RolledDie.model_fields})

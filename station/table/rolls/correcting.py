@@ -12,11 +12,17 @@ from station.table.rolls import bowls, plays, spares
 Readings = Mapping[tuple[str | None, Box | None], Landed]  # what the camera has made of the die in a photo's box
 
 
-def with_face(play: Play, answers: Sequence[Any], place: int, kind: str | None, value: int) -> list[Any]:
+def with_face(
+    play: Play, answers: Sequence[Any], place: int, kind: str | None, value: int, name: str | None = None
+) -> list[Any]:
     """The answers with another face on one of the play's dice."""
     die = play.dice[place]
     answer = list(answers[die.answer])
-    entry = value if kind in (None, die.kind) else {"value": value, "kind": kind, "colour": die.colour}
+    entry: Any = value
+    if kind not in (None, die.kind) or name is not None:
+        entry = {"value": value, "kind": kind or die.kind, "colour": die.colour} | (
+            {} if name is None else {"face": name}
+        )
     answer[sum(each.answer == die.answer for each in play.dice[:place])] = entry
     return [*answers[: die.answer], answer, *answers[die.answer + 1 :]]
 
@@ -62,17 +68,17 @@ def _matched(old: list[Landed], new: list[games.Die], as_read: Readings) -> list
         if at in found:
             continue
         if not in_order:
-            found[at] = Landed(kind=die.kind, value=die.value, colour=colour)
+            found[at] = Landed(kind=die.kind, value=die.value, face=die.face, colour=colour)
         elif (read := as_read.get((old[at].photo, old[at].box))) and _same(read, die):
             found[at] = read
         else:
             was = old[at].value if old[at].was is None else old[at].was
             found[at] = old[at].but(
-                kind=die.kind, value=die.value, colour=colour or old[at].colour, source="typed", was=was
+                kind=die.kind, value=die.value, face=die.face, colour=colour or old[at].colour, source="typed", was=was
             )
     return [found[at] for at in range(len(new))]
 
 
 def _same(old: Landed, new: games.Die) -> bool:
     same_colour = not old.colour or not new.colour or new.colour.startswith("not ") or old.colour == new.colour
-    return (old.kind, old.value) == (new.kind, new.value) and same_colour
+    return old.shown == (new.kind, new.value, new.face) and same_colour

@@ -232,7 +232,7 @@ def _locked(play: Play, need: Throw) -> Play:
         dice = spares.in_order(run(play), need, dice)
     # A number is enough where it cannot be taken for another kind or colour.
     short = len(need.kinds or {"d6", *(die.kind for die in dice)}) == 1 and not need.by_colour
-    answer = [die.value if short and die.typed is None else die.entry for die in dice]
+    answer = [die.value if short and die.typed is None and not die.face else die.entry for die in dice]
     place = {"side": need.side, "answer": len(play.answers), "role": None}
     taken = zip(dice, need.accept(answer), strict=True)
     locked = tuple(die.but(kind=face.kind, value=face.value, **place) for die, face in taken)

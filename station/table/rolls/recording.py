@@ -37,10 +37,10 @@ def reinstate(tx: Transaction, roll: Roll, earlier: Roll, change: str, **more: A
 
 def teach(tx: Transaction, old: Roll, new: Roll) -> None:
     """With several dice changed, which is which is a guess, and a wrong lesson would misread later dice."""
-    faces: dict[Any, Any] = {(die.photo, die.box): (die.kind, die.value) for die in old.dice if die.box}
-    changed = [die for die in new.dice if faces.get((die.photo, die.box)) not in (None, (die.kind, die.value))]
+    faces: dict[Any, Any] = {(die.photo, die.box): die.shown for die in old.dice if die.box}
+    changed = [die for die in new.dice if faces.get((die.photo, die.box)) not in (None, die.shown)]
     if len(changed) == 1:
-        tx.confirm(changed[0], changed[0].kind, changed[0].value, "correction")
+        tx.confirm(changed[0], "correction")
 
 
 def run_again(tx: Transaction, roll: Roll, values: dict[str, Any]) -> Roll | None:

@@ -34,7 +34,8 @@ def correct_die(tx: Transaction, command: commands.CorrectDie) -> None:
         raise Refusal(f"roll {roll.id} has {len(roll.dice)} dice, numbered from 0, so no die {command.die}", UNKNOWN)
     if roll.dice[command.die].answer == len(roll.answers):
         raise Refusal(f"that die's throw is not complete; finish roll {roll.id} first, or put it back", UNTIMELY)
-    rerun(tx, roll, correcting.with_face(plays.from_roll(roll), roll.answers, command.die, command.kind, command.value))
+    shown = command.kind, command.value, command.face
+    rerun(tx, roll, correcting.with_face(plays.from_roll(roll), roll.answers, command.die, *shown))
 
 
 def rerun(tx: Transaction, roll: Roll, answers: Sequence[Any], placed: Sequence[RolledBowl] = ()) -> None:

@@ -44,6 +44,7 @@ const FIGURES = { total: "Total", successes: "Successes", mib: "MIb", notation: 
 
 /** The number to show large, or one for each side, with what it is called; null if the summary says it better. */
 export function figureOf({ outcome }) {
+  if (outcome?.faces && outcome.total === 0) return null; // the summary counts the symbols
   for (const [noun, label] of Object.entries(FIGURES)) {
     const [own, a, b] = ["", "_a", "_b"].map((side) => outcome?.[noun + side] ?? null);
     const values = own !== null ? [own] : a !== null && b !== null && [a, b];

@@ -6,6 +6,7 @@ import { bowlAddress, editBowl } from "./bowleditor.js";
 import { offerButtons } from "../table/counters.js";
 import { KINDS, asPrinted, describeDie, keypad, tabs } from "./dice.js";
 import { button, dialog, field, fill, form, h, select, singleTap } from "../core/dom.js";
+import { namingForm } from "./naming.js";
 import { photos, zoom } from "./photo.js";
 import { pickCheck } from "../checks/picker.js";
 import { waysBack } from "../table/recovery.js";
@@ -22,9 +23,9 @@ function correctDie(roll, index, after) {
   const photo = die.box && photoNamed(roll, die.photo);
   dialog("What does it show?", (close) => {
     const keys = h("div.stack");
-    const choose = async (kind, value) => {
-      const same = kind === die.kind && value === die.value;
-      const command = { type: "correct-die", roll: roll.id, die: index, value, ...(kind !== die.kind && { kind }) };
+    const choose = async (kind, value, face = null) => {
+      const same = kind === die.kind && value === die.value && face === (die.face ?? null);
+      const command = { type: "correct-die", roll: roll.id, die: index, value, ...(face && { face }), ...(kind !== die.kind && { kind }) };
       if (!same && !(await send(command))) return;
       close();
       after?.();
@@ -32,7 +33,7 @@ function correctDie(roll, index, after) {
     const show = (kind) =>
       fill(keys, keypad(kind, (value) => choose(kind, value), kind === die.kind ? die.value : null, die.units), roll.plain && tabs("Kind of die", KINDS, kind, show));
     show(die.kind);
-    return [photo && zoom(photo, die.box, "The die, enlarged"), h("p.muted", capital(describeDie(die))), keys];
+    return [photo && zoom(photo, die.box, "The die, enlarged"), h("p.muted", capital(describeDie(die))), keys, namingForm(die, ({ kind, value, face }) => choose(kind, value, face))];
   });
 }
 

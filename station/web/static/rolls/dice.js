@@ -33,7 +33,8 @@ const COLOURS = ["white", "red", "black", "blue", "green", "yellow", "orange", "
 export const asPrinted = (dice = []) =>
   dice.map((die) => ({ ...die, units: die.kind === "d10" && dice.some(({ kind, answer }) => kind === "d%" && answer === die.answer) }));
 
-export function face({ kind, value, units }) {
+export function face({ kind, value, units, face: name }) {
+  if (name) return name;
   if (units && value === 10) return "0";
   if (kind === "dF") return ["−", "0", "+"][value + 1];
   return kind === "d%" ? String(value).padStart(2, "0") : String(value);
@@ -55,7 +56,13 @@ function origin(die) {
   return die.source === "typed" ? "typed" : null;
 }
 
-export function dieShape(die, text = die.doubt ? "?" : face(die)) {
+/** A named face shows its number, or else the first letter of each symbol. */
+function onShape(die) {
+  if (!die.face || die.value) return face({ ...die, face: null });
+  return die.face.split("+").slice(0, 2).map((name) => [...name][0].toUpperCase()).join("");
+}
+
+export function dieShape(die, text = die.doubt ? "?" : onShape(die)) {
   return svg(
     `svg.die-shape.${COLOURS.includes(die.colour) ? die.colour : "other"}`,
     { viewBox: "0 0 100 100", "aria-hidden": "true" },
@@ -69,7 +76,7 @@ export function dieShape(die, text = die.doubt ? "?" : face(die)) {
 /** One die. With `onclick` it is a button. */
 export function dieChip(die, onclick) {
   const classes = `die.${die.counted === false ? "dropped" : ""}.${die.doubt ? "unsure" : ""}`;
-  const caption = die.doubt ?? origin(die) ?? (die.kind !== "d6" && die.kind);
+  const caption = die.doubt ?? die.face ?? origin(die) ?? (die.kind !== "d6" && die.kind);
   const content = [dieShape(die), caption && h("small", caption)];
   return onclick
     ? h(`button.${classes}`, { type: "button", onclick, "aria-label": `Correct the ${describeDie(die)}` }, content)

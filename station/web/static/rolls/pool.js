@@ -18,7 +18,7 @@ export function poolView(dice, { describe, face, chip }) {
       const [{ die }] = alike;
       const atLeast = ofKind.filter((each) => each.die.value >= die.value).length;
       const piles = groupedBy(alike, (each) => describe(each.die)).map((pile) => h("span.pile", chip(pile[0]), h("strong.times", `×${pile.length}`)));
-      return h("li", piles, h("small.at-least", { role: "img", "aria-label": `${atLeast} of ${face(die)} or more` }, `${face(die)}+: `, h("strong", atLeast)));
+      return h("li", piles, (die.value !== 0 || !die.face) && h("small.at-least", { role: "img", "aria-label": `${atLeast} of ${face(die)} or more` }, `${face(die)}+: `, h("strong", atLeast)));
     };
     return h("ul.pool", { "aria-label": `${ofKind.length} ${ofKind[0].die.kind}, by face` }, groupedBy(ofKind, ({ die }) => die.value).map(column));
   });

@@ -5,6 +5,7 @@ import { contactPointer, paintDot, score } from "../rolls/bowl.js";
 import { answerByHand } from "../rolls/bowleditor.js";
 import { bowlCorrections } from "../rolls/corrections.js";
 import { diceRows, dieShape } from "../rolls/dice.js";
+import { namingForm } from "../rolls/naming.js";
 import { button, h, singleTap } from "../core/dom.js";
 import { oddsLine } from "../checks/odds.js";
 import { draftPhoto, zoom } from "../rolls/photo.js";
@@ -110,6 +111,7 @@ export function questionView(questions) {
     h(`div.options.changes.${question.type === "die" ? "faces" : ""}`, type === "bowl" && byHand("primary"), question.options.map(choice)),
     draft && type !== "bowl" && h("div.row.changes", byHand("small.quiet")),
     more.length > 0 && h("details.changes", h("summary", "Other…"), h("div.row.tight", more.map((option) => optionButton(option, "small")))),
+    type === "die" && question.dice.length > 0 && namingForm(question.dice[0], (reply) => send({ type: "reply", question: question.id, reply })),
     questions.length > 1 && h("p.muted.fine", `${questions.length - 1} more after this one`),
   ];
 }

@@ -1,41 +1,50 @@
-"""What counters add to a roll's cost, with a short and a long log and with few and many players, in CPU time."""
+"""What it costs to correct the second roll of a long history, when every later roll moves or reads the same counter."""
 
 import argparse
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 from tests.support.stations import running_station
 
-TIMED_ROLLS = 100
+CHECKS = {
+    "Spends Life": ("elfworld", "action", {"target": 5, "life": 1}, {"type": "undo", "roll": 2}),
+    "Adds to Hero Points": ("ubel-they", "hero-points", {}, {"type": "correct", "roll": 2, "answers": [[6]]}),
+}
 
 
-def cpu_ms(station, type_, **fields):
-    began_s = time.thread_time()
-    station.submit({"type": type_, **fields})
-    return 1000 * (time.thread_time() - began_s)
-
-
-def measure(folder, players, earlier_rolls):
+def measure(folder, rolls, game, check, params, change):
     with running_station(folder) as station:
-        for number in range(players):
-            cpu_ms(station, "start", game="tooth-and-claw", check="dinosaur", player=f"Player {number}")
-        cpu_ms(station, "set-counter", player="Player 0", game="elfworld", counter="life", value=1_000_000)
-        cpu_ms(station, "start", game="elfworld", check="action", params={"target": 5, "life": 1}, player="Player 0")
-        times = [cpu_ms(station, "answer", answer=[3], player="Player 0") for _ in range(earlier_rolls + TIMED_ROLLS)]
-        undo_ms = cpu_ms(station, "undo", roll=players + 1)
-    print(f"| {players} | {earlier_rolls:,} | {median(times[-TIMED_ROLLS:]):.1f} ms | {undo_ms:,.0f} ms |")
+        service, held_s = station.pipeline.table, []
+        station.submit({"type": "start", "game": game, "check": check, "params": params, "player": "Ann"})
+        station.submit({"type": "set-counter", "player": "Ann", "game": "elfworld", "counter": "life", "value": 10**6})
+        for _ in range(rolls):
+            station.submit({"type": "answer", "answer": [3], "player": "Ann"})
+        commit = service._commit
+
+        def timed(*arguments):
+            began_s = time.thread_time()
+            result = commit(*arguments)
+            held_s.append(time.thread_time() - began_s)
+            return result
+
+        service._commit = timed
+        station.submit(change)
+        while service.snapshot.state.behind:
+            time.sleep(0.1)
+    return held_s
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rolls", type=int, default=5000)
+    parser.add_argument("--rolls", type=int, default=25_000)
     rolls = parser.parse_args().rolls
-    print("| Players | Earlier rolls | A new roll | Undoing the first roll |\n|--:|--:|--:|--:|")
+    print(f"| Each of {rolls:,} rolls | Until the reply | The table is held for at most | Until all have followed |")
+    print("|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        for at, (players, earlier_rolls) in enumerate([(2, 0), (40, 0), (2, rolls)]):
-            measure(Path(folder, str(at)), players, earlier_rolls)
+        for name, case in CHECKS.items():
+            held_s = measure(Path(folder, name), rolls, *case)
+            print(f"| {name} | {1000 * held_s[0]:.0f} ms | {1000 * max(held_s):.0f} ms | {sum(held_s):.1f} s |")
 
 
 if __name__ == "__main__":

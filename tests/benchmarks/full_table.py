@@ -1,4 +1,4 @@
-"""What a typed roll costs at a table of one player, and at a full one: CPU of the whole station, and bytes stored."""
+"""What a typed roll costs at an empty table and at full ones: CPU of the whole station, and bytes stored."""
 
 import argparse
 import tempfile
@@ -8,42 +8,70 @@ from statistics import median
 
 from station.table.characters.presets import MAX_PRESETS
 from station.table.characters.seats import MAX_PLAYERS
+from station.table.wanted.requests import MAX_OPEN
 from tests.support.full_tables import logged_bytes, seat_players
 from tests.support.mosquitto import Mosquitto, wait_until
 from tests.support.stations import running_station
 
-ROUNDS, ROLLS = 5, 40
+ROUNDS, ROLLS = 5, 30
+CHECK = {"game": "dice", "check": "roll", "params": {"notation": "2d6+1"}}
 
 
-def measure(folder, broker, players, presets):
+def empty(send):
+    send("start", **CHECK)
+
+
+def with_counters(send):
+    for number in range(MAX_PLAYERS):
+        send("start", game="tooth-and-claw", check="dinosaur", player=f"Player {number}")
+    empty(send)
+
+
+def each_with_a_check(send):
+    for number in range(MAX_PLAYERS):
+        send("start", player=f"Player {number}", **CHECK)
+
+
+def with_requests(send):
+    for number in range(MAX_OPEN):
+        send("request", request=number, players="everyone", **CHECK)
+
+
+TABLES = {
+    "One player": (1, 0, empty),
+    "40 players, each with 100 presets and 4 counters": (MAX_PLAYERS, MAX_PRESETS, with_counters),
+    "40 players, each with a check of their own": (MAX_PLAYERS, 0, each_with_a_check),
+    "200 requests, each to 5 players": (5, 0, with_requests),
+}
+
+
+def measure(folder, broker, players, presets, prepare):
     seat_players(folder, players, presets)
     with running_station(folder, mqtt=broker.url) as station:
         wait_until(lambda: station.state()["broker"]["connected"])
-        station.submit({"type": "start", "game": "dice", "check": "roll", "params": {"notation": "2d6+1"}})
+        prepare(lambda type_, **fields: station.submit({"type": type_, **fields}))
 
-        def roll():
-            serial = station.state()["serial"]
-            station.submit({"type": "answer", "answer": [3, 4], "player": "Player 0"})
-            wait_until(lambda: station.state()["serial"] > serial)
-            time.sleep(0.02)  # the feed publishes every state, as it does in play
+        def roll(number=0):
+            station.submit({"type": "answer", "answer": [3, 4], "player": f"Player {number % players}"})
+            time.sleep(0.03)  # the feed publishes every state, as it does in play
 
         roll()
         cpu_ms = []
         for _ in range(ROUNDS):
             began_s = time.process_time()
-            for _ in range(ROLLS):
-                roll()
+            for number in range(ROLLS):
+                roll(number)
             cpu_ms.append(1000 * (time.process_time() - began_s) / ROLLS)
         return median(cpu_ms), logged_bytes(station, roll)
 
 
 def main():
     argparse.ArgumentParser(description=__doc__).parse_args()
-    print("| Players | Presets each | CPU a roll | Written a roll |\n|--:|--:|--:|--:|")
+    print("| Table | CPU a roll | Written a roll |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
-        for players, presets in ((1, 0), (6, 10), (MAX_PLAYERS, 0), (MAX_PLAYERS, MAX_PRESETS)):
-            cpu_ms, written = measure(Path(folder, f"{players}-{presets}"), broker, players, presets)
-            print(f"| {players} | {presets} | {cpu_ms:.1f} ms | {written / 1000:.0f} KB |")
+        for at, (name, table) in enumerate(TABLES.items()):
+            cpu_ms, written = measure(Path(folder, str(at)), broker, *table)
+            print(f"| {name} | {cpu_ms:.1f} ms | {written / 1000:.0f} KB |")
 
 
 if __name__ == "__main__":

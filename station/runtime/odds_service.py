@@ -12,6 +12,7 @@ from station.odds import OddsDesk
 from station.runtime.events import EventBus, OddsReady
 from station.runtime.readers import Readers
 from station.table.answers import bowl
+from station.table.model.caching import by_identity
 from station.table.model.state import TableSnapshot, TableState
 from station.table.model.wanted import Play
 from station.table.rolls import plays
@@ -22,6 +23,11 @@ KEPT = 128  # more than a table can await at once
 ASK_AGAIN_AFTER_S = 10
 
 Json = dict[str, Any]
+
+
+@by_identity(KEPT)
+def _asked(play: Play) -> str:
+    return json.dumps([play.game, play.check, play.params], sort_keys=True)
 
 
 class OddsService:
@@ -70,7 +76,7 @@ class OddsService:
                 self._events.publish(OddsReady())
 
     def _key(self, state: TableState, play: Play) -> str:
-        return json.dumps([play.game, play.check, play.params, self._shares(state, play)], sort_keys=True)
+        return f"{_asked(play)} {self._shares(state, play)}"
 
     def _shares(self, state: TableState, play: Play) -> dict[str, dict[str, float]] | None:
         """How each side's taught spheres are painted, on average."""

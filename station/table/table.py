@@ -77,8 +77,7 @@ def catch_up(tx: Transaction, before: TableState) -> None:
 
 
 def _follow(tx: Transaction) -> None:
-    log.follow(tx)
-    for roll in {roll.id: roll for roll in tx.rolls}.values():
-        queue.place(tx, roll)  # whose result the counters may have changed
+    for roll in log.follow(tx):
+        queue.place(tx, roll)
     tray.follow(tx)
     secret_dice.follow(tx)

@@ -19,6 +19,7 @@ from station.table.wanted.turns import THE_GAME_MASTER, Turn, Turns, need_of, tu
 from station.views.public import SECRET_ROLL
 
 Json = dict[str, Any]
+ANYONE = "Anyone"
 IN_SECRET = "The game master is rolling in secret"
 
 
@@ -58,11 +59,11 @@ class TurnView(Frozen, title="Turn"):
 
     player: str | None = Field(description="Null for dice that are nobody's in particular.")
     key: str = Field(description="For an `answer`'s `to`.")
-    awaiting: int | None = Field(description="Its place in `awaiting`; null for a plain roll.")
+    awaiting: int | None = Field(default=None, description="Its place in `awaiting`; null for a plain roll.")
     side: Side
     yours: bool = Field(description="False while the roll waits for its other side, or another is next at the tray.")
     after: str | None = Field(
-        description="Who would get these dice in the tray. Typed or photographed, they need not wait."
+        default=None, description="Who would get these dice in the tray. Typed or photographed, they need not wait."
     )
     me_next: Button | None = Field(description="It takes the next throw in the tray for this turn.")
     prompt: str
@@ -125,67 +126,43 @@ def _waiting(play: Play, player: str | None, creature: str | None, opponent: str
 def turn_views(state: TableState) -> list[TurnView]:
     """One for each player, and then one for nobody in particular."""
     turns = turns_at(state)
-    return [
-        *(turn_view(state, turns.first(each.id), each.name) for each in state.players),
-        turn_view(state, turns.first(None), None),
-    ]
+    own = [turn_view(state, turns, turns.first(each.id), each.name) for each in state.players]
+    return [*own, turn_view(state, turns, turns.first(None), None)]
 
 
-def turn_view(state: TableState, turn: Turn, name: str | None) -> TurnView:
-    turns, play = turns_at(state), turn.play
+def turn_view(state: TableState, turns: Turns, turn: Turn, name: str | None) -> TurnView:
     ahead = turns.ahead_of(turn) if name and turn.ready else None
-    by = turns.name_of_side_a(play)
-    may_ask = bool(name and turn.ready and turns.waiting and isinstance(turn.need, games.Throw)) and _may_be_next(
-        turns, turn
-    )
-    after = (turns.name_of(ahead) or "") if ahead else None
-    place = turns.place_of(play)
-    return _turn_view(play, turn.side, turn.ready, name, by, state.name(play.against), place, after, may_ask)
-
-
-def _may_be_next(turns: Turns, turn: Turn) -> bool:
-    first = next(iter(turns.untold), None)
-    free = first is None or turn.play.secret or not first.play.secret
-    return (
-        free
-        and not turns.dice_tell(turn)
-        and not (first and (first.thrower == turn.thrower or turns.is_the_game_masters(first)))
-    )
+    alone = _alone(turn, name, turns.name_of_side_a(turn.play), state.name(turn.play.against))
+    after = (turns.name_of(ahead) or ANYONE) if ahead else None
+    return _in_line(alone, turns.place_of(turn.play), after, bool(name) and turns.may_be_next(turn))
 
 
 @by_identity(256)
-def _turn_view(
-    play: Play,
-    side: Side,
-    ready: bool,
-    name: str | None,
-    by: str | None,
-    against: str | None,
-    place: int | None,
-    after: str | None,
-    may_ask: bool,
-) -> TurnView:
-    turn, sides = Turn(play, side), (by, against)
-    now = turn if ready or not turn.early else Turn(play, "a")
-    own = _prompt(play, now.need, now.pile, sides)
-    wait = {THE_GAME_MASTER: IN_SECRET, "": "Tap “I'm next” before you throw"}.get(after or "", f"{after} is next")
+def _alone(turn: Turn, name: str | None, *sides: str | None) -> TurnView:
+    play = turn.play
+    now = turn if turn.ready or not turn.early else Turn(play, "a")
     return TurnView(
         player=name,
         key=play.key,
-        awaiting=place,
-        side=side,
-        yours=ready and after is None,
-        after=None if after is None else after or "Anyone",
-        me_next=Button(label="I'm next", command={"type": "throw-next", "player": name}) if may_ask else None,
-        prompt=own if after is None else wait,
-        own_prompt=own,
+        side=turn.side,
+        yours=turn.ready,
+        prompt=(prompt := _prompt(play, now.need, now.pile, sides)),
+        own_prompt=prompt,
+        me_next=Button(label="I'm next", command={"type": "throw-next", "player": name}),
         needs=None if now is not turn or (play.plain and not play.begun) else _needs(play, turn.need, sides),
         missing=[group.to_json() for group in plays.missing(turn.pile, turn.need)],
         options=_options(play, turn.need, sides, name),
     )
 
 
-Sides = tuple[str | None, str | None]  # their names
+@by_identity(2000)
+def _in_line(alone: TurnView, place: int | None, after: str | None, may_be_next: bool) -> TurnView:
+    wait = {THE_GAME_MASTER: IN_SECRET, ANYONE: "Tap “I'm next” before you throw"}.get(after or "", f"{after} is next")
+    behind = {"after": after, "yours": False, "prompt": wait} if after else {}
+    return alone.but(awaiting=place, me_next=alone.me_next if may_be_next else None, **behind)
+
+
+Sides = tuple[str | None, ...]  # the names of a and b
 
 
 def _prompt(play: Play, need: games.Need, pile: Sequence[Landed], sides: Sides) -> str:
@@ -205,7 +182,7 @@ def _prompt(play: Play, need: games.Need, pile: Sequence[Landed], sides: Sides) 
 
 
 def _named(text: str, play: Play, sides: Sides) -> str:
-    return text if play.game == "dice" else named(text, *sides)
+    return text if play.game == "dice" else named(text, sides[0], sides[1])
 
 
 def _needs(play: Play, need: games.Need, sides: Sides) -> Json:

@@ -8,7 +8,7 @@ from pydantic import Field
 from station.table.counters.editing import has_fallen
 from station.table.model.caching import by_identity
 from station.table.model.characters import Character
-from station.table.model.state import TableState
+from station.table.model.state import TableState, rows_by_request
 from station.table.model.wanted import Request, RequestId, Wanted
 from station.table.records import Frozen
 from station.table.rolls import plays
@@ -55,8 +55,8 @@ def listed(state: TableState) -> list[RequestView]:
 
 @by_identity(4)
 def _open(requests: Mapping[int, Request], wanted: Any, characters: Any) -> list[tuple[Request, RequestView]]:
-    rows = TableState(wanted=wanted).rows
-    views = ((each, _request(each, characters, *rows(each))) for each in requests.values())
+    rows = rows_by_request(wanted)
+    views = ((each, _request(each, characters, *rows.get(each.name, ()))) for each in requests.values())
     return [(request, view) for request, view in views if request.keep or view.waiting]
 
 
@@ -78,7 +78,8 @@ def shown(state: TableState, whole: TableState) -> list[Board]:
     Who has fallen is for all to see, though a creature's counters are only in the `whole` table.
     """
     requests = _open(state.requests, state.wanted, state.characters)
-    several = [(request, view) for request, view in requests if request.round or len(state.rows(request)) > 1]
+    rows = rows_by_request(state.wanted)
+    several = [(request, view) for request, view in requests if request.round or len(rows.get(request.name, ())) > 1]
     due = next((request for request, view in several if view.waiting), None)
     chosen = sorted((request for request, _ in several), key=lambda each: (each.round > 0, each is due, each.id))
     return [_board(state, request, whole) for request in reversed(chosen[-BOARDS_SHOWN:])]

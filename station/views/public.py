@@ -19,6 +19,7 @@ from station.table.records import Roll
 from station.table.rolls import plays
 
 SECRET_ROLL = "Secret roll"
+PUBLIC = Audience.PUBLIC
 HIDDEN_RESULT = Result(summary=SECRET_ROLL, secret=True)
 SHOWN = ("id", "revision", "time", "clock_synced", "evening", "station", "game", "request", "player", "player_id")
 GAME_MASTER = Character(id=-1, name="The game master", creature=True, audience=Audience.GAME_MASTER)  # for any creature
@@ -53,14 +54,14 @@ def table(table: TableSnapshot) -> TableSnapshot:
     wanted = _wanted(state.wanted, state.plays, state.characters, state.sheets)
     held_back = [HELD_BACK] if any(each.reason == "back" for each in state.held.values()) else []
     public: dict[str, Any] = {
-        "characters": _characters(state.characters, any(each.by == GAME_MASTER.id for each in wanted.values())),
+        "characters": _characters(state.characters, wanted is not state.wanted),
         "sheets": _sheets(state.sheets, state.characters),
         "wanted": wanted,
         "requests": _requests(state.requests, state.wanted),
         "plays": _visible(table, state.plays),
         "held": _visible(table, state.held),
         "steps": _steps(state.steps),
-        "notices": (*(each for each in state.notices if each.audience is Audience.PUBLIC), *held_back),
+        "notices": (*(each for each in state.notices if each.audience is PUBLIC), *held_back),
     }
     last = table.last and roll(table, table.last)
     if last is table.last and all(
@@ -78,9 +79,9 @@ def _or_same(public: Mapping[int, Any], whole: Mapping[int, Any]) -> Mapping[int
 
 
 @by_identity(4)
-def _characters(characters: Mapping[int, Character], rolling: bool) -> Mapping[int, Character]:
+def _characters(characters: Mapping[int, Character], stand_in: bool) -> Mapping[int, Character]:
     shown = {key: each for key, each in characters.items() if not each.secret}
-    return {GAME_MASTER.id: GAME_MASTER} | shown if rolling else _or_same(shown, characters)
+    return {GAME_MASTER.id: GAME_MASTER} | shown if stand_in else _or_same(shown, characters)
 
 
 @by_identity(4)
@@ -114,11 +115,14 @@ def _wanted(
     wanted: Mapping[int, Wanted], begun: Mapping[int, Play], characters: Any, sheets: Any
 ) -> Mapping[int, Wanted]:
     """A secret request's creatures are not even counted until their rolls are revealed."""
-    state, shown, creatures = TableState(characters, wanted=wanted, sheets=sheets), {}, []
-    for key, each in wanted.items():
-        hidden_result = each.result is not None and each.result.secret
-        if each.audience is Audience.PUBLIC:
-            shown[key] = each.but(result=HIDDEN_RESULT, moved=None) if hidden_result else each
+    hidden = [each for each in wanted.values() if each.audience is not PUBLIC or (each.result and each.result.secret)]
+    if not hidden and not any(play.secret for play in begun.values()):
+        return wanted
+    state, shown, creatures = TableState(characters, wanted=wanted, sheets=sheets), dict(wanted), []
+    for each in hidden:
+        del shown[key := each.id]
+        if not each.secret:
+            shown[key] = each.but(result=HIDDEN_RESULT, moved=None)
         elif state.is_creature(each.by):
             creatures += [each] if each.owed and state.is_present(each.by) else []
         elif each.request is not None or each.owed:
@@ -129,7 +133,7 @@ def _wanted(
     sources: list[Wanted | Play] = [*creatures[:1], *unwanted]
     for source in sources:
         shown[source.id] = _stand_in(state, source)
-    return _or_same(dict(sorted(shown.items())), wanted)
+    return dict(sorted(shown.items()))
 
 
 def _stand_in(state: TableState, source: Wanted | Play) -> Wanted:
@@ -160,7 +164,7 @@ def _requests(requests: Mapping[int, Request], wanted: Mapping[int, Wanted]) -> 
     def shown(request: Request) -> Request:
         rows = TableState(wanted=wanted).rows(request)
         if rows and not any(map(hidden, rows)):
-            return request.but(audience=Audience.PUBLIC)
+            return request.but(audience=PUBLIC)
         named = {} if not all(map(hidden, rows)) else {"label": SECRET_ROLL, "difficulty": None}
         return request.but(marker=None, round=0, **named)
 

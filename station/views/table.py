@@ -139,7 +139,7 @@ def view(table: TableSnapshot, odds: Callable[[Play], Json | None], whole: Table
         awaiting=waiting,
         next=turns.name_of(first) if first else None,
         turns=each_turn,
-        creature_turn=creatures and awaiting.turn_view(state, creatures, state.name(creatures.thrower)),
+        creature_turn=creatures and awaiting.turn_view(state, turns, creatures, state.name(creatures.thrower)),
         questions=asked,
         claiming=claiming and claiming.name,
         claims_waiting=[each.name for each in state.claimants if each is not claiming],

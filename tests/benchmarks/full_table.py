@@ -4,7 +4,6 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 from station.table.characters.presets import MAX_PRESETS
 from station.table.characters.seats import MAX_PLAYERS
@@ -32,6 +31,13 @@ def each_with_a_check(send):
         send("start", player=f"Player {number}", **CHECK)
 
 
+def with_creatures(send):
+    for name in ("Goblin", "Orc"):
+        creatures = [{"name": name, "count": 17, "score": 9, "hit_points": 7, "armour_class": 12}]
+        send("request", request="order", join=name == "Orc", creatures=creatures, **CHECK)
+    empty(send)
+
+
 def with_requests(send):
     for number in range(MAX_OPEN):
         send("request", request=number, players="everyone", **CHECK)
@@ -39,8 +45,10 @@ def with_requests(send):
 
 TABLES = {
     "One player": (1, 0, empty),
-    "40 players, each with 100 presets and 4 counters": (MAX_PLAYERS, MAX_PRESETS, with_counters),
+    "40 players, each with 4 counters": (MAX_PLAYERS, 0, with_counters),
+    "The same with 100 presets each": (MAX_PLAYERS, MAX_PRESETS, with_counters),
     "40 players, each with a check of their own": (MAX_PLAYERS, 0, each_with_a_check),
+    "6 players, and a board of 34 creatures with counters": (6, 0, with_creatures),
     "200 requests, each to 5 players": (5, 0, with_requests),
 }
 
@@ -62,7 +70,7 @@ def measure(folder, broker, players, presets, prepare):
             for number in range(ROLLS):
                 roll(number)
             cpu_ms.append(1000 * (time.process_time() - began_s) / ROLLS)
-        return median(cpu_ms), logged_bytes(station, roll)
+        return min(cpu_ms), logged_bytes(station, roll)
 
 
 def main():

@@ -1,6 +1,7 @@
 """Changing counters by hand, and taking a result's offers."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from station.games import Number, RuleError, find_game
@@ -21,6 +22,7 @@ FIGHT_GAME, HIT_POINTS, ARMOUR_CLASS = "d20", "hit_points", "armour_class"
 Place = tuple[int, str, str]  # holder, game and counter
 
 
+@lru_cache(1024)
 def role_of(name: str) -> str | None:
     roles = (HIT_POINTS, ARMOUR_CLASS)
     return next((role for role in roles if declared(FIGHT_GAME, role).is_called(role, name)), None)

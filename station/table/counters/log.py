@@ -51,15 +51,15 @@ def taken_offers(tx: Transaction, roll_id: int) -> list[Edit]:
     return [Edit(position=at, holder=taken[at].chosen, roll=roll_id, offer=taken[at].offer) for at in sorted(taken)]
 
 
-def follow(tx: Transaction) -> None:
-    """Call it once, after the throw or command."""
+def follow(tx: Transaction) -> list[Roll]:
+    """Call it once, after the throw or command. Returns the rolls that it has run again."""
     for roll in {roll.id: roll for roll in tx.rolls}.values():
         old = tx.history.find(roll.id) if roll.revision > 1 else None
         if old and any(effects.of_roll(tx.state, old).values()) and not tx.counter_log.entries_of(roll.id):
             tx.say(f"The counters cannot follow roll {roll.id}, which is older than their log. Check them by hand.")
         elif roll.game != ANY_GAME or (old and old.game != ANY_GAME):
             _rewrite(tx, roll, taken_offers(tx, roll.id) if old else [])
-    state, own = tx.state, {roll.id for roll in tx.rolls}
+    state, own = tx.state, {roll.id: roll for roll in tx.rolls}
     for _ in range(ENTRIES_AT_ONCE):
         if not state.behind:
             break
@@ -70,6 +70,7 @@ def follow(tx: Transaction) -> None:
         state.behind = tuple(each for each in state.behind if each[0] != position)
         for holder in due:
             _hand_on(tx, holder, position)
+    return [roll for key, roll in {roll.id: roll for roll in tx.rolls}.items() if own.get(key) is not roll]
 
 
 def _rewrite(tx: Transaction, roll: Roll, taken: list[Edit]) -> None:

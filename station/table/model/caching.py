@@ -6,18 +6,16 @@ from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_BY_VALUE = frozenset({int, str, bool, type(None)})
-
 
 def by_identity(size: int) -> Callable[[Function], Function]:
     """Remember a function's results by which objects its arguments are. Past `size` results, it starts afresh."""
 
     def decorate(function: Function) -> Function:
-        known: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+        known: dict[tuple[int, ...], tuple[Any, Any]] = {}
 
         @wraps(function)
         def remembering(*arguments: Any) -> Any:
-            key = tuple([each if type(each) in _BY_VALUE else id(each) for each in arguments])
+            key = tuple(map(id, arguments))
             if (found := known.get(key)) is None:
                 if len(known) >= size:
                     known.clear()

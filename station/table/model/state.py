@@ -1,5 +1,6 @@
 """All that the table remembers between one throw or command and the next."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -86,7 +87,7 @@ class TableState:
 
     def rows(self, request: Request) -> list[Wanted]:
         """In the order asked."""
-        return _rows(self.wanted).get(request.name, [])
+        return rows_by_request(self.wanted).get(request.name, [])
 
     def insists(self, play: Play) -> bool:
         """Whether someone is waiting for this roll, rather than its check merely being left armed."""
@@ -130,10 +131,10 @@ def _by_name(characters: Mapping[int, Character]) -> dict[str | int | None, Char
 
 
 @by_identity(4)
-def _rows(wanted: Mapping[int, Wanted]) -> dict[RequestId | None, list[Wanted]]:
-    rows: dict[RequestId | None, list[Wanted]] = {}
+def rows_by_request(wanted: Mapping[int, Wanted]) -> dict[RequestId | None, list[Wanted]]:
+    rows: dict[RequestId | None, list[Wanted]] = defaultdict(list)
     for each in wanted.values():
-        rows.setdefault(each.request, []).append(each)
+        rows[each.request].append(each)
     return rows
 
 

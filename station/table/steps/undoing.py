@@ -25,13 +25,14 @@ GONE_ON = "that roll has gone on since, so the later throw must be undone first"
 
 def done(state: TableState, viewer: Audience) -> Iterable[Step]:
     """The public knows of a secret step only if it made or changed a roll."""
-    return (step for step in state.steps.values() if not step.undone and (viewer.sees(step.audience) or step.rolls))
+    return (step for step in state.steps.values() if not step.undone and (step.rolls or viewer.sees(step.audience)))
 
 
 def undone(state: TableState) -> list[Step]:
     """Newest first. What a step dropped is back already while that step is undone."""
     steps = [step for step in state.steps.values() if step.undone]
-    return sorted((step for step in steps if step.cause not in {each.id for each in steps}), key=lambda step: -step.at)
+    ids = {step.id for step in steps}
+    return sorted((step for step in steps if step.cause not in ids), key=lambda step: -step.at)
 
 
 def newest(steps: Iterable[Step], last: Roll | None) -> Step | None:

@@ -133,7 +133,7 @@ def place(tx: Transaction, roll: Roll, thrown_for: int | None = None) -> None:
     old = next((each for each in kin if each.roll == roll.id), None)
     free = [each for each in fitting if each.owed and (request or each.check == roll.check)]
     free.sort(key=lambda each: (each.id != thrown_for, each.by != roll.by))
-    new = old if old in fitting else next(iter(free), None)
+    new = old if any(each is old for each in fitting) else next(iter(free), None)
     if new:
         result = _result(tx, roll)
         moved = new.moved if not new.result or (result and new.result.order == result.order) else None

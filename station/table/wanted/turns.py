@@ -31,7 +31,6 @@ class Turn:
     play: Play
     side: Side
     thrower: int | None = None
-    claim: Claim = (LEFT_ARMED, 0)
     firm: bool = True
 
     @cached_property
@@ -56,6 +55,17 @@ class Turn:
             return bool(plays.missing(self.pile, self.need))
         return self.side == "a" or self.thrower is None or self.thrower != self.play.by
 
+    @cached_property
+    def task(self) -> str:
+        """It is the same for two who are doing the same thing."""
+        return str((self.play.game, self.play.check, self.play.label, self.play.given))
+
+    @cached_property
+    def free_kinds(self) -> set[str]:
+        """Those of the dice to come whose colour the rules leave to the thrower."""
+        groups = plays.missing(self.pile, self.need)
+        return {each.kind for each in groups if not each.colour or each.colour.startswith("not ")} if groups else {"d6"}
+
     def with_pile(self, dice: Iterable[Landed]) -> Play:
         return self.play.but(**{"early" if self.early else "gathered": tuple(die.but(side=self.side) for die in dice)})
 
@@ -69,6 +79,16 @@ class Turn:
         except RuleError:
             return False
         return True
+
+
+@by_identity(512)
+def _turn(play: Play, side: Side | None, thrower: int | None, firm: bool) -> Turn:
+    """A side of None is whichever is due."""
+    return Turn(play, side or ("b" if need_of(play).side == "b" else "a"), thrower, firm)
+
+
+def _due_side(play: Play, thrower: int | None = None) -> Turn:
+    return _turn(play, None, thrower, not play.optional)
 
 
 def turns_at(state: TableState) -> "Turns":
@@ -104,13 +124,13 @@ class Turns:
 
         def queue(each: Wanted | Play) -> Hashable:
             """The game master's secret roll does not wait behind a public one, which would take its dice."""
-            return (each.by in creatures, each.secret) if each.by is None or each.by in creatures else str(each.by)
+            return (each.by in creatures, each.secret) if each.by is None or each.by in creatures else each.by
 
         queues: dict[Hashable, list[Wanted]] = {
             queue(play): [] for play in begun if play.request is not None and play.wanted
         }
         for each in state.wanted.values():
-            if each.roll or each.result or each.by in absent:
+            if (each.request is not None and each.by in queues) or not each.owed or each.by in absent:
                 continue
             if each.request is None:
                 yield [each]
@@ -153,15 +173,14 @@ class Turns:
         """Every roll that their dice could go to, in order. The last is a plain roll."""
         if character is None:
             yield from self.in_order
-            yield from (self._turn(play) for play in self._waiting if not _elsewhere(play))
+            yield from (_due_side(play) for play in self._waiting if not _elsewhere(play))
         else:
-            for claim, source, side in sorted(self._claims(character), key=lambda each: each[0]):
-                if turn := self._opened(character, claim, source, side):
+            for _, source, side in sorted(self._claims(character), key=lambda each: each[0]):
+                if turn := self._opened(character, source, side):
                     yield turn
-        yield Turn(plays.plain(character), "a", character)
+        yield _turn(plays.plain(character), "a", character, True)
 
     def _claims(self, character: int) -> Iterator[tuple[Claim, Play | Wanted, Side | None]]:
-        """A side of None is whichever is due."""
         named = self._named.get(character, [])
         for play in named:
             if character != play.against or isinstance(need_of(play), Bowl):
@@ -188,7 +207,7 @@ class Turns:
             if wanted.against != character or not any(play.wanted == wanted.id for play in named):
                 yield (LEFT_ARMED if wanted.optional else strength, -wanted.id), wanted, None
 
-    def _opened(self, character: int, claim: Claim, source: Play | Wanted, side: Side | None) -> Turn | None:
+    def _opened(self, character: int, source: Play | Wanted, side: Side | None) -> Turn | None:
         state = self._state
         play = plays.opened(state, source, character) if isinstance(source, Wanted) else source
         if play is None:
@@ -198,7 +217,7 @@ class Turns:
             play = plays.joined(state, play, against=character)
         elif play.by is None and not play.answers and play.against != character:
             play = plays.joined(state, play, by=character)
-        return Turn(play, side or _side(need_of(play)), character, claim, firm)
+        return _turn(play, side, character, firm)
 
     def _may_oppose(self, play: Play, character: int) -> bool:
         """Against anyone. Between two rounds, that is whoever it was last time, until side a has thrown."""
@@ -219,9 +238,6 @@ class Turns:
 
     # The whole table's
 
-    def _turn(self, play: Play, thrower: int | None = None) -> Turn:
-        return Turn(play, _side(need_of(play)), thrower, self._claim(play), not play.optional)
-
     @cached_property
     def in_order(self) -> list[Turn]:
         """The turn of each one who is awaited, or has said that they are next. Those who do the same take turns."""
@@ -236,20 +252,17 @@ class Turns:
         def precedence(character: int | None) -> Precedence:
             return state.precedence.get(character or 0, NO_PRECEDENCE)
 
-        def alike(turn: Turn) -> Hashable:
-            return turn.play.game, turn.play.check, turn.play.label, str(turn.play.given)
-
-        started, used = Counter[Hashable](), Counter[Hashable]()
-        for turn in (turn for turn in turns if turn.claim[0] == LEFT_ARMED):
-            started[alike(turn)] = max(started[alike(turn)], turn.play.touched)
-            used[alike(turn)] = max(used[alike(turn)], precedence(turn.play.by).rolled_at, turn.play.touched)
+        started, used = Counter[str](), Counter[str]()
+        for turn in (turn for turn in turns if not state.insists(turn.play)):
+            started[turn.task] = max(started[turn.task], turn.play.touched)
+            used[turn.task] = max(used[turn.task], precedence(turn.play.by).rolled_at, turn.play.touched)
 
         def order(turn: Turn) -> tuple[Any, ...]:
             (strength, place), own = self._claim(turn.play), precedence(turn.play.by)
             among_equals: tuple[int, ...] = (place, turn.early)
             if strength == LEFT_ARMED:  # the check used last, and whoever has waited longest since all began it
-                idle = own.rolled_at < started[alike(turn)]
-                among_equals = (turn.play.optional, -used[alike(turn)], idle, own.rolled_at, turn.early)
+                idle = own.rolled_at < started[turn.task]
+                among_equals = (turn.play.optional, -used[turn.task], idle, own.rolled_at, turn.early)
             elif strength == SECRET and turn.play.request is None:
                 among_equals = (own.rolled_at or place, turn.early)
             return (
@@ -265,7 +278,7 @@ class Turns:
     def _unnamed(self) -> Iterator[Turn]:
         """The sides that are anyone's."""
         for play in self._open:
-            turn = self._turn(play)
+            turn = _due_side(play)
             if turn.side == "b" or isinstance(turn.need, Bowl):
                 yield from [] if play.against else [turn]
             elif play.by is None:
@@ -275,7 +288,7 @@ class Turns:
         for wanted in self._anyones:
             taken = not any(play.wanted == wanted.id and play.by is None for play in self._open)
             if taken and (play_anew := plays.opened(self._state, wanted)):
-                yield self._turn(play_anew)
+                yield _due_side(play_anew)
 
     @cached_property
     def waiting(self) -> list[Play]:
@@ -306,7 +319,7 @@ class Turns:
 
     @cached_property
     def of_creatures(self) -> Turn | None:
-        return next((self._turn(play, play.by) for play in self.waiting if self._state.is_creature(play.by)), None)
+        return next((_due_side(play, play.by) for play in self.waiting if self._state.is_creature(play.by)), None)
 
     @cached_property
     def rules_colours(self) -> set[tuple[str, str]]:
@@ -323,12 +336,10 @@ class Turns:
 
     def dice_tell(self, turn: Turn) -> bool:
         """Whether the dice of this turn will say by their colour whose they are."""
-        thrower, wanted = self._state.character(turn.thrower), self._state.wanted.get(turn.play.wanted or 0)
-        if thrower is None or (wanted and wanted.coloured):
+        thrower = self._state.character(turn.thrower)
+        if not (thrower and thrower.colours) or (turn.play.secret and self.takes_any_throw(turn)):
             return False
-        groups = plays.missing(turn.pile, turn.need)
-        free = {each.kind for each in groups if not each.colour or each.colour.startswith("not ")} if groups else {"d6"}
-        return any((kind, own.colour) not in self.rules_colours for kind in free for own in thrower.colours)
+        return any((kind, own.colour) not in self.rules_colours for kind in turn.free_kinds for own in thrower.colours)
 
     @cached_property
     def untold(self) -> list[Turn]:
@@ -353,6 +364,14 @@ class Turns:
         same = (first.play.key, first.side, first.play.params) == (turn.play.key, turn.side, turn.play.params)
         taken_anyway = self.takes_any_throw(first) and not turn.play.secret
         return None if (same and first.thrower is None) or (self.dice_tell(turn) and not taken_anyway) else first
+
+    def may_be_next(self, turn: Turn) -> bool:
+        """Whether saying "I'm next" would change where the next dice go."""
+        first = next(iter(self.untold), None)
+        if not (self.waiting and turn.ready and isinstance(turn.need, Throw)) or self.dice_tell(turn):
+            return False
+        behind = first and (self.is_the_game_masters(first) or first.play.secret > turn.play.secret)
+        return not (behind or (first and first.thrower == turn.thrower))
 
     def name_of(self, turn: Turn) -> str | None:
         """Of whoever is to throw, as every page says it."""
@@ -408,7 +427,3 @@ def need_of(play: Play) -> Need:
     need = plays.run(play).needs
     assert need is not None
     return need
-
-
-def _side(need: Need) -> Side:
-    return "b" if need.side == "b" else "a"

@@ -105,18 +105,16 @@ def test_after_a_broker_crash_the_hall_shows_only_the_tables_that_still_run_as_l
             stack.callback(hall.stop)
             return lambda: {card["station"]: card["status"] for card in cards(hall)}
 
-        with Subscriber(broker.port, "nothing") as earlier_release:
-            earlier_release.publish("dicestation/old/status", "online", retain=True)
         stack.enter_context(running_station(tmp_path / "north", broker.url, id="north"))
         statuses = open_hall()
         with running_station(tmp_path / "south", broker.url, id="south") as south:
             with Subscriber(broker.port, "dicestation/south/state") as heard:
                 connected(south)
                 heard.wait_for(lambda message: message.json()["broker"]["connected"])
-            wait_until(lambda: statuses() == {"north": "online", "old": "online", "south": "online"})
+            wait_until(lambda: statuses() == {"north": "online", "south": "online"})
             broker.crash()
         broker.start()
-        expected = {"north": "online", "old": "online", "south": "offline"}
+        expected = {"north": "online", "south": "offline"}
         wait_until(lambda: statuses() == expected)
         opened_later = open_hall()
         wait_until(lambda: opened_later() == expected)

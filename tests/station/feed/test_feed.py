@@ -51,7 +51,7 @@ def test_commands_come_in_and_every_revision_goes_out(tmp_path, broker):
             {"type": "answer", "answer": [6, 2]},
             {"type": "correct", "roll": 1, "answers": [[11, 2]]},
             {"type": "correct", "roll": 1, "answers": [[9, 2]]},
-            {"type": "undo"},
+            {"type": "undo", "roll": 1},
         ]
         for number, command in enumerate(commands):
             jsonschema.validate(command, SCHEMAS["command"])

@@ -51,7 +51,9 @@ class StatusView(Frozen):
         """Why throws are not read, if the camera is put to another use."""
         if self.calibration:
             return "The camera is being calibrated, so throws are not read"
-        return f"{self.teaching['owner']}'s sphere is being taught, so throws are not read" if self.teaching else None
+        if self.teaching and self.camera.status != "none":
+            return f"{self.teaching['owner']}'s sphere is being taught, so throws are not read"
+        return None
 
 
 class State(TableView, StatusView):

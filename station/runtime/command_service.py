@@ -90,7 +90,6 @@ class CommandService:
             case commands.TeachSphere(action="start", owner=owner):
                 if owner is None:
                     raise Refusal("say whose sphere it is, as the owner")
-                self._require_camera()
                 self._require_no_sphere_rolls()
                 if self._calibration.session:
                     raise Refusal("the camera is being calibrated; finish or cancel that first", UNTIMELY)

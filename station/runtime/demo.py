@@ -25,6 +25,7 @@ COLOURS = ("red", "blue", "yellow", "purple")
 OWNERS = ("yellow", "blue")  # of sides a and b
 MOST_SPHERES = 6  # a side
 ROCKING_MM = (14.0, 7.0, -1.0, -5.0, -3.0, 1.0)
+LONE_SWING_MM = (6.0, 26.0, 27.0, 4.0, -21.0, -22.0, -3.0)  # with no other in its way, a sphere swings wide at first
 
 Drawing = Callable[[], Image]
 
@@ -105,7 +106,8 @@ class DemoCamera:
         counts = awaited.spheres if sum(awaited.spheres) else (2, 2)
         spheres = [sphere for own, count in zip(self._spheres, counts, strict=False) for sphere in own[:count]]
         lying = self._bowl.roll(spheres, int(self._rng.integers(2**31)))
-        rocking = [self._bowl.rocked(lying, x_mm) for x_mm in ROCKING_MM]
+        swings_mm = ROCKING_MM if len(lying) > 1 else LONE_SWING_MM + ROCKING_MM
+        rocking = [self._bowl.rocked(lying, x_mm) for x_mm in swings_mm]
         empty = self._bowl.draw()
         emptied: list[Drawing] = [lambda: empty] * round(0.4 * FPS)
         return emptied + [partial(self._bowl.draw, pose) for pose in (*rocking, lying)] + self._pause(1.2)

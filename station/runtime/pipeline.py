@@ -73,6 +73,8 @@ class Pipeline:
         tasks = self.watcher.follow(frame)
         if self.watcher.idle:
             self.profile.watch_for_drift(frame)
+        else:
+            self.teaching.watch(frame)
         return tasks
 
     def finish(self) -> list[Task]:
@@ -133,6 +135,8 @@ class Pipeline:
         shown = not bowl.is_merely_empty(table.state, reading, rest.again)
         photo = self.storage.record(rest, reading.to_json()) if shown else None
         self._transact(partial(bowl.rest, reading=reading, photo=photo, again=rest.again))
+        if not (rest.again or table.state.awaits_a_secret):  # a map that changed would say which spheres were rolled
+            self.teaching.refine_maps(rest.image, reading)
         if shown:
             self.events.publish(PhotoTaken(photo.name if photo else None, lambda: jpeg(mark_bowl(rest.image, reading))))
 

@@ -31,11 +31,18 @@ class ProfileService:
         self.readers.reload()
         self._suspicious, self._drift_due_s = False, 0.0
         self._status.warn("drift", None)
-        self._status.update(spheres=[self._listed(sphere) for sphere in self.readers.bowl_hints.taught])
+        self._list_spheres()
+
+    def reload_spheres(self) -> None:
+        self.readers.reload_bowl()
+        self._list_spheres()
 
     def sphere_map(self, wanted: str) -> bytes | None:
         sphere = next((each for each in self.readers.bowl_hints.taught if map_id(each) == wanted), None)
         return jpeg(globe_picture(Globe.unpacked(sphere.paint), sphere.rgb)) if sphere else None
+
+    def _list_spheres(self) -> None:
+        self._status.update(spheres=[self._listed(sphere) for sphere in self.readers.bowl_hints.taught])
 
     def _listed(self, sphere: TaughtSphere) -> dict[str, Any]:
         shares = zip(PAINTS, sphere.shares, strict=True)

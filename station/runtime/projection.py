@@ -113,6 +113,10 @@ class Projection:
         rolls = self._services.photos.submit(image, player, self.is_public)
         return {"ok": True, "repeat": False, "rolls": [self._json(roll) for roll in rolls]}
 
+    def submit_sphere_photo(self, image: IO[bytes]) -> Json:
+        """Take a photo as one roll of the sphere that is being taught."""
+        return {"ok": True, "teaching": self._services.teaching.add_photo(image).to_json()}
+
     def odds(self, game: str, check: str, params: Mapping[str, Any] | None = None, player: str | None = None) -> Json:
         """The odds that a player would have. It may take a second. Raises RuleError."""
         state = self._services.table.snapshot.state

@@ -49,6 +49,9 @@ class Readers:
         self.taught_dice, self.bowl_hints = self._load_taught_dice(), self._load_bowl_hints()
         self._camera_moved = False
 
+    def reload_bowl(self) -> None:
+        self.bowl_hints = self._load_bowl_hints()
+
     def note_drift(self, moved: bool) -> None:
         """While the camera has moved, the profile's outlines are not used, since they might hide a die."""
         self._camera_moved = moved

@@ -4,20 +4,13 @@ import numpy as np
 
 from calibration.bowl import bowl_hints, forget_sphere, rename_owner, replace_sphere, save_sphere
 from calibration.bowl_refining import MapRefiner
-from tests.support.bowls import calibrated, rolled
+from tests.support.bowls import calibrated, rolled, with_a_gap
 from vision.scenes.bowls.demo import taught_as_drawn
 from vision.scenes.bowls.paint import PaintedSphere
-from vision.spheres.maps.globe import DIRECTIONS, Globe
+from vision.spheres.maps.globe import Globe
 from vision.spheres.reader import BowlReader
 
 YELLOW, BLUE = PaintedSphere("yellow", 1, patches=6), PaintedSphere("blue", 2, patches=6)
-
-
-def with_a_gap(sphere):
-    """A fifth of it was never seen."""
-    paint = sphere.paint.copy()
-    paint[DIRECTIONS[..., 0] > 0.6] = (255, 0, 0, 0)
-    return replace(sphere, paint=paint)
 
 
 def test_sure_rolls_fill_a_gap_in_a_map(tmp_path):

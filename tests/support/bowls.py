@@ -11,6 +11,7 @@ from vision.scenes.bowls.bowl import DrawnBowl
 from vision.scenes.bowls.demo import taught_as_drawn
 from vision.scenes.bowls.paint import PaintedSphere
 from vision.spheres.finding.rim import empty_bowl
+from vision.spheres.maps.globe import DIRECTIONS
 from vision.spheres.values import BowlHints
 
 BOWL = DrawnBowl(size_px=(720, 720))
@@ -30,6 +31,13 @@ def knowing(spheres, bowl=BOWL):
     """The hints of a rig that was taught these spheres perfectly."""
     radius_px = bowl.truth(bowl.roll(spheres[:1], 0)).spheres[0].radius
     return replace(calibrated(bowl), taught=tuple(replace(taught_as_drawn(s), radius_px=radius_px) for s in spheres))
+
+
+def with_a_gap(sphere):
+    """A fifth of it was never seen."""
+    paint = sphere.paint.copy()
+    paint[DIRECTIONS[..., 0] > 0.6] = (255, 0, 0, 0)
+    return replace(sphere, paint=paint)
 
 
 def rolled(spheres, seed=0, bowl=BOWL):

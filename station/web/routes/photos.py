@@ -1,10 +1,11 @@
-"""A player's own photo of their dice."""
+"""A player's own photo: of their dice, or of a sphere that is being taught."""
 
 import asyncio
 import contextlib
 import math
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -58,10 +59,25 @@ class PhotoQueue:
 )
 async def send_photo(view: View, request: Request, player: Annotated[Name | None, Query()] = None) -> JsonReply:
     """The body is the image. Every die in it is one throw of that player's, unless their roll awaits the bowl."""
+    return await _read(request, partial(view.submit_photo, player=player))
+
+
+@router.post(
+    "/sphere-photos",
+    summary="Send a photo of the sphere that is being taught",
+    dependencies=[NEEDS_TOKEN],
+    openapi_extra={"requestBody": IMAGE_BODY},
+)
+async def send_sphere_photo(view: View, request: Request) -> JsonReply:
+    """The body is the image, of the sphere alone in a bowl. It counts as one roll, after `teach-sphere` has started."""
+    return await _read(request, view.submit_sphere_photo)
+
+
+async def _read(request: Request, read: Callable[[IO[bytes]], dict[str, Any]]) -> JsonReply:
     queue: PhotoQueue = request.app.state.photo_queue
     with queue.place(request):
         async with received(request, "the photo", UPLOAD_TIMEOUT_S) as file, queue.reading:
             try:
-                return JsonReply(await run_in_threadpool(view.submit_photo, file, player))
+                return JsonReply(await run_in_threadpool(read, file))
             except Refusal as error:
                 return refusal(error.status, str(error))

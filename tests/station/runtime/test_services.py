@@ -14,6 +14,7 @@ from station.runtime.assembly import Parts
 from station.runtime.signals import Signals
 from station.table.refusal import Refusal
 from station.tracking.events import BowlRest, Notice
+from tests.support import bowls
 from tests.support.cameras import FaultyCamera
 from tests.support.drawn_rig import Rig
 from tests.support.films import TRAY, d6
@@ -117,6 +118,31 @@ def test_a_calibration_or_a_lesson_that_is_left_ends_though_its_page_is_open(tmp
         left_alone("calibration")
         station.submit(teach)
         assert station.state()["teaching"]["rolls"] == 1
+
+
+def test_a_sphere_follows_its_owners_rename_and_the_undo(tmp_path):
+    save_sphere(tmp_path / "data" / "profile", replace(taught_as_drawn(PaintedSphere("yellow", 1)), owner="Ann"))
+    with running_station(tmp_path) as station:
+        station.submit({"type": "add-player", "player": "Ann"})
+        for command, name in (
+            ({"type": "rename-player", "player": "Ann", "name": "Anna"}, "Anna"),
+            ({"type": "undo"}, "Ann"),
+        ):
+            station.submit(command)
+            wait_until(lambda name=name: [each["name"] for each in station.state()["spheres"]] == [f"{name}-1"])
+
+
+def test_a_sure_roll_in_play_fills_a_gap_in_a_map(tmp_path):
+    spheres = [PaintedSphere("yellow", 1, patches=6), PaintedSphere("blue", 2, patches=6)]
+    for sphere in spheres:
+        save_sphere(tmp_path / "data" / "profile", bowls.with_a_gap(taught_as_drawn(sphere)))
+    with running_station(tmp_path) as station:
+        before = station.state()["spheres"]
+        for seed in range(3):
+            start(station, "precious-fluid", "conflict", skill=1, against=1)
+            station.pipeline.handle(BowlRest(0, 0.0, bowls.rolled(spheres, seed)[0]))
+        wait_until(lambda: station.state()["spheres"] != before)
+        assert [each["name"] for each in station.state()["spheres"]] == ["blue-1", "yellow-1"]
 
 
 def test_a_sphere_is_taught_live_listed_and_forgotten(tmp_path):

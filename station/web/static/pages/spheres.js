@@ -1,8 +1,9 @@
-// Teaching a sphere live: its map fills in with each roll.
+// Teaching a sphere, under the camera or from photos: its map fills in with each roll.
 
 import { send } from "../core/api.js";
-import { button, byId, confirmThen, h, update } from "../core/dom.js";
+import { button, byId, confirmThen, fill, h, update } from "../core/dom.js";
 import { keepFresh } from "../setup/liveview.js";
+import { spherePhotoButtons } from "../setup/spherephotos.js";
 import { bar } from "../checks/odds.js";
 import { offerBack } from "../table/recovery.js";
 import { follow, mayChange, playerNames, station } from "../core/station.js";
@@ -69,10 +70,11 @@ function card({ name, owner, number, rgb, shares, map, warnings }) {
   );
 }
 
+fill(byId("photos"), spherePhotoButtons());
 byId("map").onload = () => (byId("map").hidden = false);
 byId("start").addEventListener("submit", (event) => {
   event.preventDefault();
   teach("start", { owner: event.target.elements.owner.value });
 });
 follow({ state: show });
-keepFresh(byId("live"), "/api/live.jpg", () => station.state?.teaching && mayChange());
+keepFresh(byId("live"), "/api/live.jpg", () => station.state?.teaching && station.state.camera.status === "watching" && mayChange());

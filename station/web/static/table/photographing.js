@@ -10,7 +10,7 @@ const UPLOAD_MS = 120000;
 const LABEL = "Photograph my dice";
 
 /** The picture the right way up and no larger than is read. Drawing it afresh leaves its location and notes behind. */
-async function shrunk(file) {
+export async function shrunk(file) {
   const picture = await createImageBitmap(file);
   const scale = Math.min(1, LONG_SIDE_PX / Math.max(picture.width, picture.height));
   const [width, height] = [scale * picture.width, scale * picture.height];

@@ -2,12 +2,14 @@
 
 import { complain, tell, upload } from "../core/api.js";
 import { button, fill, h } from "../core/dom.js";
+import { station, turnOf } from "../core/station.js";
 
 const LONG_SIDE_PX = 2000; // as the station reads it
 const LONGEST_STEP = 2.1;
 const QUALITY = 0.9;
 const UPLOAD_MS = 120000;
 const LABEL = "Photograph my dice";
+const ARRIVED = "Your photo has arrived. Only the game master sees it.";
 
 /** The picture the right way up and no larger than is read. Drawing it afresh leaves its location and notes behind. */
 export async function shrunk(file) {
@@ -30,6 +32,9 @@ function redrawn(picture, width, height) {
   return canvas;
 }
 
+/** Nothing on the page changes while the game master is asked about a secret photo. */
+const goesUnseen = (player) => station.state.awaiting[turnOf(station.state, player).awaiting]?.secret && !station.access?.game_master;
+
 /** The button and its input. `player()` gives the name that a photo is sent under, or null. */
 export function photoButton(player) {
   const input = h("input", { type: "file", accept: "image/*", capture: "environment", hidden: true, onchange: sendPhoto });
@@ -44,7 +49,9 @@ export function photoButton(player) {
     try {
       // A browser that cannot open the file, as most cannot a HEIC, leaves it to the station.
       const photo = (await shrunk(file).catch(() => null)) ?? file;
+      const unseen = goesUnseen(player());
       await upload(`/api/photos?${new URLSearchParams(player() ? { player: player() } : {})}`, photo, UPLOAD_MS);
+      if (unseen) tell(ARRIVED);
     } catch (error) {
       complain(error);
     } finally {

@@ -273,26 +273,32 @@ STATES = {
     {
         "successes": Number("Death save successes", 0, 2, default=0, carried=True),
         "failures": Number("Death save failures", 0, 3, default=0, carried=True),
+        "mode": MODE,
+        "bonus": BONUS,
     },
     gives="successes failures state",
     odds_of="state",
 )
-def death_save(successes: int, failures: int) -> Play:
+def death_save(successes: int, failures: int, mode: str, bonus: str) -> Play:
     """10 or more succeeds, and a 1 fails twice. Three successes are stable, three failures dead, and a 20 wakes."""
     if failures == 3:
         raise RuleError("this character is dead, with three failed death saves; heal them or set that counter first")
-    (die,) = yield throw(1, "d20")
+    die, total, working, counted = yield from roll_d20(0, mode, bonus, "")
     if die.value == 20:
         line = "A natural 20 wakes you"
-    elif die.value >= 10:
-        successes, line = successes + 1, f"{die.value} is 10 or more: a success"
-    elif die.value > 1:
-        failures, line = failures + 1, f"{die.value} is under 10: a failure"
-    else:
+    elif die.value == 1:
         failures, line = min(failures + 2, 3), "A natural 1 is two failures"
+    elif total >= 10:
+        successes, line = successes + 1, f"{total} is 10 or more: a success"
+    else:
+        failures, line = failures + 1, f"{total} is under 10: a failure"
     state = "awake" if die.value == 20 else "stable" if successes == 3 else "dead" if failures == 3 else "dying"
     if state in ("awake", "stable"):
         successes = failures = 0
     summary = STATES.get(state) or f"Dying: {words.successes(successes)}, {words.amount(failures, 'failure')}"
     wakes = [Change("hit_points", to=1)] if state == "awake" else []
-    return Outcome({"successes": successes, "failures": failures, "state": state}, summary, [line], changes=wakes)
+    values = {"successes": successes, "failures": failures, "state": state}
+    return Outcome(values, summary, [*working, line], counted, changes=wakes, natural=die)
+
+
+death_save.extra_dice(beside_the_d20)

@@ -11,6 +11,7 @@ from station.games.engine import words
 from station.games.engine.checks import Outcome, Play, Steps
 from station.games.engine.throws import Dice, Die, Throw, percentile
 
+_BRACKETS = str.maketrans("", "", "[]")
 _SIDES_PER_FACE = {"d2": 3, "d3": 2, "d5": 2}
 
 
@@ -120,7 +121,7 @@ def _first_purpose(dice_terms: list[DiceTerm], meaning: str, aim: str) -> str:
     if len(dice_terms) == 1 and (dice_terms[0].kind == "dF" or dice_terms[0].kind not in terms.THROWN_AS):
         dice = str(DiceTerm(dice_terms[0].count, dice_terms[0].kind))
         if meaning.startswith(dice):
-            rest = meaning.removeprefix(dice).lstrip(", ")
+            rest = meaning.removeprefix(dice).lstrip(", ").translate(_BRACKETS)
             return " ".join(filter(None, [aim and f"for {aim}", rest and f"({rest})"]))
     return f"for {aim} ({meaning})" if aim else f"for {meaning}"
 

@@ -29,7 +29,7 @@ def games(
         print("\n".join(_game_lines(find_game(game))))
     else:
         for listed in [find_game(game)] if game else all_games():
-            signatures = [f"    {manual.signature(check)}" for check in listed.checks.values()]
+            signatures = [f"    {manual.signature(check)}" for check in listed.listed_checks]
             print(json.dumps(listed.to_json()) if as_json else "\n".join([_heading(listed), *signatures]))
 
 
@@ -39,7 +39,7 @@ def _heading(game: Game) -> str:
 
 def _game_lines(game: Game) -> Iterator[str]:
     yield from (_heading(game), game.about, *(f"Ruling: {ruling}" for ruling in game.rulings))
-    for check in game.checks.values():
+    for check in game.listed_checks:
         yield from ("", *_check_lines(check))
 
 

@@ -40,7 +40,7 @@ def resolve(
     if game is None:
         raise StationError("name a game and a check (`dicestation games` lists them), or give --batch FILE")
     if check is None:
-        raise StationError(f"name a check of {game}: {', '.join(games.find_game(game).checks)}")
+        raise StationError(f"name a check of {game}: {games.find_game(game).check_names}")
     values = params_from_text(params or [])
     roll = games.resolve(game, check, values)
     for text in dice or []:

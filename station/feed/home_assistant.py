@@ -43,7 +43,7 @@ class Brief(Frozen):
 
 
 def brief(roll: Json) -> str:
-    resolved = "roll" if roll["revision"] == 1 or roll.get("change") == "revealed" else "correction"
+    resolved = "roll" if roll["revision"] == 1 or roll.get("change") in ("revealed", "rethrown") else "correction"
     total = (roll["outcome"] or {}).get("total")
     return Brief.model_validate(
         {

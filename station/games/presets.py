@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from station.games.dice.notation import parse
@@ -40,6 +41,7 @@ class Line(NamedTuple):
     throws: int = 1
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """The same for names that differ only in letter case, spacing or typography."""
     return " ".join(_plain(name).casefold().split())
@@ -52,7 +54,7 @@ def read(text: str) -> list[Line]:
     for number, line in enumerate(re.split(r"\r\n|[\r\n\u2028\u2029]", text), 1):
         if len(faults) == FAULTS_NAMED:
             break
-        if not name_key(line):
+        if not _plain(line).strip():
             continue
         try:
             preset = _read_line(line)
@@ -121,7 +123,7 @@ def _check_and_values(roll: str) -> tuple[Check, dict[str, str]]:
         if in_words and (words[0].lower() == "d20" or not _LIKE_DICE.match(roll)):
             return find_game(words[0]).find(words[1]), _values(words[2:])
         if len(words) == 1 and not _LIKE_DICE.match(roll) and _begins_a_roll(roll):
-            raise RuleError(f"name a check of {roll}: {', '.join(find_game(roll).checks)}") from None
+            raise RuleError(f"name a check of {roll}: {find_game(roll).check_names}") from None
         raise
     return find_game("dice").find("roll"), {"notation": roll}
 

@@ -74,11 +74,12 @@ def _count(database: sqlite3.Connection, roll: Roll, sign: int) -> None:
             (player if die.side == "a" else opponent) or "",
             roll.game,
             die.kind,
-            die.colour or "",
-            die.value,
+            face.colour or "",
+            face.value,
         )
         for die in roll.dice
-        if die.source == "read" and not die.face and roll.status != "void" and not roll.secret
+        for face in die.faces
+        if face.source == "read" and not face.face and roll.status != "void" and not roll.secret
     )
     database.executemany(
         "INSERT INTO faces VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count",

@@ -29,6 +29,7 @@ from station.table.rolls import plays
 from station.table.wanted.turns import Turn
 from station.tracking.events import BowlRest, TrayThrow
 from station.tracking.memory import give_back_memory
+from station.views.awaiting import any_kind_will_do
 from vision.dice.values import DiceHints, DiceReading, Doubt
 from vision.images import ImageError, decode_image
 from vision.pixels import Image
@@ -102,9 +103,8 @@ class PhotoService:
             count = sum(group.count for group in plays.missing(turn.pile, turn.need))
             hints = replace(plain, kinds=frozenset(turn.need.kinds), count=count or None)
         reading = self._own.read_dice(image, hints)
-        # A check that was merely left armed has no say in what kind a die is.
-        left_armed = not self._table.snapshot.state.insists(turn.play)
-        if left_armed and any(die.doubt is Doubt.OTHER_KIND for die in reading.dice):
+        doubted = any(die.doubt is Doubt.OTHER_KIND for die in reading.dice)
+        if doubted and any_kind_will_do(self._table.snapshot.state, turn.play, len(reading.dice)):
             return self._own.read_dice(image, plain), plain
         return reading, hints
 

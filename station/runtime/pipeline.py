@@ -23,7 +23,7 @@ from station.table.refusal import NOT_STORED, Refusal
 from station.table.wanted.turns import turns_at
 from station.tracking.events import BowlRest, Event, Notice, Taken, TrayThrow
 from station.tracking.watcher import Task, Watcher
-from station.views.awaiting import awaited
+from station.views.awaiting import any_kind_will_do, awaited
 from vision.dice.values import Die, Doubt
 from vision.spheres.marks import mark_bowl
 
@@ -91,7 +91,8 @@ class Pipeline:
             self._land(self._second_opinion(event))
             self.profile.learn_camera(event)
         elif isinstance(event, Taken):
-            if self.table.snapshot.state.secret_dice_in_view:
+            state = self.table.snapshot.state
+            if state.secret_dice_in_view or any(each.rethrow for each in state.wanted.values()):
                 self._transact(partial(tray.take_out, gone=event.gone, known_ids=self.watcher.ids_in_tray))
         elif isinstance(event, BowlRest) and self.teaching.sphere:
             self.teaching.add_roll(event.image)
@@ -108,11 +109,9 @@ class Pipeline:
         self.events.publish(PhotoTaken(photo.name if photo else None, lambda: jpeg(picture())))
 
     def _second_opinion(self, throw: TrayThrow) -> TrayThrow:
-        """A check that was merely left armed has no say in what kind a die is."""
         state = self.table.snapshot.state
-        if not any(die.doubt is Doubt.OTHER_KIND for die in throw.dice) or state.insists(
-            turns_at(state).first(None).play
-        ):
+        doubted = any(die.doubt is Doubt.OTHER_KIND for die in throw.dice)
+        if not doubted or not any_kind_will_do(state, turns_at(state).first(None).play, len(throw.dice)):
             return throw
         hints = replace(throw.hints, kinds=frozenset(), count=None)
         seen = self.readers.read_dice(throw.image, hints).dice

@@ -2,7 +2,7 @@
 
 import unicodedata
 import uuid
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +16,8 @@ from pydantic import (
     model_validator,
 )
 from pydantic_core import CoreSchema
+
+from station.games.presets import MAX_THROWS
 
 
 def _one_line(text: str) -> str:
@@ -43,6 +45,7 @@ Label = Annotated[Name | None, BeforeValidator(lambda text: text or None), Field
 Secret = Annotated[
     bool, BeforeValidator(lambda flag: flag or False), Field(description="It needs the game master's key.")
 ]
+Throws = Annotated[StrictInt, Field(ge=1, le=MAX_THROWS, description="Dice that are left lying between them are kept.")]
 OwnScope = Annotated[
     Literal["own"] | None, Field(description="Touch only what is the player's, or with none nobody's.")
 ]
@@ -66,14 +69,22 @@ class Start(BaseCommand):
     """Start a check, in place of any running one. Parameters left out take the counters' values, then the defaults."""
 
     type: Literal["start"]
-    game: Name
-    check: Name
+    game: Name | None = None
+    check: Name | None = None
+    preset: Name | None = Field(default=None, description="Its name, in place of the game and check.")
+    throws: Throws | None = None
     params: Params | None = None
     player: Who | None = None
     opponent: Who | None = None
     scope: OwnScope = None
     label: Label = None
     secret: Secret = False
+
+    @model_validator(mode="after")
+    def _names_one_check(self) -> Self:
+        if bool(self.preset) == bool(self.game or self.check) or bool(self.game) != bool(self.check):
+            raise ValueError("give either a game and a check, or a preset")
+        return self
 
 
 class FollowUp(BaseCommand):
@@ -122,6 +133,7 @@ class Ask(BaseCommand):
     creatures: Annotated[list[AskedCreature], Field(max_length=100)] = []
     thrower: Name | None = Field(default=None, description="The player whose claimed dice the creatures use.")
     difficulty: Amount | None = Field(default=None, description="The pass mark, which becomes the check's target.")
+    throws: Throws | None = None
     join: bool = Field(default=False, description="Add them to the open request of that id.")
     presets: bool = Field(default=True, description="A player's preset with the label's name gives their own values.")
     keep: bool = Field(default=True, description="If false, it closes once it is answered.")
@@ -181,6 +193,22 @@ class Answer(BaseCommand):
         default=False, description="More dice of this throw will follow. Without it, too few are refused."
     )
     secret: Secret = False
+
+
+class Rethrow(BaseCommand):
+    """Throw some of a roll's dice again. With no `answer`, its player's next throw gives the faces."""
+
+    type: Literal["rethrow"]
+    roll: RollId
+    dice: Annotated[list[StrictInt], Field(min_length=1, max_length=1000, description="Places in the roll's `dice`.")]
+    answer: list[Any] | None = Field(default=None, description="A face for each place.")
+
+
+class Keep(BaseCommand):
+    """End a roll that has throws left."""
+
+    type: Literal["keep"]
+    roll: RollId
 
 
 class Correct(BaseCommand):
@@ -338,7 +366,24 @@ class SavePreset(BaseCommand):
     check: Name
     params: Params | None = None
     opponent: Who | None = None
+    throws: Throws | None = None
     replace: bool = Field(default=True, description="If false, it is refused if there is a preset of that name.")
+
+
+class SetPresets(BaseCommand):
+    """Replace all of a player's presets, or none if a line is bad."""
+
+    type: Literal["set-presets"]
+    player: Who
+    text: str = Field(description="One a line: `Name: NOTATION`, or `Name: GAME CHECK NAME=VALUE...`.")
+
+
+class SetAdvantage(BaseCommand):
+    """Give a character's next roll that can have it advantage or disadvantage, or with null neither."""
+
+    type: Literal["set-advantage"]
+    player: Who
+    advantage: Literal["advantage", "disadvantage"] | None = "advantage"
 
 
 class DeletePreset(BaseCommand):
@@ -385,6 +430,11 @@ class RemoveCounter(CounterCommand):
     type: Literal["remove-counter"]
 
 
+class Target(BaseModel):
+    player: Who
+    half: bool = False
+
+
 class TakeOffer(BaseCommand):
     """Make the change to a counter that a recent roll offers, or take it back."""
 
@@ -393,6 +443,9 @@ class TakeOffer(BaseCommand):
     offer: Name
     player: Who | None = Field(default=None, description="Whom it is for, if the roll does not say.")
     take: bool = True
+    targets: Annotated[list[Target], Field(max_length=200)] | None = Field(
+        default=None, description="In place of `player`: everyone whom it is for, instead of any before."
+    )
 
 
 class Nudge(BaseCommand):
@@ -445,6 +498,8 @@ TableCommand = (
     | Reveal
     | TrayIsClear
     | Answer
+    | Rethrow
+    | Keep
     | Correct
     | CorrectDie
     | CorrectContact
@@ -461,6 +516,8 @@ TableCommand = (
     | SetAway
     | RenamePlayer
     | SavePreset
+    | SetPresets
+    | SetAdvantage
     | DeletePreset
     | SetCarried
     | Adjust

@@ -46,6 +46,11 @@ class Knock:
     was: Die
     now: Die
 
+    @property
+    def note(self) -> str:
+        now = f" to {self.now.value}" if self.now.sure else ""
+        return f"A {self.was.kind} was knocked from {self.was.value}{now}. It counts as it first fell."
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ThrownDice:
@@ -58,6 +63,7 @@ class ThrownDice:
     unexplained: tuple[Box, ...] = ()  # something landed here, and it was not read as a die
     rival: tuple[Die, ...] | None = None  # what was thrown if an old die has been mistaken, when that is a close call
     again: bool = False  # a second look that someone asked for
+    lying_ids: tuple[int, ...] = ()  # one for each of `lying`
     tumbled: bool = False  # every die was seen to tumble, so none can be a secret one come back
 
     @property

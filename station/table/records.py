@@ -24,6 +24,13 @@ class Photo(Frozen):
     photographed: bool = Field(default=False, description="A player sent it; it is not from the station's camera.")
 
 
+class EarlierFace(Frozen):
+    value: int
+    face: str | None = None
+    colour: str | None = None
+    source: Literal["read", "typed"] = "typed"
+
+
 class RolledDie(Frozen):
     kind: str
     value: int
@@ -40,11 +47,18 @@ class RolledDie(Frozen):
     confidence: float | None = None
     rgb: tuple[int, int, int] | None = None
     was: int | None = Field(default=None, description="The value that it had before a person changed it.")
+    earlier: tuple[EarlierFace, ...] = Field(default=(), description="Before it was thrown again, oldest first.")
+    stage: str | None = Field(default=None, description="Its throw in a chain, whose hits are those `counted`.")
     doubt: str | None = Field(default=None, description="Why it is unsure. Only in a roll that is still in progress.")
 
     @property
     def shown(self) -> tuple[str, int, str | None]:
         return self.kind, self.value, self.face
+
+    @property
+    def faces(self) -> tuple[EarlierFace, ...]:
+        """Every one that it has fallen on, this one last."""
+        return (*self.earlier, EarlierFace(value=self.value, face=self.face, colour=self.colour, source=self.source))
 
 
 class RolledSphere(Frozen, title="Sphere"):
@@ -89,7 +103,16 @@ class Roll(Frozen):
     )
     status: Literal["resolved", "waiting", "void"]
     change: Literal[
-        "rolled", "corrected", "applied", "completed", "followed", "undone", "restored", "reverted", "revealed"
+        "rolled",
+        "corrected",
+        "applied",
+        "completed",
+        "followed",
+        "undone",
+        "restored",
+        "reverted",
+        "revealed",
+        "rethrown",
     ] = "rolled"
     time: str = Field(description="When it first resolved, in ISO 8601. Order rolls by id, not by this.")
     clock_synced: bool | None = Field(
@@ -117,6 +140,7 @@ class Roll(Frozen):
     )
     outcome: dict[str, Any] | None
     natural: Literal[1, 20] | None = Field(default=None, description="Set if its lone or kept d20 shows 20 or 1.")
+    throws_left: int = Field(default=0, description="They can be taken while it is the state's `keeping`.")
     follows: int | None = Field(default=None, description="The roll that called for it, as a hit does for damage.")
     summary: str
     working: tuple[str, ...] = ()

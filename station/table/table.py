@@ -5,9 +5,9 @@ from typing import Any
 
 from station.games import RuleError
 from station.table import commands
-from station.table.answers import questions, secret_dice, tray, typed
+from station.table.answers import questions, rethrows, secret_dice, tray, typed
 from station.table.characters import colours, presets, seats
-from station.table.counters import editing, log
+from station.table.counters import editing, log, offers
 from station.table.model.audience import Audience
 from station.table.model.state import TableState
 from station.table.model.transaction import Transaction
@@ -27,6 +27,9 @@ HANDLERS: dict[str, Callable[[Transaction, Any], None]] = {
     "answer": typed.answer,
     "reply": questions.reply,
     "tray-is-clear": secret_dice.declare_clear,
+    "rethrow": rethrows.rethrow,
+    "keep": rethrows.keep,
+    "set-advantage": starting.set_advantage,
     "correct": corrections.correct,
     "correct-die": corrections.correct_die,
     "correct-contact": bowl_corrections.correct_contact,
@@ -45,12 +48,13 @@ HANDLERS: dict[str, Callable[[Transaction, Any], None]] = {
     "claim": colours.ask_to_claim,
     "release": colours.release,
     "save-preset": presets.save,
+    "set-presets": presets.set_all,
     "delete-preset": presets.delete,
     "set-carried": editing.set_carried,
     "adjust": editing.adjust,
     "set-counter": editing.set_counter,
     "remove-counter": editing.remove_counter,
-    "take-offer": editing.take_offer,
+    "take-offer": offers.take,
 }
 
 

@@ -217,6 +217,7 @@ class TrayTracker:
             moved = [index for index in ids if ids[index] in self._last_thrown]
             chosen = moved or list(ids)
         self._last_thrown = tuple(ids[index] for index in chosen)
+        lying = [index for index, entry in enumerate(entries) if entry.role is Role.LYING and index not in chosen]
         knocks = (Knock(e.earlier.id, e.earlier.die, e.die) for e in entries if e.role is Role.KNOCKED and e.earlier)
         return TrayThrow(
             self._latest.frame,
@@ -228,7 +229,8 @@ class TrayTracker:
             rest.reading.ms,
             dice=tuple(entries[index].die for index in chosen),
             ids=self._last_thrown,
-            lying=tuple(e.die for index, e in enumerate(entries) if e.role is Role.LYING and index not in chosen),
+            lying=tuple(entries[index].die for index in lying),
+            lying_ids=tuple(ids[index] for index in lying),
             knocked=tuple(knocks),
             unexplained=rest.unexplained,
             rival=rest.account.rival,

@@ -50,6 +50,8 @@ class Waiting(Frozen):
     earlier_bowls: tuple[RolledBowl, ...] = ()
     roll: int | None = Field(description="The roll that was reopened, if it is one.")
     begun: bool
+    throws: int = Field(default=1, description="How many it may take, keeping dice between them.")
+    extra_dice: bool = Field(default=False, description="Whether more dice than it asks for can have a meaning.")
     odds: Json | None
     options: list[Button]
 
@@ -92,6 +94,16 @@ def awaited(state: TableState) -> Awaited:
     return Awaited(dice=(*wanted, *(WantedDice(kind, 0) for kind in sorted(others))))
 
 
+def any_kind_will_do(state: TableState, play: Play, count: int) -> bool:
+    """A check has no say in what kind a die is if it was merely left armed, or if so many dice include extra ones."""
+    lacking = sum(group.count for group in plays.missing(play.gathered, need_of(play)))
+    return not state.insists(play) or (count > lacking and _takes_extra_dice(play))
+
+
+def _takes_extra_dice(play: Play) -> bool:
+    return not play.answers and plays.run(play).check.meanings is not None
+
+
 def waiting(state: TableState, play: Play, odds: Json | None) -> Waiting:
     creature = turns_at(state).name_of_side_a(play) if state.is_creature(play.by) else None
     return _waiting(play, None if creature else state.name(play.by), creature, state.name(play.against), odds)
@@ -100,7 +112,11 @@ def waiting(state: TableState, play: Play, odds: Json | None) -> Waiting:
 @by_identity(256)
 def _waiting(play: Play, player: str | None, creature: str | None, opponent: str | None, odds: Json | None) -> Waiting:
     need, sides = need_of(play), (creature or player, opponent)
-    first = plays.resolved(play.game, play.check, play.params).needs if play.game == "dice" and not play.plain else None
+    first = (
+        plays.resolved(play.game, play.check, play.params).needs
+        if play.check == "roll" and play.game == "dice" and not play.plain
+        else None
+    )
     return Waiting(
         **{
             name: getattr(play, name)
@@ -115,10 +131,12 @@ def _waiting(play: Play, player: str | None, creature: str | None, opponent: str
         needs=_needs(play, need, sides),
         missing=[group.to_json() for group in plays.missing(play.gathered, need)],
         prompt=_prompt(play, need, play.gathered, sides),
-        dice=[*(die.plainly() for die in play.dice), *plays.unanswered(play)],
+        dice=[*plays.marked(play), *plays.unanswered(play)],
         bowl=play.bowls[-1] if play.bowls else None,
         earlier_bowls=play.bowls[:-1],
         odds=odds,
+        throws=play.throws_left + 1,
+        extra_dice=_takes_extra_dice(play),
         options=_options(play, need, sides, player),
     )
 
@@ -134,7 +152,12 @@ def turn_view(state: TableState, turns: Turns, turn: Turn, name: str | None) -> 
     ahead = turns.ahead_of(turn) if name and turn.ready else None
     alone = _alone(turn, name, turns.name_of_side_a(turn.play), state.name(turn.play.against))
     after = (turns.name_of(ahead) or ANYONE) if ahead else None
-    return _in_line(alone, turns.place_of(turn.play), after, bool(name) and turns.may_be_next(turn))
+    shown = _in_line(alone, turns.place_of(turn.play), after, bool(name) and turns.may_be_next(turn))
+    keeping = state.keeping
+    if keeping and (not name or keeping.by in (None, turn.thrower)) and not state.insists(turn.play):
+        whose = f"{state.name(keeping.by)}: " if keeping.by else ""
+        return shown.but(prompt=f"{whose}Leave the dice that you keep, and throw the rest")
+    return shown
 
 
 @by_identity(256)
@@ -167,7 +190,7 @@ Sides = tuple[str | None, ...]  # the names of a and b
 
 def _prompt(play: Play, need: games.Need, pile: Sequence[Landed], sides: Sides) -> str:
     prompt = need.prompt()
-    if play.label and play.game == "dice" and not play.answers and isinstance(need, games.Throw):
+    if play.label and play.game == "dice" and not play.rethrow and not play.answers and isinstance(need, games.Throw):
         prompt = replace(need, purpose="").prompt()  # the label says what it is for, and `understood` has the sums
     if pile:
         more = " and ".join(group.describe(more=bool(plays.sure(pile))) for group in plays.missing(pile, need))

@@ -36,9 +36,11 @@ class ChangeOfferView(Frozen):
     player: str | None = Field(description="Whom it is for. If null, add a `player` to the command.")
     needs_player: bool = Field(description="Whether the command is refused without one.")
     counter: dict[str, Any] = Field(
-        description="The `game`, `name`, `label` and `start` of the counter that it changes."
+        description="The `game`, `name`, `label`, `start` and `aliases` of the counter that it changes."
     )
     taken_by: list[str | None] = Field(description="The characters for whom it has been taken.")
+    halved_for: list[str | None] = Field(description="Those of them who take half.")
+    amount: int | None = Field(description="How much it takes off, if that is all it does.")
     command: dict[str, Any] = Field(description='Add `"take": false` to take it back.')
 
 
@@ -108,7 +110,15 @@ def _offer(roll: int, offer: OpenOffer, characters: Any) -> ChangeOfferView:
         label=offer.label,
         player=name(offer.holder),
         needs_player=offer.holder is None and offer.side != "a",
-        counter={"game": offer.game, "name": offer.counter, "label": counter.label, "start": counter.start},
+        counter={
+            "game": offer.game,
+            "name": offer.counter,
+            "label": counter.label,
+            "start": counter.start,
+            "aliases": counter.aliases,
+        },
         taken_by=[name(offer.holder or each) for each in offer.taken if not each or each in characters],
+        halved_for=[name(offer.holder or each) for each in offer.halved if not each or each in characters],
+        amount=offer.amount,
         command={"type": "take-offer", "roll": roll, "offer": offer.name},
     )

@@ -32,6 +32,7 @@ class PresetView(Frozen, title="Preset"):
     check: str
     params: Json
     opponent: str | None
+    throws: int
 
 
 class PlayerView(Frozen, title="Player"):
@@ -39,6 +40,7 @@ class PlayerView(Frozen, title="Player"):
     name: str
     former_names: tuple[str, ...]
     away: bool
+    advantage: str | None = Field(description="Or `disadvantage`, if it is set for their next roll.")
     colours: tuple[DiceSet, ...]
     presets: list[PresetView]
 
@@ -108,6 +110,7 @@ class TableView(Frozen):
     recoverable: list[Recoverable] = Field(default=[], description="Newest first.")
     notices: list[str] = Field(description="About the last thing that happened.")
     last: Roll | None = Field(description="The newest roll that has not been undone.")
+    keeping: int | None = Field(default=None, description="The roll whose dice can be picked up and thrown again.")
     offers: list[OfferButton] = Field(description="What the last roll's game offers on that result.")
     players: list[PlayerView]
     creatures: list[CreatureView] = Field(default=[], description="Those on a board, or added by hand.")
@@ -121,7 +124,9 @@ class TableView(Frozen):
 def view(table: TableSnapshot, odds: Callable[[Play], Json | None], whole: TableState | None = None) -> TableView:
     """`whole` is given if the table is only what the public may see of it."""
     state, last, turns = table.state, table.last, turns_at(table.state)
-    waiting = [awaiting.waiting(state, play, None if play.shared else odds(play)) for play in turns.waiting]
+    waiting = [
+        awaiting.waiting(state, play, None if play.shared or play.rethrow else odds(play)) for play in turns.waiting
+    ]
     asked = [_question(state, question) for question in questions.open_questions(state)]
     each_turn, claiming, creatures = awaiting.turn_views(state), state.claiming, turns.of_creatures
     first = next(iter(turns.untold), None)
@@ -147,6 +152,7 @@ def view(table: TableSnapshot, odds: Callable[[Play], Json | None], whole: Table
         recoverable=[_recoverable(step, state.names, step.at > state.changed_from) for step in undoing.undone(state)],
         notices=[notice.text for notice in state.notices],
         last=last and names.shown(state, last),
+        keeping=state.keeping.roll if state.keeping else None,
         offers=[_offer(state, last, offer) for offer in starting.offers_of(last)] if last else [],
         players=[_player(each, state.presets.get(each.id), state.names) for each in state.players],
         creatures=[_creature(each) for each in state.creatures if each.id > 0],

@@ -27,6 +27,7 @@ from station.web.routes import (
     photos,
     pictures,
     play,
+    presets,
     rules,
 )
 from station.web.routes.context import Context
@@ -63,6 +64,7 @@ class WebServer:
         site.state.photo_queue = photos.PhotoQueue()
         for routes in (play, photos, rules, history, backup, pictures, joining, kept, game_master, foundry, pages):
             site.include_router(routes.router)
+        site.include_router(presets.router)
         site.include_router(appliance.router)
         self._thread = ServerThread(site, *listeners)
         self.https_port = None

@@ -7,7 +7,7 @@ from vision.pieces import FACES
 
 NOTATIONS = ("d20+5", "2d20kh+3", "4d6dl", "3d6!", "5d10cs>=7", "d100", "4dF", "(2d8ro1+d4)*2", "any")
 NOTATIONS += ("{d8!!,d6!}kh[wild]+d3 # Shooting", "ceil((1+1)d66min21/4)")
-ALL_CHECKS = [check for game in games.all_games() for check in game.checks.values()]
+ALL_CHECKS = [check for game in games.all_games() for check in game.listed_checks]
 
 
 def check_id(check):

@@ -10,7 +10,7 @@ import numpy as np
 from station.runtime.assembly import Parts, assemble
 from station.settings import Settings
 from tests.support.mosquitto import wait_until
-from tests.support.tables import as_throw
+from tests.support.tables import LyingDice, as_throw
 from vision.scenes.dice.tray import Tray
 
 _seeds = itertools.count()
@@ -38,6 +38,11 @@ def land(station, dice, **more):
     drawn = _tray().scatter(np.random.default_rng(next(_seeds)), [(die[0], die[2]) for die in dice])
     scene = _tray().draw([replace(each, value=die[1]) for each, die in zip(drawn, dice, strict=True)])
     station.pipeline.handle(as_throw(dice, image=scene.image, boxes=[die.box for die in scene.dice], **more))
+
+
+def tray_of(station):
+    """For throws beside dice that are left lying. Its picture is of an empty tray."""
+    return LyingDice(lambda throw: station.pipeline.handle(replace(throw, image=_tray().draw([]).image)))
 
 
 def last_id(state):

@@ -1,6 +1,7 @@
 """The table by itself, with its history in memory: commands and throws in, rolls and the view out."""
 
 import itertools
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -10,6 +11,7 @@ from station.history.table.opening import open_table
 from station.table import table
 from station.table.answers import bowl, photos, tray
 from station.table.command_parsing import parse_command
+from station.table.inputs import Knock
 from station.table.model.audience import Audience
 from station.table.model.state import TableSnapshot, TableState
 from station.table.model.transaction import Stamp, Transaction
@@ -227,3 +229,30 @@ class Table:
     def _photo(self):
         self._photos += 1
         return Photo(name=f"{self._photos:06}", width=1280, height=720)
+
+
+class LyingDice:
+    """Dice that stay where they fell. `table` is a Table, or a function that takes each throw."""
+
+    def __init__(self, table):
+        self.table, self.lying = table, {}
+
+    def throw(self, *dice, picked_up=(), knocked=None, **more):
+        """Those `picked_up` first, and those `knocked` to another face, are named by their faces."""
+        for value in picked_up:
+            del self.lying[self._showing(value)]
+        knocks = []
+        for was, now in (knocked or {}).items():
+            die = self.lying.pop(key := self._showing(was))
+            knocks.append(Knock(key, die, replace(die, value=now)))
+        boxes = [(50 * (len(self.lying) + at), next(_ids) % 400, 40, 40) for at in range(len(dice))]
+        throw = as_throw(dice, boxes=boxes, knocked=tuple(knocks), **more)
+        throw = replace(throw, lying=tuple(self.lying.values()), lying_ids=tuple(self.lying))
+        self.lying |= dict(zip(throw.ids, throw.dice, strict=True)) | {knock.id: knock.now for knock in knocks}
+        return self.table.land(throw, self.table._photo()) if isinstance(self.table, Table) else self.table(throw)
+
+    def renumber(self):
+        self.lying = {next(_ids): die for die in self.lying.values()}
+
+    def _showing(self, value):
+        return next(key for key, die in self.lying.items() if die.value == value)

@@ -15,7 +15,10 @@ from station.games.engine import words
 from station.games.engine.checks import Game, Meaning, Outcome, Play
 from station.games.engine.needs import Choice
 from station.games.engine.odds import Margins
-from station.games.engine.throws import ANY_DICE, Die, Throw, percentile
+from station.games.engine.parameters import ListOf, OneOf
+from station.games.engine.running import MAX_DICE
+from station.games.engine.throws import ANY_DICE, Dice, Die, Throw, percentile
+from vision.pieces import FACES
 
 GAME = Game(
     "dice",
@@ -96,6 +99,16 @@ def extra_tens() -> Play:
     numbers = words.listed(percentile(die.value, units.value) for die in tens)
     working = [f"{names[chosen]}: the {end} of {numbers}", *readings[chosen].working]
     return replace(readings[chosen], working=working, counted=[taken, units, *others])
+
+
+@GAME.check("Throw again", {"kinds": ListOf("Dice", OneOf("Kind", tuple(FACES)), 1, MAX_DICE)})
+def again(kinds: list[str]) -> Play:
+    """The table gathers the new faces of a roll's re-thrown dice with this. It is never recorded as a roll."""
+    yield Throw(tuple(Dice(count, kind) for kind, count in Counter(kinds).items()), purpose="again")
+    return Outcome({}, "Thrown again")
+
+
+again.listed = False
 
 
 def has_extra_tens(kinds: Sequence[str]) -> bool:

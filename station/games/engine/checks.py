@@ -108,6 +108,7 @@ class Check:
     modifier: str | None = None
     pass_mark: str | None = None
     meanings: Meanings | None = None
+    listed: bool = True  # or else it is the table's own, and is in no catalogue
 
     @property
     def about(self) -> str:
@@ -218,6 +219,7 @@ class Check:
             "target": self.target,
             "modifier": self.modifier,
             "pass_mark": self.pass_mark,
+            "extra_dice": self.meanings is not None,
             "checklist": self.checklist,
             "carries": list(self.carries),
             "opposed": self.opposed,
@@ -285,6 +287,14 @@ class Game:
 
         return declare
 
+    @property
+    def listed_checks(self) -> list[Check]:
+        return [check for check in self.checks.values() if check.listed]
+
+    @property
+    def check_names(self) -> str:
+        return ", ".join(check.name for check in self.listed_checks)
+
     def parameter_kept_in(self, counter: str) -> Parameter | None:
         """The carried parameter that says what a counter may hold. Without one, it holds a whole number."""
         every = ((name, each) for check in self.checks.values() for name, each in check.parameters.items())
@@ -293,7 +303,7 @@ class Game:
     def find(self, check: object) -> Check:
         if isinstance(check, str) and (found := self.checks.get(check) or self.checks.get(slug(check))):
             return found
-        raise unknown("check", check, self.checks, f"{self.name} has")
+        raise unknown("check", check, [each.name for each in self.listed_checks], f"{self.name} has")
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -303,7 +313,7 @@ class Game:
             "about": self.about,
             "rulings": list(self.rulings),
             "counters": [counter.to_json(name) for name, counter in self.counters.items()],
-            "checks": [check.to_json() for check in self.checks.values()],
+            "checks": [check.to_json() for check in self.listed_checks],
         }
 
 

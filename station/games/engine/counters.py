@@ -74,6 +74,15 @@ class ChangeOffer(NamedTuple):
     def who(self) -> str:
         return self.changes[0].who
 
+    @property
+    def loss(self) -> int | None:
+        """How much it takes off, if that is all it does."""
+        return -self.changes[0].by if len(self.changes) == 1 and self.changes[0].by < 0 else None
+
+    def halved(self) -> "ChangeOffer":
+        """A loss, rounded down."""
+        return self._replace(changes=[self.changes[0]._replace(by=-(self.loss // 2))]) if self.loss else self
+
     def to_json(self) -> dict[str, Any]:
         changes = [change.to_json() for change in self.changes]
         return {"name": self.name, "label": self.label, "changes": changes, "group": self.group}

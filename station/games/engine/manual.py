@@ -41,7 +41,7 @@ def pages(games: Sequence[Game]) -> dict[str, str]:
         "",
         "| Game | Author | Name | Checks |",
         "|---|---|---|---|",
-        *(f"| [{g.title}]({g.name}.md) | {g.author} | `{g.name}` | {', '.join(g.checks)} |" for g in games),
+        *(f"| [{g.title}]({g.name}.md) | {g.author} | `{g.name}` | {g.check_names} |" for g in games),
         "",
     ]
     return {"README.md": "\n".join(index)} | {f"{game.name}.md": "\n".join(_game_page(game)) for game in games}
@@ -59,7 +59,7 @@ def _game_page(game: Game) -> Iterator[str]:
             start = "what is given" if counter.start is None else counter.start
             yield f"| `{name}` | {counter.label} | {start} | {'the table' if counter.shared else 'each player'} |"
         yield ""
-    for check in game.checks.values():
+    for check in game.listed_checks:
         yield from _check_section(check)
 
 

@@ -111,6 +111,10 @@ def _forget_the_last_run(tx: Transaction) -> None:
     def afresh(die: int) -> int:
         return UNSEEN if die == UNSEEN else UNFOLLOWED
 
+    for wanted in tx.state.wanted.values():
+        if wanted.rethrow:
+            dice = tuple(die.but(tray_id=None) for die in wanted.rethrow.dice)
+            tx.store(wanted.kind, wanted.id, wanted.but(rethrow=wanted.rethrow.but(dice=dice)))
     for key, each in tx.state.secrets.items():
         back = tuple(die._replace(id=afresh(die.id)) for die in each.may_return)
         tx.store(

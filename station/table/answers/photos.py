@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from station.games import Bowl, Choice, Throw
-from station.table.answers import bowl, routing, secret_dice, tray, typed
+from station.table.answers import bowl, rethrows, routing, secret_dice, tray, typed
 from station.table.characters import seats
 from station.table.model.audience import Audience
 from station.table.model.state import TableState
@@ -38,7 +38,8 @@ def land(tx: Transaction, name: str | None, reading: DiceReading, photo: Photo) 
     character, number = seats.seat(tx, name), tx.number()
     dice, turns = [tray.landed(tx, die, photo, number) for die in reading.dice], turns_at(tx.state)
     character = typed.sender(turns, character, tx.actor)
-    turn = turns.taking(character, plays.entries(plays.sure(dice)))
+    rethrows.in_photo(tx, character, dice, len(reading.unexplained))
+    turn = turns_at(tx.state).taking(character, plays.entries(plays.sure(dice)))
     with _taking(tx, turn, character, photo):
         need, doubtful = turn.need, len(turn.pile) - len(plays.sure(turn.pile))
         if not dice:

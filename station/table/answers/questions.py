@@ -10,7 +10,7 @@ from typing import Any
 from station import games
 from station.games import words
 from station.table import commands
-from station.table.answers import bowl_questions, routing, secret_dice, sides, typed
+from station.table.answers import bowl_questions, extra_dice, routing, secret_dice, sides, typed
 from station.table.answers.options import OpenQuestion, Option
 from station.table.characters import colours
 from station.table.model.characters import TABLE
@@ -268,6 +268,8 @@ def _sides(state: TableState, held: Held) -> Asked:
 
 
 def _misfit(state: TableState, held: Held) -> Asked:
+    if asked := _extra_dice(state, held):
+        return asked
     turn = turns_at(state).first(held.by)
     need, options = turn.need if isinstance(turn.need, games.Throw) and turn.play.secret <= held.secret else None, []
 
@@ -284,8 +286,23 @@ def _misfit(state: TableState, held: Held) -> Asked:
         for stand_ins in _stand_ins(need, held.dice):
             label = ", ".join(f"{seen} is {meant}" for seen, meant in stand_ins.items())
             options.append(Option(label.capitalize(), label, partial(use, stand_ins)))
-    options.append(Option("Just add them up", "plain", partial(routing.roll_plainly, by=held.by, dice=held.dice)))
+    options.append(_adding_up(held))
     return f"These dice do not fit: {with_names(state, turn.play, held.problem)}. Throw again, or choose.", options, []
+
+
+def _adding_up(held: Held) -> Option:
+    return Option("Just add them up", "plain", partial(routing.roll_plainly, by=held.by, dice=held.dice))
+
+
+def _extra_dice(state: TableState, held: Held) -> Asked | None:
+    turn = turns_at(state).taking(held.by, plays.entries(held.dice))
+    meanings = extra_dice.meanings(turn, held.dice) if turn.play.secret <= held.secret else []
+    options = [
+        Option(each.label, each.name, partial(routing.proceed, play=extra_dice.taken_as(each, turn, held.dice)))
+        for each in meanings
+    ]
+    text = f"More dice than {plays.title(turn.play)} asked for. What do they mean?"
+    return (text, [*options, _adding_up(held)], []) if options else None
 
 
 def _stand_ins(need: games.Throw, dice: Sequence[Landed]) -> Iterator[dict[str, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from station.games import RuleError, Throw, words
-from station.table.answers import sides
+from station.table.answers import extra_dice, sides
 from station.table.characters import colours
 from station.table.characters.colours import Groups, Owner
 from station.table.model.audience import Audience
@@ -22,7 +22,7 @@ def route(tx: Transaction, dice: Sequence[Landed]) -> None:
     """A throw in the tray. Each player's share of it is a step of their own."""
     state, turns = tx.state, turns_at(tx.state)
     groups = colours.by_owner(state, [die for die in dice if (die.kind, die.colour) not in turns.rules_colours])
-    if turn := _sole_turn(turns, groups, dice):
+    if turn := _sole_turn(state, turns, groups, dice):
         give(tx, turn, dice)
         return
     unmarked = [die for die in dice if (die.kind, die.colour) in turns.rules_colours]
@@ -45,7 +45,7 @@ def route(tx: Transaction, dice: Sequence[Landed]) -> None:
         give(tx, turns_at(state).for_unmarked(unmarked), sorted(unmarked, key=dice.index))
 
 
-def _sole_turn(turns: Turns, groups: Groups, dice: Sequence[Landed]) -> Turn | None:
+def _sole_turn(state: TableState, turns: Turns, groups: Groups, dice: Sequence[Landed]) -> Turn | None:
     """The one turn that takes the whole throw, whatever its colours, if there is one."""
     players, first = [owner.player for owner in groups if owner.player], next(iter(turns.untold), None)
     own = [turns.taking(player, plays.entries(plays.sure(dice))) for player in players]
@@ -53,6 +53,8 @@ def _sole_turn(turns: Turns, groups: Groups, dice: Sequence[Landed]) -> Turn | N
     if first and turns.takes_any_throw(first) and not (own and all(turn.play.secret for turn in own)):
         return first
     if len(own) == 1 and _by_colour(own[0]) and len(groups[Owner(players[0])]) < len(dice):
+        return own[0]
+    if len(own) == 1 and _has_unclaimed_extras(state, turns, groups, own[0], dice):
         return own[0]
     front = turns.first(None)
     for turn in [*([front] if front.thrower in players else []), *([first] if first and _by_colour(first) else [])]:
@@ -62,6 +64,18 @@ def _sole_turn(turns: Turns, groups: Groups, dice: Sequence[Landed]) -> Turn | N
         if plays.lacking(need, [*plays.sure(turn.pile), *dice]) == ():  # borrowed dice make up exactly its pool
             return turn
     return None
+
+
+def _has_unclaimed_extras(state: TableState, turns: Turns, groups: Groups, turn: Turn, dice: Sequence[Landed]) -> bool:
+    """A second d20 is often from another set. It is the thrower's, unless someone with no colour is awaited."""
+    if (
+        len(groups) < 2
+        or not isinstance(turn.need, Throw)
+        or turn.play.secret
+        or any(each.play.key != turn.play.key and state.insists(each.play) for each in turns.untold)
+    ):
+        return False
+    return bool(extra_dice.meanings(turn, dice)) or (turn.play.advantaged and plays.lacking(turn.need, dice) == ())
 
 
 def _by_colour(turn: Turn) -> bool:
@@ -162,10 +176,13 @@ def misfit(tx: Transaction, turn: Turn, dice: Sequence[Landed], problem: str) ->
     """Dice that do not fit their turn are asked about, unless its check was only left armed."""
     play, need = turn.play, plays.awaited_throw(turn.play)
     dice = [die.but(audience=play.audience) if play.secret else die for die in dice]
-    if play.plain:
+    meanings = extra_dice.meanings(turn, dice)
+    if len(meanings) == 1 and not meanings[0].params:
+        proceed(tx, extra_dice.taken_as(meanings[0], turn, dice))
+    elif play.plain:
         tx.guard(play.audience)
         tx.say(f"That throw was not counted: {problem}.")
-    elif tx.state.insists(play) or (need and need.by_colour and len(dice) == need.count):
+    elif meanings or tx.state.insists(play) or (need and need.by_colour and len(dice) == need.count):
         hold(tx, "misfit", dice, by=turn.thrower or play.by, problem=problem)
     else:
         roll_plainly(tx, turn.thrower, dice, f"Not the armed check's dice: {problem}.")

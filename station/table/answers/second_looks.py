@@ -1,7 +1,9 @@
 """Read again: a new reading of the last throw takes the place of the old one, but not of what a person has said."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from station.games import RuleError
 from station.table.answers import routing
 from station.table.model.transaction import Transaction
 from station.table.model.tray import LastThrow
@@ -65,7 +67,11 @@ def _revised(play: Play, now: Mapping[Place, Landed | None], found: Pile) -> Pla
 
     def pile(dice: Pile) -> Pile:
         looks = [(old, now.get(_place(old), old) if old.source == "read" else old) for old in dice]
-        return tuple(new.but(side=old.side) if old.question or _differs(old, new) else old for old, new in looks if new)
+        return tuple(
+            new.but(side=old.side, earlier=old.earlier) if old.question or _differs(old, new) else old
+            for old, new in looks
+            if new
+        )
 
     if play.params == plays.ANY and len(play.answers) == 1 and any(_place(die) in now for die in play.dice):
         dice = (*pile(play.dice), *found)
@@ -73,7 +79,9 @@ def _revised(play: Play, now: Mapping[Place, Landed | None], found: Pile) -> Pla
     answers, readings = list(play.answers), dict[Place, Landed]()
     for at, die in enumerate(play.dice):
         if die.source == "read" and (new := now.get(_place(die))) and _differs(die, new):
-            answers, readings[_place(die)] = correcting.with_face(play, answers, at, *new.shown), new
+            answers = correcting.with_face(play, answers, at, *new.shown)
+            readings[_place(die)] = new.but(earlier=die.earlier)
     if readings:
-        return correcting.corrected(play, answers, readings=readings)
+        with suppress(RuleError):  # a die now looks like a kind that the roll cannot have, so it stands as it was
+            return correcting.corrected(play, answers, readings=readings)
     return play.but(gathered=pile(play.gathered), early=pile(play.early))

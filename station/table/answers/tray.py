@@ -1,8 +1,9 @@
 """What the station's own camera has seen: a claim, a second look, the answer to a doubt, or simply new dice."""
 
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
-from station.table.answers import routing, second_looks, secret_dice
+from station.table.answers import rethrows, routing, second_looks, secret_dice
 from station.table.characters import colours
 from station.table.inputs import Knock, ThrownDice
 from station.table.model.transaction import Transaction
@@ -10,7 +11,7 @@ from station.table.model.tray import UNFOLLOWED, UNSEEN, LastThrow
 from station.table.model.wanted import Landed
 from station.table.records import Photo
 from station.table.rolls import plays
-from station.table.wanted.turns import turns_at
+from station.table.wanted.turns import Turn, turns_at
 from vision.dice.values import Die, Guess
 
 MAX_NOTES = 20
@@ -29,6 +30,8 @@ def land(
     empty_before = not (throw.lying or throw.unexplained or throw.again)
     secret_dice.note_taken(tx, gone, known_ids, empty_before, for_good=not throw.again)
     secret_dice.note_picture(tx, photo)
+    if empty_before:
+        rethrows.give_up_cleared(tx, ())
     secret_ids = secret_dice.lying_ids(state)
     if throw.again and secret_ids & {UNFOLLOWED, UNSEEN, *throw.ids}:
         tx.say(secret_dice.NOT_READ_AGAIN)
@@ -43,13 +46,23 @@ def land(
         )
     if dice:
         _note_knocks(tx, [knock for knock in throw.knocked if knock.id not in secret_ids])
-        _take(tx, throw, dice, [landed(tx, die, photo, number) for die in throw.rival or ()], time_s)
+        lying = (
+            [landed(tx, die, photo, number).but(tray_id=key) for die, key in zip_longest(throw.lying, throw.lying_ids)]
+            if state.keeping
+            else []
+        )
+        _take(tx, throw, dice, lying, [landed(tx, die, photo, number) for die in throw.rival or ()], time_s)
         secret_dice.note_throw(tx, dice, time_s, followed=not throw.unexplained and throw.rival is None)
 
 
-def _take(tx: Transaction, throw: ThrownDice, dice: list[Landed], rival: list[Landed], time_s: float) -> None:
-    state = tx.state
-    if secret_dice.may_be_back(state, dice, time_s, throw.tumbled) and not _goes_to_a_secret_roll(tx, dice):
+def _take(
+    tx: Transaction, throw: ThrownDice, dice: list[Landed], lying: list[Landed], rival: list[Landed], time_s: float
+) -> None:
+    state, in_secret = tx.state, _goes_to_a_secret_roll(tx, dice)
+    back = secret_dice.may_be_back(state, dice, time_s, throw.tumbled)
+    may_keep = state.keeping and (state.keeping.secret or not (in_secret or back or state.claiming))
+    again = rethrows.in_tray(tx, throw, dice, lying) if may_keep else None
+    if back and not (in_secret or again):
         routing.hold(tx, "back", dice)
     elif claimant := state.claiming:
         claim(tx, claimant.id, dice)
@@ -60,6 +73,8 @@ def _take(tx: Transaction, throw: ThrownDice, dice: list[Landed], rival: list[La
             routing.hold(tx, "unexplained", dice, spots=throw.unexplained)
         elif throw.rival is not None:
             routing.hold(tx, "moved", dice, rival=tuple(rival))
+        elif again:
+            routing.give(tx, Turn(again, "a", again.by), dice)
         else:
             routing.route(tx, dice)
 
@@ -83,6 +98,7 @@ def claim(tx: Transaction, claimant: int, dice: Sequence[Landed]) -> None:
 
 def take_out(tx: Transaction, gone: Collection[int], known_ids: Collection[int]) -> None:
     secret_dice.note_taken(tx, gone, known_ids, not known_ids, for_good=False)
+    rethrows.note_taken(tx, known_ids)
 
 
 def _guessed(guess: Guess) -> tuple[str, int] | tuple[str, int, str]:
@@ -123,9 +139,7 @@ def _note_knocks(tx: Transaction, knocks: Sequence[Knock]) -> None:
         for play in tx.state.plays.values():
             seen = [(die.kind, die.was or die.value, die.colour) for die in plays.sure(play.all_dice) if die.box]
             if (was.kind, was.value, was.colour) in seen and len(play.notes) < MAX_NOTES and not play.secret:
-                now = f" to {knock.now.value}" if knock.now.sure else ""
-                note = f"A {was.kind} was knocked from {was.value}{now}. It counts as it first fell."
-                tx.put(play.but(notes=(*play.notes, note)))
+                tx.put(play.but(notes=(*play.notes, knock.note)))
                 break
 
 

@@ -1,10 +1,11 @@
 """Answers that a person types."""
 
+from dataclasses import replace
 from typing import Any
 
 from station.games import Bowl, Die, Throw, throw
 from station.table import commands
-from station.table.answers import routing, secret_dice
+from station.table.answers import extra_dice, routing, secret_dice
 from station.table.characters import seats
 from station.table.model.audience import Audience
 from station.table.model.names import naming_sides, with_names
@@ -52,6 +53,10 @@ def answer(tx: Transaction, command: commands.Answer) -> None:
             tx,
             [each for each in state.held.values() if not each.lasts and each.by in about and each.audience is audience],
         )
+        if isinstance(command.answer, list) and (extra := extra_dice.typed(turn, command.answer, tx.number())):
+            turn = replace(turn, play=play.but(audience=audience))
+            routing.misfit(tx, turn, extra, "there are more than it asked for")
+            return
         dice: Pile = ()
         with naming_sides(state, play):
             if isinstance(need, Throw):

@@ -1,6 +1,5 @@
 """Changing counters by hand, and taking a result's offers."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -82,42 +81,6 @@ def set_carried(tx: Transaction, command: commands.SetCarried) -> None:
             raise RuleError(f"{game.name} carries {', '.join(parameters) or 'nothing'}, not {name!r:.40}")
         step = ("remove", None) if value is None else ("set", parameters[name].read(name, value))
         edit(tx, (TABLE if declared(game.name, name).shared else holder, game.name, name), [step], even_if_same=True)
-
-
-def take_offer(tx: Transaction, command: commands.TakeOffer) -> None:
-    state, roll = tx.state, tx.roll(command.roll)
-    offer = next((each for each in state.offers.get(roll.id, ()) if each.name == command.offer), None)
-    result = effects.counted(roll)
-    if offer is None or not result or not result.outcome:
-        raise Refusal(f"roll {roll.id} has no offer {command.offer!r}", UNKNOWN)
-    groups, named = {each.name: each.group for each in result.outcome.change_offers}, seats.id_of(tx, command.player)
-    if offer.holder is not None and named not in (None, offer.holder):
-        raise Refusal(f"that offer is not for {command.player}; change whose roll it is, or adjust the counter")
-    if offer.holder is None and named is None and offer.side != "a":
-        raise Refusal("that offer is for whichever player you choose; name one")
-    chosen, counter = named if offer.holder is None else None, declared(offer.game, offer.counter)
-    taken, holder = log.taken_offers(tx, roll.id), offer.holder or chosen or TABLE
-    same = [each for each in taken if each.offer == offer.name and (offer.holder is not None or each.holder == chosen)]
-    tx.guard(state.characters[holder].audience)
-    tx.describe(f"{'taking' if command.take else 'taking back'} of “{offer.label}”", holder, roll.by)
-    if not command.take:
-        _withdraw(tx, same)
-    elif not same:
-        if (
-            counter.start is None
-            and state.sheet(TABLE if counter.shared else holder).get(offer.game, offer.counter) is None
-        ):
-            raise Refusal(f"{_name_of(state, holder)} has no {counter.label} yet; set that counter first", UNTIMELY)
-        rivals = {
-            name for name, group in groups.items() if name != offer.name and group and group == groups[offer.name]
-        }
-        _withdraw(tx, [each for each in taken if each.offer in rivals])
-        log.apply(tx, Edit(position=log.now(tx), holder=chosen, roll=roll.id, offer=offer.name), made=True)
-
-
-def _withdraw(tx: Transaction, edits: Iterable[Edit]) -> None:
-    for each in edits:
-        log.apply(tx, each, made=False)
 
 
 def edit(tx: Transaction, place: Place, steps: list[tuple[Any, Any]], even_if_same: bool = False) -> None:

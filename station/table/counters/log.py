@@ -82,7 +82,8 @@ def _rewrite(tx: Transaction, roll: Roll, taken: list[Edit]) -> None:
         new[each.position] = {
             each.holder or TABLE: []
         }  # it stays taken while the roll is undone, or offers no such thing
-        if offer := offers.get(each.offer or ""):
+        if offer := offers.get(each.offer_name):
+            offer = offer.halved() if each.half else offer
             holder = _named_by(offer, roll) or each.holder or (TABLE if offer.who == "a" else None)
             holders = dict.fromkeys((change.who for change in offer.changes), holder)
             effects.add_changes(new[each.position], tx.state, roll.game, offer.changes, holders)
@@ -165,7 +166,9 @@ def _list_offers(tx: Transaction, roll: Roll, offers: Iterable[ChangeOffer], tak
             counter=offer.changes[0].counter,
             side=offer.who,
             holder=_named_by(offer, roll),
-            taken=tuple(each.holder for each in taken if each.offer == offer.name),
+            taken=tuple(each.holder for each in taken if each.offer_name == offer.name),
+            halved=tuple(each.holder for each in taken if each.offer_name == offer.name and each.half),
+            amount=offer.loss,
         )
         for offer in offers
     )

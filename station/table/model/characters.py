@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from station.games.presets import name_key
 from station.table.model.audience import Record
 from station.table.records import Frozen
 
@@ -26,6 +27,7 @@ class Character(Record):
     passing: bool = False  # a creature that came with a request, and leaves with its last board
     away: bool = False
     colours: tuple[DiceSet, ...] = ()
+    advantage: str | None = None  # or disadvantage, for their next roll that can have it
     claiming: int = 0  # when they asked to claim the colours of a throw
     game: str | None = None  # the table's: the game being played, whose counters are shown
 
@@ -49,6 +51,7 @@ class Preset(Frozen):
     check: str
     params: dict[str, Any]
     against: int | None = None
+    throws: int = 1
 
 
 class Presets(Record):
@@ -60,4 +63,4 @@ class Presets(Record):
     saved: tuple[Preset, ...] = ()
 
     def called(self, name: str) -> Preset | None:
-        return next((each for each in reversed(self.saved) if each.name.casefold() == name.casefold()), None)
+        return next((each for each in reversed(self.saved) if name_key(each.name) == name_key(name)), None)

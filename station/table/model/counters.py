@@ -15,6 +15,7 @@ from station.games import Counter, RuleError, find_game
 from station.table.records import Frozen
 
 ANY_GAME = "dice"  # counters that people make for themselves are kept under this game
+HALF = "/half"  # after an offer's name, where it was taken halved
 LIMIT = 1_000_000
 
 # (roll, step). Step 0 is that roll itself; a higher step is something done by hand before the next roll.
@@ -128,6 +129,14 @@ class Edit(Frozen):
     roll: int | None = None
     offer: str | None = None
 
+    @property
+    def offer_name(self) -> str:
+        return (self.offer or "").removesuffix(HALF)
+
+    @property
+    def half(self) -> bool:
+        return (self.offer or "").endswith(HALF)
+
 
 class Entry(Frozen):
     """What one roll or edit does to one holder."""
@@ -151,6 +160,8 @@ class OpenOffer(Frozen):
     side: str
     holder: int | None  # None if the roll does not say who that side is
     taken: tuple[int | None, ...]  # each time, with the holder who was picked for it
+    halved: tuple[int | None, ...] = ()  # those of them who take half
+    amount: int | None = None  # that it takes off, if it is a plain loss
 
 
 class EntryLookup(Protocol):

@@ -95,6 +95,11 @@ class TableState:
         return play.begun or (wanted is not None and not wanted.optional and (wanted.fresh or wanted.secret))
 
     @property
+    def keeping(self) -> Wanted | None:
+        """It stands for the roll that has throws left, while its dice may be picked up."""
+        return _keeping(self.wanted)
+
+    @property
     def awaits_a_secret(self) -> bool:
         owed = any(self.is_present(each.by) for each in _secrets_owed(self.wanted))
         return owed or any(play.secret for play in self.plays.values())
@@ -136,6 +141,11 @@ def rows_by_request(wanted: Mapping[int, Wanted]) -> dict[RequestId | None, list
     for each in wanted.values():
         rows[each.request].append(each)
     return rows
+
+
+@by_identity(4)
+def _keeping(wanted: Mapping[int, Wanted]) -> Wanted | None:
+    return next((each for each in reversed(list(wanted.values())) if each.rethrow and not each.owed), None)
 
 
 @by_identity(4)

@@ -41,6 +41,16 @@ class Landed(RolledDie):
 Pile = tuple[Landed, ...]
 
 
+class Rethrow(Frozen):
+    """Dice of a finished roll that are thrown again, or that may yet be."""
+
+    roll: int
+    places: tuple[int, ...] = ()  # in its dice; none until some are picked up
+    dice: Pile = ()  # all of them, where the camera last saw them
+    seen_in: Literal["tray", "photo"] | None = None  # unless a person named the places
+    notes: tuple[str, ...] = ()
+
+
 class Purpose(Record):
     """Which check, for whom and why. It passes from a wanted roll to its play, and on to the Roll."""
 
@@ -55,6 +65,8 @@ class Purpose(Record):
     request: RequestId | None = None
     follows: int | None = None  # the roll that called for it
     optional: bool = False  # it is taken if its dice are thrown, and nobody is kept waiting
+    throws_left: int = 0  # after the first
+    rethrow: Rethrow | None = None  # its dice go into that roll, and make none of their own
 
     def purpose(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Purpose.model_fields if name != "id"}
@@ -124,6 +136,8 @@ class Play(Purpose):
     dice: Pile = ()  # of those answers, and so locked
     gathered: Pile = ()  # towards the next answer
     early: Pile = ()  # side b's, thrown before its turn
+    set_aside: Pile = ()  # thrown with it, for the roll that it calls for
+    advantaged: bool = False  # it uses up what its character set beforehand
     spare: dict[str, Landed | str | int] = Field(default={})  # by role, from before a correction
     bowls: tuple[RolledBowl, ...] = ()
     open_bowl: OpenBowl | None = None
@@ -155,7 +169,7 @@ class Play(Purpose):
         return f"roll-{self.roll}" if self.roll else f"check-{self.wanted}" if self.wanted else "plain"
 
     def emptied(self) -> "Play":
-        return self.but(answers=(), dice=(), gathered=(), early=(), bowls=(), open_bowl=None)
+        return self.but(answers=(), dice=(), gathered=(), early=(), set_aside=(), bowls=(), open_bowl=None)
 
 
 class Held(Record):

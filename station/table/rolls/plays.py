@@ -8,7 +8,19 @@ from typing import Any
 from cachetools import LRUCache, cached
 from pydantic_core import to_json
 
-from station.games import ANY_DICE, Check, Dice, Need, Resolution, RuleError, Throw, find_check, find_game, resolve
+from station.games import (
+    ANY_DICE,
+    Check,
+    Dice,
+    Need,
+    Resolution,
+    RuleError,
+    Throw,
+    find_check,
+    find_game,
+    resolve,
+    with_advantage,
+)
 from station.games.dice import has_extra_tens
 from station.table.model.audience import Audience
 from station.table.model.caching import by_identity
@@ -83,17 +95,20 @@ def opened(state: TableState, wanted: Wanted, by: int | None = None) -> Play | N
     by = by or wanted.by
     reads = find_check(wanted.game, wanted.check).from_counters
     holders = (TABLE, by or TABLE, wanted.against or TABLE) if reads else ()
-    return _opened(wanted, by, *map(state.sheet, holders))
+    character = state.character(by)
+    return _opened(wanted, by, character.advantage if character else None, *map(state.sheet, holders))
 
 
 @by_identity(512)
-def _opened(wanted: Wanted, by: int | None, *sheets: Sheet) -> Play | None:
+def _opened(wanted: Wanted, by: int | None, advantage: str | None, *sheets: Sheet) -> Play | None:
     sides: dict[str, Any] = {"by": by, "against": None if wanted.against == by else wanted.against}
     play = Play(**wanted.purpose() | sides, wanted=wanted.id, touched=wanted.id)
     try:
         play = bound(play, dict(zip((TABLE, by or TABLE, wanted.against or TABLE), sheets, strict=False)).__getitem__)
     except RuleError:
         return None
+    if advantage and (params := with_advantage(run(play).check, play.params, advantage)):
+        play = play.but(params=params, advantaged=True)
     return play if run(play).needs else None
 
 
@@ -118,6 +133,7 @@ def from_roll(roll: Roll) -> Play:
     return Play(
         **{name: getattr(roll, name) for name in same},
         by=roll.by,
+        throws_left=roll.throws_left,
         against=roll.opponent_id,
         audience=Audience.of(roll.secret),
         roll=roll.id,
@@ -163,6 +179,8 @@ def title(purpose: Purpose) -> str:
     if purpose.game == "dice" and purpose.check == "roll":
         return "Dice" if purpose.params == ANY else str(purpose.params["notation"])
     check = find_check(purpose.game, purpose.check)
+    if purpose.rethrow:
+        return f"Roll {purpose.rethrow.roll}"
     return "Dice" if purpose.game == "dice" else f"{find_game(purpose.game).title}: {check.title}"
 
 
@@ -172,6 +190,12 @@ def sure(dice: Iterable[Landed]) -> Pile:
 
 def entries(dice: Iterable[Landed]) -> list[Any]:
     return [die.entry for die in dice]
+
+
+def marked(play: Play) -> list[RolledDie]:
+    """The dice of its whole answers, each with whether it counts."""
+    marks = zip(play.dice, run(play).dice_to_json(), strict=True)
+    return [die.but(counted=mark["counted"] is not False, stage=mark.get("stage")).plainly() for die, mark in marks]
 
 
 def unanswered(play: Play) -> list[RolledDie]:

@@ -72,11 +72,10 @@ def _sides(state: TableState, play: Play) -> dict[str, Any]:
 
 def _fields(play: Play) -> dict[str, Any]:
     result = plays.run(play)
-    outcome, marks = result.outcome, result.dice_to_json()
-    dice = [die.but(counted=marks[at]["counted"] is not False).plainly() for at, die in enumerate(play.dice)]
+    outcome, dice = result.outcome, plays.marked(play)
     dice += [] if outcome else [die for die in plays.unanswered(play) if die.doubt is None]
     same = ("game", "check", "params", "inherited", "label", "request", "follows", "plain", "answers", "notes")
-    return {name: getattr(play, name) for name in (*same, "photos", "photographed")} | {
+    return {name: getattr(play, name) for name in (*same, "photos", "photographed", "throws_left")} | {
         "status": result.status,
         "dice": tuple(dice),
         "bowl": play.bowls[-1] if play.bowls else None,

@@ -85,7 +85,7 @@ def apply(tx: Transaction, command: commands.Apply) -> None:
         given = check.with_modifier(given | {"notation": _spelled_out(roll)} if any_dice else given, command.modifier)
     against = old.by if old.against == by else old.against  # the two change places
     play = plays.new(partial(log.sheet_at, tx, (roll.id, 0)), check.game, check.name, given, by, against).but(
-        **{name: getattr(old, name) for name in ("audience", "request", "follows", "roll", "pictures")},
+        **{name: getattr(old, name) for name in ("audience", "request", "follows", "roll", "pictures", "throws_left")},
         label=command.label or (old.label if same_check or old.request is not None else None),
         notes=() if old.plain else old.notes,
     )

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from station.games import Offer
+from station.games import Offer, words
 from station.table.model import names
 from station.table.model.audience import Audience
 from station.table.model.characters import TABLE, Precedence
 from station.table.model.counters import ANY_GAME
+from station.table.model.state import TableState
 from station.table.model.transaction import Transaction
-from station.table.model.wanted import Play, Request, Result, Wanted
+from station.table.model.wanted import Play, Request, Result, Rethrow, Wanted
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
-from station.table.rolls import plays, recording
+from station.table.rolls import plays, recording, rethrowing
 from station.table.wanted.turns import first_throw
 
 MAX_PLAYS = 64
@@ -29,17 +30,59 @@ def settle(tx: Transaction, play: Play, change: str | None = None) -> None:
         _has_thrown(tx, play, finished=bool(outcome))
     if outcome and play.shared:
         _deal(tx, play)
+    elif outcome and play.rethrow:
+        tx.remove(*rethrows_of(state, play.rethrow.roll))
+        settle(tx, rethrowing.rethrown(tx.roll(play.rethrow.roll), play.rethrow, play.dice), "rethrown")
     elif outcome or (change and play.roll):
-        before = tx.newest(play.roll) if play.roll else None
-        follow(tx, recording.record(tx, play, change), before, play)
+        _record(tx, play, change)
     if play.begun and not outcome:
         if len(state.plays) >= MAX_PLAYS:
             raise Refusal(f"{MAX_PLAYS} rolls are waiting already; finish or cancel them first", UNTIMELY)
         tx.put(play.but(id=play.id or tx.number(), touched=tx.number()))
 
 
+def _record(tx: Transaction, play: Play, change: str | None) -> None:
+    before, outcome = tx.newest(play.roll) if play.roll else None, plays.run(play).outcome
+    if play.set_aside and outcome and (play.secret or not outcome.then):
+        unused = (
+            f"Thrown with it, and not used: {words.listed(f'{die.value} on a {die.kind}' for die in play.set_aside)}."
+        )
+        play = play.but(set_aside=(), notes=(*play.notes, unused))
+    follow(tx, roll := recording.record(tx, play, change), before, play)
+    if outcome and roll.throws_left and (change == "rethrown" or (not change and roll.id == tx.next_id() - 1)):
+        stop_keeping(tx, play.audience)
+        tx.put(rethrowing.wanted(roll, Rethrow(roll=roll.id, dice=play.dice), tx.number()))
+    due = (
+        next((each for each in tx.state.wanted.values() if each.follows == roll.id and each.owed), None)
+        if play.set_aside
+        else None
+    )
+    if due and (follower := plays.opened(tx.state, due)):
+        settle(tx, follower.but(gathered=play.set_aside))
+
+
+def rethrows_of(state: TableState, roll_id: int) -> list[Wanted]:
+    return [each for each in state.wanted.values() if each.rethrow and each.rethrow.roll == roll_id]
+
+
+def stop_keeping(tx: Transaction, audience: Audience, whose: int | None = None) -> None:
+    """End the roll that has throws left, or only if it is theirs. A public step must not touch a secret one."""
+    if tx.state.keeping:
+        kept = [each for each in tx.state.wanted.values() if each.rethrow and not each.owed]
+        tx.remove(
+            *(each for each in kept if audience.sees(each.audience) and (whose is None or each.by in (None, whose)))
+        )
+
+
 def _has_thrown(tx: Transaction, play: Play, finished: bool) -> None:
     state = tx.state
+    stop_keeping(tx, play.audience)
+    if finished and play.advantaged and (advantaged := state.character(play.by)):
+        tx.put(advantaged.but(advantage=None))
+    if finished and not play.rethrow:  # damage that was not thrown after its attack is not wanted any more
+        tx.remove(
+            *(each for each in _optional(state, play.by) if each.id != play.wanted and each.audience is play.audience)
+        )
     sharing = [state.wanted[each].by for each in play.shared if each in state.wanted]
     for character in filter(None, {play.by, play.against, play.thrower, *sharing}):
         known = state.precedence.get(character) or Precedence(id=character)
@@ -53,6 +96,13 @@ def _has_thrown(tx: Transaction, play: Play, finished: bool) -> None:
         tx.put(wanted.but(fresh=False, inherited=(*wanted.inherited, *(() if play.secret else carried)), **memory))
     if finished and play.game != ANY_GAME and not play.secret:
         tx.put(state.characters[TABLE].but(game=play.game))
+
+
+def _optional(state: TableState, by: int | None) -> list[Wanted]:
+    begun = {play.wanted for play in state.plays.values()}
+    return [
+        each for each in state.wanted.values() if each.optional and each.by == by and each.owed and each.id not in begun
+    ]
 
 
 def _deal(tx: Transaction, pool: Play) -> None:
@@ -71,6 +121,8 @@ def follow(tx: Transaction, roll: Roll, before: Roll | None, play: Play | None =
     """Call it for each revision."""
     place(tx, roll, play.wanted if play else None)
     due, state = _due(roll), tx.state
+    if before and _kinds(before) != _kinds(roll):
+        withdraw(tx, rethrows_of(state, roll.id), "dice that were thrown again")
     if due == _due(before) and (before is None or before.by == roll.by) and roll.status != "void":
         return
     called_for = [each for each in state.wanted.values() if each.follows == roll.id] if before else []
@@ -79,6 +131,11 @@ def follow(tx: Transaction, roll: Roll, before: Roll | None, play: Play | None =
         tx.say(f"Roll {made} followed from roll {roll.id}, and stands. Undo it if it is now wrong.")
     elif due and (roll.change != "revealed" or roll.id == tx.next_id() - 1):
         follow_up(tx, roll, due, roll.by, thrower=play.thrower if play else None)
+
+
+def _kinds(roll: Roll) -> tuple[int | None, list[str]]:
+    """What a re-throw of its dice rests on."""
+    return roll.by, [die.kind for die in roll.dice if roll.status == "resolved"]
 
 
 def _due(roll: Roll | None) -> Offer | None:

@@ -57,6 +57,7 @@ def ask(tx: Transaction, command: commands.Ask) -> None:
     tx.describe(f"{'addition to' if command.join else 'request for'} {request.label or 'rolls'}")
     mark = request.difficulty if command.difficulty is None else command.difficulty
     for character, entry in asked or [(None, commands.AskedPlayer(name="anyone"))]:
+        queue.stop_keeping(tx, audience, character.id if character else None)
         why: dict[str, Any] = {"label": request.label, "request": request.name, "audience": audience}
         why["thrower"] = thrower if character and character.creature else None
         result = (
@@ -172,7 +173,8 @@ def _purpose(
         raise Refusal(f"for {by.name}: {error}" if by else str(error)) from error
     if plays.run(play).needs is None:
         raise Refusal(f"“{check.title}” takes no dice, so there is nothing to ask for; start it instead")
-    return play.purpose()
+    preset = tx.state.presets_of(by.id).called(request.label) if by and command.presets and request.label else None
+    return play.but(throws_left=(command.throws or (preset.throws if preset else 1)) - 1).purpose()
 
 
 def _with_preset(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from station.games import Offer, find_check
 from station.table import commands
-from station.table.characters import seats
+from station.table.characters import presets, seats
 from station.table.counters import effects, log
 from station.table.model.audience import Audience
 from station.table.model.characters import Precedence
@@ -20,14 +20,16 @@ Running = Wanted | Play | Held
 
 
 def start(tx: Transaction, command: commands.Start) -> None:
+    command = presets.spelled_out(tx, command)
     state, by, against = tx.state, seats.seat(tx, command.player), seats.seat(tx, command.opponent)
     if by and by == against:
         raise Refusal(f"{state.name(by)} cannot be both sides; leave the opponent out")
-    play = plays.new(state.sheet, command.game, command.check, command.params or {}, by, against)
-    play = play.but(label=command.label, audience=Audience.of(command.secret))
+    play = plays.new(state.sheet, command.game or "", command.check or "", command.params or {}, by, against)
+    play = play.but(label=command.label, audience=Audience.of(command.secret), throws_left=(command.throws or 1) - 1)
     tx.describe(f"start of {plays.title(play)}", by)
     seats.show(tx, play.audience, by, against)
     _make_way(tx, by, command.scope)
+    queue.stop_keeping(tx, play.audience, by)
     _come_back(tx, by)
     if plays.run(play).needs is None:
         queue.settle(tx, play)
@@ -98,6 +100,12 @@ def throw_next(tx: Transaction, command: commands.Seat) -> None:
         tx.put(known.but(next_at=tx.number()))
 
 
+def set_advantage(tx: Transaction, command: commands.SetAdvantage) -> None:
+    character = seats.find(tx, command.player)
+    tx.describe(f"setting of {command.advantage or 'no advantage'}", character.id)
+    tx.put(character.but(advantage=command.advantage))
+
+
 def cancel(tx: Transaction, command: commands.Cancel) -> None:
     if command.request is not None:
         requests.close(tx, requests.require(tx, command.request))
@@ -105,6 +113,7 @@ def cancel(tx: Transaction, command: commands.Cancel) -> None:
     by = seats.id_of(tx, command.player)
     tx.describe("cancelling", by)
     drop(tx, _in_scope(tx, by, command.scope))
+    queue.stop_keeping(tx, tx.actor, by)
     _end_claims(tx, by, command.scope)
 
 

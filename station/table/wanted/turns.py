@@ -144,7 +144,7 @@ class Turns:
         """The order of secret rolls does not depend on their dice."""
         if play.secret:
             return SECRET, play.wanted or play.id
-        if play.begun and not play.plain:
+        if (play.begun or play.rethrow) and not play.plain:
             return BEGUN, -play.touched
         if play.request is not None:
             return REQUESTED, play.touched

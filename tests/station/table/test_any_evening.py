@@ -201,7 +201,7 @@ class Evening:
     def do_anything(self):
         rng, player, roll = self.rng, self.someone(), self.recent_roll()
         game, check, params = rng.choice(CHECKS)
-        start = {"game": game, "check": check, "params": params, "player": player}
+        start = {"game": game, "check": check, "params": params, "player": player, "throws": rng.choice([1, 1, 3])}
         asked = {
             "players": rng.choice([None, "everyone", [player or "Ann"]]),
             "creatures": ["Rat", "Bat"][: rng.randint(-2, 2)],
@@ -222,6 +222,17 @@ class Evening:
                     | {"request": rng.randint(1, 3), "keep": rng.random() < 0.5, "difficulty": rng.choice([None, 4])},
                 ),
                 ("apply", start | {"roll": roll}),
+                rng.choice(
+                    [
+                        (
+                            "rethrow",
+                            {"roll": roll, "dice": [rng.randint(0, 1)], "answer": rng.choice([None, [6], [2]])},
+                        ),
+                        ("rethrow", {"roll": roll, "dice": [0, 1]}),
+                        ("keep", {"roll": roll}),
+                        ("set-advantage", {"player": player or "Ann"}),
+                    ]
+                ),
                 ("apply", {"modifier": rng.randint(0, 1), "player": player}),
                 (rng.choice(["undo", "undo", "cancel"]), {"scope": rng.choice([None, "own"]), "player": player}),
                 (rng.choice(["undo", "restore", "revert", "resume"]), {"roll": roll}),
@@ -235,6 +246,7 @@ class Evening:
                         ("rename-player", {"player": rng.choice(NAMES), "name": rng.choice(NAMES)}),
                         ("set-away", {"player": rng.choice(NAMES), "away": rng.random() < 0.4}),
                         ("save-preset", start | {"player": player or "Ann", "name": "Sword"}),
+                        ("set-presets", {"player": player or "Ann", "text": "Sword: 1d8\nBow: 1d6 throws=2"}),
                         ("delete-preset", {"player": player or "Ann", "name": "Sword"}),
                     ]
                 ),
@@ -245,6 +257,7 @@ class Evening:
     def do_secret(self):
         rng, (game, check, params) = self.rng, self.rng.choice(SECRET_CHECKS)
         roll = {"game": game, "check": check, "params": params, "label": "Assassin", "secret": True}
+        roll["throws"] = rng.choice([1, 2])
         asked = rng.choice([{"creatures": ["Spy"]}, {"players": [self.someone(0)]}])
         choices = [("request", roll | asked | {"request": f"s{rng.randint(1, 2)}", "keep": False})] * 3
         choices += [("start", roll | {"player": self.someone()}), ("cancel", {}), ("cancel", {}), ("tray-is-clear", {})]
@@ -314,7 +327,11 @@ class Evening:
         ):
             return
         plays = [play for play in table.state.plays.values() if play is not begun.get(play.id)]
-        got = [(roll.check, roll.player, roll.opponent, roll.creature) for roll in rolls if roll.change != "followed"]
+        got = [
+            ("again" if roll.change == "rethrown" else roll.check, roll.player, roll.opponent, roll.creature)
+            for roll in rolls
+            if roll.change != "followed"
+        ]
         got += [
             (play.check, table.state.name(play.by), table.state.name(play.against), table.state.is_creature(play.by))
             for play in plays

@@ -72,7 +72,7 @@ def test_a_fight_is_kept_by_taps_on_the_screen_and_a_phone(site, visit):
         site.start("fivefold", "opposed", "Bo", dice=1, against=1)
         site.send("answer", answer=[5])
         site.send("answer", answer=[1])
-        tap(phone, "1 damage…", "Ann")
+        tap(phone, "1 damage…", "Ann", "Apply")
         page.get_by_label("Value before this roll").fill("6")
         tap(phone, "Save")
         shows(screen, "Ann's Hit Points: 5")

@@ -12,6 +12,7 @@ import { labelled } from "../rolls/settings.js";
 import { playerNamed, playerNames, playerOptions } from "../core/station.js";
 import { capital, named } from "../core/words.js";
 
+const THROWS = Array.from({ length: 20 }, (_, at) => [at + 1, at ? `Up to ${at + 1}, keeping what lies` : "One"]);
 const TYPING_PAUSE_MS = 200;
 
 /** Start a check for `player`; or, given a `roll`, put the check on dice that have landed; or only save it `asPreset`. */
@@ -32,6 +33,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
   const opponentField = field(opponentLabel, opponentList);
   const [presets, about, fields] = [h("div.row.tight"), h("p.muted.fine"), h("div")];
   const preview = h("div.preview", { role: "status" });
+  const throwsList = select(THROWS, earlier.throws ?? 1);
   const saving = h("details.saving");
   let inputs, timer, fromCounters, filled;
   let asked = 0;
@@ -42,7 +44,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
   const carries = (name) => check().params.some((param) => param.name === name && param.counter);
   const untouched = (name, value) => carries(name) && JSON.stringify(value) === JSON.stringify(filled[name]);
   const without = (params, drop) => Object.fromEntries(Object.entries(params).filter(([name, value]) => !drop(name, value)));
-  const chosen = (params) => ({ game: game().name, check: check().name, params });
+  const chosen = (params) => ({ game: game().name, check: check().name, params, ...(!roll && { throws: Number(throwsList.value) }) });
 
   function showChecks() {
     fill(checkList, game().checks.map(({ name, title }) => h("option", { value: name, selected: name === earlier.check }, title)));
@@ -51,6 +53,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
 
   function showForm() {
     const again = earlier.game === game().name && earlier.check === check().name;
+    if (!again) throwsList.value = 1;
     drawFields(!again ? {} : earlier === roll ? roll.params : without(earlier.params ?? {}, carries));
   }
 
@@ -134,6 +137,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
       h("div.fields", field("Game", gameList), field("Check", checkList)),
       about,
       fields,
+      !roll && field("Throws", throwsList),
     ),
     h("div.stack.outlook", preview, h("button.primary.submit", roll ? "Apply" : asPreset ? "Save" : "Start")),
   );

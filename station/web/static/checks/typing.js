@@ -31,7 +31,7 @@ export function typeDice(player, forCreatures = false) {
         if (!turn.needs) return h("p.muted", "Your dice are in. It is the other side's turn.");
         if (turn.needs.type === "bowl") return typedBowl(waiting, turn.needs.spheres, (bowl) => answer({ answer: bowl }));
         if (turn.needs.type === "choice") return h("div.options", turn.options.map(({ label, command }) => button(label, () => sent(command))));
-        return [!turn.yours && !turn.after && h("p.muted", "These are the other side's dice."), dicePad(turn.missing, answer)];
+        return [!turn.yours && !turn.after && h("p.muted", "These are the other side's dice."), dicePad(turn.missing, answer, waiting.extra_dice && !waiting.begun)];
       };
       const heading = waiting && h("div", h("p", h("strong", asking(turn.own_prompt, waiting))), h("p.muted.fine", [who(waiting), what(waiting)].filter(Boolean).join(" · ")));
       fill(content, heading && h("div.row.for", heading, button("Plain roll", () => show(true), "small.quiet")), entry());
@@ -45,37 +45,46 @@ export function typeDice(player, forCreatures = false) {
   });
 }
 
-function dicePad(groups, answer) {
+/** With `takesExtra`, more dice can be typed once the groups are full. */
+function dicePad(groups, answer, takesExtra = false) {
   const pad = h("div.stack");
   const typed = [];
   const left = (index) => groups[index].count - typed.filter(({ group }) => group === index).length;
   const unfilled = () => groups.findIndex((_, index) => left(index) > 0);
   let group = 0;
+  let extra = false;
+  const anyDice = () => !groups.length || extra;
   let kind = remembered.get("kind") ?? "d6";
 
   const units = () => [...groups, ...typed.map(({ die }) => die)].some((each) => each.kind === "d%");
   const takesFate = () => groups[group]?.fate > typed.filter(({ die }) => die.kind === "dF").length;
 
   function add(value, ownKind = groups[group]?.kind) {
-    if (groups.length) {
+    if (!anyDice()) {
       const colour = groups[group].colour?.startsWith("not ") ? "other" : groups[group].colour;
       typed.push({ group, die: { value, kind: ownKind, ...(colour && { colour }) } });
       if (!left(group)) group = unfilled();
     } else typed.push({ die: { value, kind } });
     show();
-    if (group >= 0) return;
+    if (group >= 0 || extra) return;
     shieldLastTap(); // the keypad has gone from under the finger
     pad.querySelector(".primary").focus();
   }
 
   function takeBack(index) {
-    group = typed.splice(index, 1)[0].group ?? 0;
+    group = typed.splice(index, 1)[0].group ?? group;
+    extra &&= group < 0;
     show();
   }
 
   function choose(value) {
-    if (groups.length) group = value;
+    if (!anyDice()) group = value;
     else remembered.set("kind", (kind = value));
+    show();
+  }
+
+  function addExtra() {
+    [extra, kind] = [true, groups[0].kind];
     show();
   }
 
@@ -86,10 +95,11 @@ function dicePad(groups, answer) {
     const submit = () => answer({ answer: typed.map(({ die }) => die), part });
     fill(
       pad,
-      groups.length ? groups.length > 1 && open.length > 0 && tabs("Which die", open, group, choose) : tabs("Kind of die", KINDS, kind, choose),
-      takesFate() && keypad("dF", (value) => add(value, "dF")),
-      group >= 0 && keypad(groups.length ? groups[group].kind : kind, add, undefined, units()),
+      !anyDice() ? groups.length > 1 && open.length > 0 && tabs("Which die", open, group, choose) : tabs("Kind of die", KINDS, kind, choose),
+      !extra && takesFate() && keypad("dF", (value) => add(value, "dF")),
+      (group >= 0 || extra) && keypad(anyDice() ? kind : groups[group].kind, add, undefined, units()),
       h("div.dice.typed", { role: "status" }, typed.length ? typed.map(chip) : h("span.muted", "Tap what each die shows.")),
+      takesExtra && group < 0 && !extra && h("div.row", button("I threw more dice", addExtra, "small.quiet")),
       button(part ? "Send these so far" : "Send", submit, "primary.submit", { disabled: !typed.length }),
     );
   }

@@ -40,7 +40,7 @@ export function what(roll) {
   return !notation || notation === "any" ? "Plain roll" : notation;
 }
 
-const FIGURES = { total: "Total", successes: "Successes", mib: "MIb", notation: "Result", roll: "Roll", hits: "Hits", unsaved: "Unsaved" };
+const FIGURES = { total: "Total", successes: "Successes", mib: "MIb", notation: "Result", roll: "Roll", unsaved: "Unsaved", hits: "Hits" };
 
 /** The number to show large, or one for each side, with what it is called; null if the summary says it better. */
 export function figureOf({ outcome }) {
@@ -76,7 +76,7 @@ export function verdict(roll) {
   return succeeded ? { text, tone: "good", sign: "✓" } : { text, tone: "bad", sign: "✕" };
 }
 
-export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected", restored: "Put back", reverted: "Changed back", undone: "Undone", revealed: "Revealed" };
+export const CHANGES = { corrected: "Corrected", applied: "Changed", followed: "Worked out again", completed: "Corrected", restored: "Put back", reverted: "Changed back", undone: "Undone", revealed: "Revealed", rethrown: "Thrown again" };
 
 export function spoken(roll) {
   const change = roll.revision > 1 && (roll.status === "resolved" ? CHANGES[roll.change] : verdict(roll).text);

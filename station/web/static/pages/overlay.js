@@ -44,7 +44,7 @@ function show(roll, news, live = false) {
   let card = [...cards.children].find((each) => each.dataset.roll === String(roll.id));
   if (!belongs(roll)) return card?.remove();
   const changed = before?.revision !== roll.revision;
-  const arrives = (live && (roll.revision === 1 || roll.change === "revealed")) || (before ? changed && !before.belongs : roll.id === Math.max(...known.keys()));
+  const arrives = (live && (roll.revision === 1 || ["revealed", "rethrown"].includes(roll.change))) || (before ? changed && !before.belongs : roll.id === Math.max(...known.keys()));
   if (!card && !(news && arrives)) return;
   if (!card) cards.append((card = h("li.card.roll", { "data-roll": roll.id })));
   fill(card, cardOf(roll));
@@ -68,7 +68,7 @@ const drain = reloader(
     }
     for (const roll of arrived.splice(0)) {
       show(roll, true, true);
-      if (roll.revision === 1 && belongs(roll)) sound(roll);
+      if ((roll.revision === 1 || roll.change === "rethrown") && belongs(roll)) sound(roll);
     }
   },
   () => setTimeout(drain, RETRY_MS),

@@ -2,6 +2,7 @@ import { hasCamera, offerOnPhone } from "../camera/offer.js";
 import { send } from "../core/api.js";
 import { button, byId, dialog, field, form, h, select, singleTap, update } from "../core/dom.js";
 import { sameName } from "../core/identity.js";
+import { advantageOf, advantageSwitch } from "../table/advantage.js";
 import { photoButton } from "../table/photographing.js";
 import { boardView, owedBy, owedView, updateBoards } from "../table/boards.js";
 import { counterStrip } from "../table/counters.js";
@@ -36,10 +37,12 @@ function showMe(state) {
   offerOnPhone(state);
   const player = playerNamed(me());
   const mayClaim = hasCamera(state) && ![claiming, ...claims_waiting].includes(player?.name);
-  update(byId("me"), [playerOptions(""), player && { ...player, presets: null }, mayClaim], () => {
+  const advantage = advantageOf(player, state.own);
+  update(byId("me"), [playerOptions(""), player && { ...player, presets: null }, mayClaim, advantage], () => {
     const list = select(playerOptions("Who are you?"), player?.name ?? "", { "aria-label": "Who are you?", onchange: () => playAs(list.value) });
     return [
       list,
+      advantage && advantageSwitch(advantage),
       !player && button("New player", addPlayer, "primary"),
       player && !player.colours.length && mayClaim && button("Claim my dice", singleTap(() => send({ type: "claim", player: player.name }))),
       player?.away && button("I'm back", singleTap(() => send({ type: "set-away", player: player.name, away: false })), "primary"),

@@ -6,6 +6,7 @@ import { dieShape } from "../rolls/dice.js";
 import { button, byId, confirmThen, dialog, field, form, h, singleTap, update } from "../core/dom.js";
 import { controls } from "../checks/forms.js";
 import { pickCheck } from "../checks/picker.js";
+import { editPresets } from "../checks/presettext.js";
 import { presetDetail } from "../table/presets.js";
 import { offerBack, showRecoverable } from "../table/recovery.js";
 import { cancelOwn, startPreset } from "../table/scopes.js";
@@ -59,7 +60,7 @@ function card({ id, name: player, colours, presets, away }) {
       hasCamera(station.state) && act("Claim dice", () => send({ type: "claim", player }), colours.length ? "" : "primary"),
       colours.length > 0 && act("Release", () => send({ type: "release", player })),
     ),
-    h("div.heading", h("h3", "Presets"), act("New preset", () => pickCheck({ player, asPreset: true }))),
+    h("div.heading", h("h3", "Presets"), act("Edit as text", () => editPresets(player)), act("New preset", () => pickCheck({ player, asPreset: true }))),
     presets.length > PRESETS_UNFOLDED ? folded(id, presets.map(presetLine)) : presets.length ? presets.map(presetLine) : h("p.muted.fine", "None saved."),
     counterLines(player),
   );

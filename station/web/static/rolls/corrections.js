@@ -10,7 +10,9 @@ import { namingForm } from "./naming.js";
 import { photos, zoom } from "./photo.js";
 import { pickCheck } from "../checks/picker.js";
 import { waysBack } from "../table/recovery.js";
+import { rethrowButtons } from "./rethrow.js";
 import { resultView } from "./result.js";
+import { takesModifier } from "./settings.js";
 import { undoRoll } from "../table/scopes.js";
 import { revealButton } from "../table/secrets.js";
 import { mayChange, playerNames, station } from "../core/station.js";
@@ -82,7 +84,7 @@ export function openRoll(id) {
       fill(
         content,
         h("p.muted.fine", moment(roll.time)),
-        resultView(roll, taps, offerButtons(await get("/api/state").catch(() => station.state), roll, load), waysBack(roll, load), revealButton(roll, load)),
+        resultView(roll, taps, offerButtons(await get("/api/state").catch(() => station.state), roll, load), rethrowButtons(roll), waysBack(roll, load), revealButton(roll, load)),
         taps && changes(roll, load, close),
         photos([roll], taps?.die),
         roll.revisions.length > 1 && revisionList(roll, taps && load),
@@ -103,7 +105,7 @@ function changes(roll, reload, close) {
     pickCheck({ roll });
   };
   return [
-    form("row", () => apply({ modifier: modifier.valueAsNumber }), field("Modifier", modifier), h("button", "Apply"), owner.length > 1 && field("Whose roll", owner)),
+    form("row", () => apply({ modifier: modifier.valueAsNumber }), takesModifier(roll) && [field("Modifier", modifier), h("button", "Apply")], owner.length > 1 && field("Whose roll", owner)),
     h(
       "div.row",
       button(roll.plain ? "Put a check on it" : "Change the check", recheck),

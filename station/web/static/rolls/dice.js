@@ -52,7 +52,7 @@ export function describeDie(die) {
 
 function origin(die) {
   if (die.was !== null && die.was !== undefined && die.was !== die.value) return `was ${die.units ? die.was % 10 : die.was}`;
-  if (die.earlier?.length) return `after ${die.earlier.map((value) => face({ ...die, value })).join(", ")}`;
+  if (die.earlier?.length) return `after ${die.earlier.map((was) => face({ ...die, ...was })).join(", ")}`;
   return die.source === "typed" ? "typed" : null;
 }
 
@@ -92,10 +92,11 @@ export function diceRows(roll, onDie) {
   return sides.map((side) => {
     const own = dice.filter((each) => each.side === side);
     const chip = ({ die, index }) => dieChip(die, onDie && (() => onDie(index)));
-    const chips = byThrow(own).map((thrown, place) => [
-      thrown[0].die.stage ? stageLine(thrown) : place > 0 && h("span.then", { role: "img", "aria-label": "then" }),
-      thrown.length < POOL_FROM ? thrown.map(chip) : poolView(thrown, { describe: describeDie, face, chip }),
-    ]);
+    const chips = byThrow(own).map((thrown, place) => {
+      const shown = thrown.length < POOL_FROM ? thrown.map(chip) : poolView(thrown, { describe: describeDie, face, chip });
+      if (thrown[0].die.stage) return h("div.staged-throw", stageLine(thrown), h("div.row.tight", shown));
+      return [place > 0 && h("span.then", { role: "img", "aria-label": "then" }), shown];
+    });
     const label = sides.includes("b") && h("span.side", { style }, sideName(roll, side));
     return h(`div.dice.${dice.length > 10 || sides.length > 1 ? "many" : ""}`, label, chips);
   });

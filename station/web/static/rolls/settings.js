@@ -5,9 +5,11 @@ import { counted, minus, named } from "../core/words.js";
 const declared = new Map();
 
 export function learnLabels(catalogue) {
-  for (const game of catalogue) for (const check of game.checks) declared.set(`${game.name} ${check.name}`, check.params);
+  for (const game of catalogue) for (const check of game.checks) declared.set(`${game.name} ${check.name}`, check);
   return catalogue;
 }
+
+export const takesModifier = ({ game, check }) => Boolean(declared.get(`${game} ${check}`)?.modifier);
 
 /** A label without the help that a form adds in brackets. */
 const brief = ({ label }) => label.replace(/ \(.*\)$/, "");
@@ -29,7 +31,7 @@ function inWords(param, value) {
 export function settings(roll, said = "") {
   if (roll.game === "dice") return "";
   const isSaid = ({ name }) => ["modifier", "target"].includes(name) && said.match(/\d+/g)?.includes(String(Math.abs(roll.params[name])));
-  const shown = (declared.get(`${roll.game} ${roll.check}`) ?? []).filter((param) => param.listed && worthShowing(param, roll.params?.[param.name]) && !isSaid(param));
+  const shown = (declared.get(`${roll.game} ${roll.check}`)?.params ?? []).filter((param) => param.listed && worthShowing(param, roll.params?.[param.name]) && !isSaid(param));
   const old = shown.filter((param) => param.carried && roll.outcome);
   const words = (params) => params.map((param) => named(inWords(param, roll.params[param.name]), roll));
   const before = old.length > 0 && `Before this roll, ${words(old).join(", ")}`;
@@ -38,7 +40,7 @@ export function settings(roll, said = "") {
 
 /** A refusal that names a parameter, with the label that its field has. */
 export function labelled(refusal, { game, check }) {
-  const params = declared.get(`${game} ${check}`) ?? [];
+  const params = declared.get(`${game} ${check}`)?.params ?? [];
   const label = (name) => params.filter((param) => param.name === name).map((param) => `“${brief(param)}”`)[0];
   return refusal
     .replace(new RegExp(`^${game} ${check} needs (\\w+):`), (all, name) => (label(name) ? `${label(name)} needs` : all))

@@ -4,6 +4,7 @@ import { send } from "../core/api.js";
 import { button, dialog, field, form, h, singleTap } from "../core/dom.js";
 import { mayChange, playerNames, station } from "../core/station.js";
 import { capital, minus } from "../core/words.js";
+import { damageSheet } from "./damage.js";
 
 const OWN = "dice"; // the game under which counters that people make are kept
 const FITS = [1, 0.9, 0.8, 0.7, 0.6];
@@ -19,9 +20,9 @@ const naming = ({ player, game, name }) => ({ player, game, counter: name });
 const adjust = (counter, by) => send({ type: "adjust", ...naming(counter), by, id: `tap-${taps++}` });
 
 /** A player's counter of that game, or one of their own that is called the same. */
-export function findCounter(player, { game, name, label }) {
+export function findCounter(player, { game, name, label, aliases = [] }) {
   const own = station.state.counters.filter((each) => each.player === player);
-  const standsIn = (each) => each.game === OWN && (each.role === name || [name, label].map(spelling).includes(spelling(each.name)));
+  const standsIn = (each) => each.game === OWN && (each.role === name || [name, label, ...aliases].map(spelling).includes(spelling(each.name)));
   return own.find((each) => each.game === game && each.name === name) ?? own.find(standsIn);
 }
 
@@ -104,14 +105,15 @@ export function newCounter(player, wanted = null, then = () => true) {
 export const offersOf = (state, roll) => state.change_offers.filter((offer) => offer.roll === roll.id);
 
 /** The buttons for what a roll offers to do to the counters. `after` is called once one has been obeyed. */
-export const offerButtons = (state, roll, after = () => {}) => offersOf(state, roll).map((offer) => offerButton(offer, after));
+export const offerButtons = (state, roll, after = () => {}) => offersOf(state, roll).map((offer) => offerButton(offer, roll, after));
 
-function offerButton(offer, after) {
+function offerButton(offer, roll, after) {
   const open = !offer.player && playerNames().length + creatureNames().length > 0;
   const taken = offer.taken_by.length > 0;
   const whom = offer.player ?? offer.taken_by.filter(Boolean).join(", ");
   const label = whom ? `${whom}: ${offer.label}` : `${capital(offer.label)}${open ? "…" : ""}`;
-  const tap = () => (open ? choosePlayer(offer, after) : toggle(offer, offer.player, after));
+  const choose = () => (offer.needs_player && offer.amount ? damageSheet(offer, roll, (player, act) => withCounter(offer, player, act), after) : choosePlayer(offer, after));
+  const tap = () => (open ? choose() : toggle(offer, offer.player, after));
   return button([taken && h("span", { "aria-hidden": "true" }, "✓"), label], singleTap(tap), "small.changes.offer", { "aria-pressed": String(taken) });
 }
 
@@ -122,8 +124,13 @@ function toggle(offer, player, after) {
     if (reply) after();
     return reply;
   };
+  return take ? withCounter(offer, player, act) : act();
+}
+
+/** Act at once, or else once that player has been given the counter that the offer changes. */
+function withCounter({ counter }, player, act) {
   const unseen = creatureNames().includes(player) && !station.access?.game_master;
-  return take && !unseen && offer.counter.start === null && !findCounter(player, offer.counter) ? newCounter(player, offer.counter, act) : act();
+  return !unseen && counter.start === null && !findCounter(player, counter) ? newCounter(player, counter, act) : act();
 }
 
 function choosePlayer(offer, after) {

@@ -23,7 +23,7 @@ export async function startCheck(command, then = () => {}) {
   confirmThen(`Drop ${whose(player)} roll in progress?`, `${what(begun)} has dice already. ${CAN_BE_PUT_BACK}`, "Drop it and start", start);
 }
 
-export const startPreset = (player, { name, game, check, params, opponent }, then) => startCheck({ game, check, params, player, opponent, label: name }, then);
+export const startPreset = (player, { name }, then) => startCheck({ player, preset: name }, then);
 
 /** For each player who has something to cancel, or null for anyone: what it is, and whether dice have been thrown for it. */
 export function cancellable({ awaiting, questions, claiming, claims_waiting }) {

@@ -15,6 +15,7 @@ import { checkOfferButton } from "../checks/offers.js";
 import { photos } from "../rolls/photo.js";
 import { pickCheck } from "../checks/picker.js";
 import { showRecoverable, waysBack } from "./recovery.js";
+import { rethrowButtons } from "../rolls/rethrow.js";
 import { briefView, resultView } from "../rolls/result.js";
 import { cancel, cancellable, undo } from "./scopes.js";
 import { revealButton } from "./secrets.js";
@@ -126,7 +127,7 @@ function draw(state, me) {
   const questioned = stage.showsProgress && questions.some(({ player }) => !player || player === progress.player || player === progress.opponent);
   const [paused, typing] = [Boolean(modeOf(state)), !["watching", "starting"].includes(state.camera.status)];
   const welcome = !staged.length && { paused, typing, questioned: questions.length > 0 };
-  update(byId("result"), [staged, welcome, Boolean(progress), offers, state.change_offers, state.players.length, may, me, questioned], () =>
+  update(byId("result"), [staged, welcome, Boolean(progress), offers, state.change_offers, state.keeping, state.players.length, may, me, questioned], () =>
     welcome ? welcomeView(welcome) : stage.showsProgress ? progressView(progress, questioned) : results(latest, offers, me),
   );
   const pictured = staged.map(({ id, status, dice, photos, bowl, earlier_bowls, player, opponent }) => [id, status, dice, photos, bowl, earlier_bowls, player, opponent]);
@@ -173,6 +174,7 @@ function results(latest, offers, me) {
   const actions = (roll) => [
     offerButtons(station.state, roll),
     roll === latest.at(-1) && offers.map((offer) => checkOfferButton(offer, roll)),
+    rethrowButtons(roll),
     waysBack(roll),
     revealButton(roll),
     !isHidden(roll) && button("Change…", () => openRoll(roll.id), "small.quiet.changes"),
@@ -189,7 +191,7 @@ function announce({ prompt, questions, notices }) {
     fill(byId("announcer"), [...arrived.map(spoken), ...standing].map((line) => h("p", line)));
   }
   announced = String(standing);
-  const fresh = arrived.filter((roll) => roll.revision === 1 || roll.change === "completed");
+  const fresh = arrived.filter((roll) => roll.revision === 1 || ["completed", "rethrown"].includes(roll.change));
   if (!fresh.length) return;
   fresh.forEach(sound);
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;

@@ -98,10 +98,13 @@ def d20_chances(modifier: int, mode: str, bonus: str, result: Any) -> dict[Any, 
 
 
 def beside_the_d20(extra: Kinds[str], params: dict[str, Any]) -> list[Meaning]:
-    """A second d20 is advantage or disadvantage. Smaller dice are added or taken away."""
+    """A second d20 is advantage or disadvantage, which cancel each other. Smaller dice are added or taken away."""
     if not extra["d20"]:
         return added_or_taken(extra, "bonus", params["bonus"])
-    modes = [Meaning(mode, mode.capitalize(), {"mode": mode}) for mode in ("advantage", "disadvantage")]
+    modes = [
+        Meaning(mode, mode.capitalize(), {"mode": mode if params["mode"] in (mode, "normal") else "normal"})
+        for mode in ("advantage", "disadvantage")
+    ]
     others = extra - Kinds(["d20"])
     return both(modes, added_or_taken(others, "bonus", params["bonus"])) if others else modes
 
@@ -187,8 +190,19 @@ def _beside_the_attack(extra: Kinds[str], params: dict[str, Any]) -> list[Meanin
         return beside_the_d20(extra, params)
     kept = Meaning("damage", "Damage dice", {}, tuple((own & extra).elements()))
     rest = extra - own
-    readings = [each._replace(kept=kept.kept) for each in beside_the_d20(rest, params)] if rest else [kept]
+    readings = [*beside_the_d20(rest, params), *_as_more_damage(rest, params)] if rest else [kept._replace(kept=())]
+    readings = [each._replace(kept=kept.kept + each.kept) for each in readings]
     return readings if own <= extra else [*readings, *beside_the_d20(extra, params)]
+
+
+def _as_more_damage(extra: Kinds[str], params: dict[str, Any]) -> list[Meaning]:
+    """Dice that are thrown with the weapon's own, as for a sneak attack."""
+    d20 = Kinds(d20=extra["d20"])
+    more = [
+        Meaning("more-damage", "Extra damage", added.params, tuple((extra - d20).elements()))
+        for added in added_or_taken(extra - d20, "damage", params["damage"])[:1]
+    ]
+    return both(beside_the_d20(d20, params), more) if extra["d20"] else more
 
 
 @attack.odds

@@ -81,12 +81,12 @@ def skill(skill: int, bonus: int) -> Play:
 
 @skill.extra_dice
 def _more_tens(extra: Counter[str], params: dict[str, Any]) -> list[Meaning]:
-    tens = abs(params["bonus"]) + extra["d%"]
-    named = "{} die" if tens == 1 else "Two {} dice"
+    """Bonus and penalty dice cancel, one for one."""
+    given, tens = params["bonus"], extra["d%"]
     return [
-        Meaning(name, words.sentence(named.format(word)), {"bonus": dice})
-        for name, word, dice in (("advantage", "bonus", tens), ("disadvantage", "penalty", -tens))
-        if tens <= MOST_EXTRA_DICE and dice * params["bonus"] >= 0
+        Meaning(name, f"{word.capitalize()} die" if abs(dice) == 1 else f"Two {word} dice", {"bonus": dice})
+        for name, word, dice in (("advantage", "bonus", given + tens), ("disadvantage", "penalty", given - tens))
+        if tens and abs(dice) <= MOST_EXTRA_DICE
     ]
 
 

@@ -156,8 +156,16 @@ def turn_view(state: TableState, turns: Turns, turn: Turn, name: str | None) -> 
     keeping = state.keeping
     if keeping and (not name or keeping.by in (None, turn.thrower)) and not state.insists(turn.play):
         whose = f"{state.name(keeping.by)}: " if keeping.by else ""
-        return shown.but(prompt=f"{whose}Leave the dice that you keep, and throw the rest")
+        return shown.but(prompt=whose + _how_to_keep(keeping.rethrow.dice if keeping.rethrow else ()))
     return shown
+
+
+def _how_to_keep(dice: Sequence[Landed]) -> str:
+    if any(die.picture and die.picture.photographed for die in dice):
+        return "Throw any of them again, and photograph them all"
+    if any(die.picture for die in dice):
+        return "Leave the dice that you keep, and throw the rest"
+    return "Throw some again, or keep these"
 
 
 @by_identity(256)

@@ -21,7 +21,7 @@ def meanings(check: Check, params: Mapping[str, Any], kinds: Sequence[str]) -> l
 
 
 def with_advantage(check: Check, params: Mapping[str, Any], which: str) -> dict[str, Any] | None:
-    """The parameters with one of ADVANTAGES, or None if the check has no such thing."""
+    """The parameters with one of ADVANTAGES, which may cancel its opposite; or None if the check has no such thing."""
     for kind in _first_throw(check, params):
         for meaning in _proposed(check, params, Counter([kind])):
             if meaning.name == which:

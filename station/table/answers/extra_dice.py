@@ -4,19 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from station import games
 from station.games import Meaning, RuleError, Throw
 from station.table.model.wanted import Landed, Play
-from station.table.rolls import plays
 from station.table.wanted.turns import Turn
 
 
 def meanings(turn: Turn, dice: Sequence[Landed]) -> list[Meaning]:
-    play = turn.play
-    if play.answers or play.shared or turn.side != "a":
-        return []
-    kinds = [die.kind for die in (*turn.pile, *dice)]
-    return games.meanings(plays.run(play).check, play.params, kinds)
+    return turn.meanings([die.kind for die in dice])
 
 
 def taken_as(meaning: Meaning, turn: Turn, dice: Sequence[Landed]) -> Play:

@@ -301,7 +301,7 @@ def _extra_dice(state: TableState, held: Held) -> Asked | None:
         Option(each.label, each.name, partial(routing.proceed, play=extra_dice.taken_as(each, turn, held.dice)))
         for each in meanings
     ]
-    text = f"More dice than {plays.title(turn.play)} asked for. What do they mean?"
+    text = f"That is more dice than {turn.play.label or 'the roll'} asked for. What do they mean?"
     return (text, [*options, _adding_up(held)], []) if options else None
 
 

@@ -132,10 +132,16 @@ def _cleared(tx: Transaction, known_ids: Collection[int]) -> Iterator[Wanted]:
 
 
 def in_photo(tx: Transaction, character: int | None, dice: Sequence[Landed], unread: int) -> None:
-    """Make a photo of all the open roll's dice its sender's next throw."""
+    """Make a photo of all of a roll's dice its sender's next throw, if it is open or they are to throw some again."""
+    due = turns_at(tx.state).first(character).play
+    if due.rethrow and not due.secret:
+        roll = tx.roll(due.rethrow.roll)
+        if len(dice) + unread == len(roll.dice) > len(due.rethrow.places) and due.by == roll.by:
+            _want(tx, roll, Rethrow(roll=roll.id, places=tuple(range(len(roll.dice))), seen_in="photo"))
+        return
     if not (found := _open_roll(tx)) or found[0].by != character:
         return
-    roll, whole, due = found[0], len(found[0].dice), turns_at(tx.state).first(character).play
+    roll, whole = found[0], len(found[0].dice)
     if due.secret != roll.secret and tx.state.insists(due):
         return
     with tx.blind(roll.secret):

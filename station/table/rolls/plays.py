@@ -1,5 +1,6 @@
 """Rolls in progress: opening one, reading its counters, and turning gathered dice into whole answers."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from threading import Lock
@@ -22,6 +23,7 @@ from station.games import (
     with_advantage,
 )
 from station.games.dice import has_extra_tens
+from station.games.dice.bonus import BONUS_KINDS
 from station.table.model.audience import Audience
 from station.table.model.caching import by_identity
 from station.table.model.characters import TABLE
@@ -110,6 +112,19 @@ def _opened(wanted: Wanted, by: int | None, advantage: str | None, *sheets: Shee
     if advantage and (params := with_advantage(run(play).check, play.params, advantage)):
         play = play.but(params=params, advantaged=True)
     return play if run(play).needs else None
+
+
+def plainly_advantaged(state: TableState, play: Play) -> Play:
+    """With no check started, two d20 from one who has set advantage are not a sum."""
+    character = state.character(play.by) if play.plain and not play.roll else None
+    if not (character and character.advantage) or [die.kind for die in play.dice].count("d20") != 2:
+        return play
+    others = [die.kind for die in play.dice if die.kind != "d20"]
+    if not set(others) <= set(BONUS_KINDS) or any(die.face for die in play.dice):
+        return play
+    notation = "+".join(["1d20", *(f"{count}{kind}" for kind, count in Counter(others).items())])
+    params = with_advantage(run(play).check, {"notation": notation}, character.advantage)
+    return play.but(params=params, plain=False, advantaged=True)
 
 
 def joined(state: TableState, play: Play, by: int | None = None, against: int | None = None) -> Play:

@@ -14,12 +14,13 @@ WHERE = ("photo", "picture", "box", "tray_id")
 
 def wanted(roll: Roll, rethrow: Rethrow, number: int) -> Wanted:
     """With no places, it only keeps the roll open, and nobody waits for it."""
+    opponents = {roll.dice[place].side for place in rethrow.places} == {"b"}
     return Wanted(
         id=number,
         game="dice",
         check="again",
         params={"kinds": [roll.dice[place].kind for place in rethrow.places]},
-        by=roll.by,
+        by=roll.opponent_id if opponents else roll.by,
         label=roll.label,
         audience=Audience.of(roll.secret),
         rethrow=rethrow,

@@ -23,7 +23,7 @@ VERDICTS = ("success", "hit")
 
 def settle(tx: Transaction, play: Play, change: str | None = None) -> None:
     """Record a play that has resolved, and keep one that has not. A `change` revises its roll either way."""
-    state, play = tx.state, plays.filled(play)
+    state, play = tx.state, plays.plainly_advantaged(tx.state, plays.filled(play))
     outcome = plays.run(play).outcome
     tx.remove(*(each for each in state.plays.values() if each.id == play.id or (play.roll and each.roll == play.roll)))
     if not change and (outcome or not play.secret):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from station.games import Bowl, Choice, Need, RuleError, Throw, words
+from station.games import Bowl, Choice, Meaning, Need, RuleError, Throw, meanings, words
 from station.table.model.caching import by_identity
 from station.table.model.characters import Precedence
 from station.table.model.state import TableState
@@ -77,8 +77,15 @@ class Turn:
             for entry in answer:
                 self.need.lacking([entry])
         except RuleError:
-            return False
+            return bool(self.meanings([str(entry.get("kind")) if isinstance(entry, dict) else "" for entry in answer]))
         return True
+
+    def meanings(self, kinds: Sequence[str]) -> list[Meaning]:
+        """What dice of these kinds can mean, if they are more than the roll's first throw asks for."""
+        play = self.play
+        if play.answers or play.shared or self.side != "a":
+            return []
+        return meanings(plays.run(play).check, play.params, [*(die.kind for die in self.pile), *kinds])
 
 
 @by_identity(512)

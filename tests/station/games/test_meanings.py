@@ -30,7 +30,7 @@ def check_of(typed):
         ("d20 attack damage=any", "d20 d4 d8", ["Damage dice"]),
         ("d20 attack damage=2d6+3", "d20 d6", ["Damage dice", "Add the d6", "Take away the d6"]),
         ("d20 attack damage=1d8+3", "d20 d20 d8", ["Advantage", "Disadvantage"]),
-        ("d20 attack damage=1d8+3", "d20 d8 d4", ["Add the d4", "Take away the d4"]),
+        ("d20 attack damage=1d8+3", "d20 d8 d4", ["Add the d4", "Take away the d4", "Extra damage"]),
         ("d20 damage notation=1d8+3", "d8 d8", ["Critical hit", "Add the d8", "Take away the d8"]),
         ("dice roll notation=1d20+5", "d20 d20", ["Advantage", "Disadvantage"]),
         ("dice roll notation=2d20kh+5", "d20 d20 d20", []),
@@ -56,7 +56,8 @@ def test_a_second_d20_and_a_d4_are_settled_by_one_answer():
 @pytest.mark.parametrize(
     ("typed", "changed"),
     [
-        ("d20 attack mode=disadvantage", {"mode": "advantage"}),
+        ("d20 attack mode=disadvantage", {"mode": "normal"}),
+        ("percentile skill skill=50 bonus=-2", {"bonus": -1}),
         ("d20 attack damage=1d20", {"mode": "advantage"}),
         ("dice roll notation=d4+D20ro1crit>=19+5#d20", {"notation": "d4+2d20ro1kh1crit>=19+5#d20"}),
         ("percentile skill skill=50", {"bonus": 1}),

@@ -87,6 +87,30 @@ def test_damage_that_was_not_thrown_after_an_attack_with_no_verdict_lapses(table
     assert table.throw(("d8", 4))[0].plain
 
 
+def test_damage_that_may_be_thrown_takes_extra_dice_and_so_does_the_next_attack(table, enter):
+    table.start("d20", "attack", "Ann", damage="1d8+3")
+    enter(("d20", 5))
+    enter(("d8", 2), ("d6", 5))
+    assert totals(table.tap("Add the d6")) == [("damage", 10)]
+    enter(("d20", 6))
+    assert totals(enter(("d20", 12), ("d8", 4))) == [("attack", 12), ("damage", 7)]
+
+
+def test_a_sneak_attacks_dice_can_be_extra_damage(table, enter):
+    table.start("d20", "attack", "Ann", damage="1d6+3")
+    enter(("d20", 5), ("d20", 14), ("d6", 1), ("d6", 2), ("d6", 6))
+    assert totals(table.tap("Advantage, extra damage")) == [("attack", 14), ("damage", 12)]
+
+
+def test_advantage_set_beforehand_holds_with_no_check_started(table, enter):
+    table.send("add-player", player="Ann")
+    table.claim(Ann="white")
+    table.send("set-advantage", player="Ann")
+    assert totals(enter(("d8", 4), ("d8", 5))) == [("roll", 9)]
+    assert totals(enter(("d20", 4), ("d4", 2), ("d20", 15))) == [("roll", 17)]
+    assert totals(enter(("d20", 4), ("d20", 15))) == [("roll", 19)]
+
+
 def test_a_secret_attack_does_not_show_its_hit_by_a_second_roll(table):
     table.send("start", game="d20", check="attack", params={"target": 5, "damage": "1d8"}, secret=True)
     (roll,) = table.throw(("d20", 15), ("d8", 5))

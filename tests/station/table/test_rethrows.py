@@ -113,6 +113,20 @@ def test_a_new_photo_of_all_the_dice_replaces_the_last(table):
     assert [photo.name for photo in roll.photos] == ["000003"]
 
 
+def test_a_photo_after_naming_dice_may_show_them_alone_or_with_the_rest(table):
+    table.play("dice roll", "Ann", [1, 2, 3, 4], notation="4d6")
+    for photo, now in [((6, 5), [6, 5, 3, 4]), ((4, 1, 3, 2), [1, 2, 3, 4])]:
+        table.send("rethrow", roll=1, dice=[0, 1])
+        assert faces(table.photograph("Ann", *photo)[0]) == now
+
+
+def test_the_opponent_throws_their_own_dice_again(table):
+    table.play("wargame attack", "Ann", [4], [4], [3], attacks=1, hit=4, wound=4, save=4, opponent="Bo")
+    table.send("rethrow", roll=1, dice=[2])
+    (roll,) = table.answer([6], player="Bo")
+    assert (roll.id, roll.player, roll.outcome["unsaved"]) == (1, "Ann", 0)
+
+
 def test_any_roll_can_be_thrown_again_and_what_follows_it_follows(table):
     table.send("add-player", player="Ann")
     table.play("d20 attack", "Ann", [3], target=10, damage="1d8")

@@ -70,6 +70,7 @@ class TurnView(Frozen, title="Turn"):
     me_next: Button | None = Field(description="It takes the next throw in the tray for this turn.")
     prompt: str
     own_prompt: str = Field(description="The prompt, as it would be with nobody ahead.")
+    keeping: bool = Field(default=False, description="Then `prompt` is about the roll that has throws left.")
     needs: Json | None = Field(description="Null for a plain roll, and once an early side has thrown all its dice.")
     missing: list[Json]
     options: list[Button]
@@ -156,7 +157,7 @@ def turn_view(state: TableState, turns: Turns, turn: Turn, name: str | None) -> 
     keeping = state.keeping
     if keeping and (not name or keeping.by in (None, turn.thrower)) and not state.insists(turn.play):
         whose = f"{state.name(keeping.by)}: " if keeping.by else ""
-        return shown.but(prompt=whose + _how_to_keep(keeping.rethrow.dice if keeping.rethrow else ()))
+        return shown.but(keeping=True, prompt=whose + _how_to_keep(keeping.rethrow.dice if keeping.rethrow else ()))
     return shown
 
 

@@ -16,6 +16,7 @@ export function oddsLine(odds, roll) {
 export function oddsHad(roll) {
   const { odds, outcome } = roll;
   if (odds?.status !== "ok" || !outcome) return null;
+  if (roll.dice.some((die) => die.earlier?.length)) return null; // they are the odds of one throw
   const value = outcome[odds.of];
   if (typeof value === "number" && odds.chances.length > 2) {
     const reached = odds.chances.filter((row) => row.value >= value).reduce((sum, row) => sum + row.chance, 0);

@@ -5,7 +5,7 @@ import { button, confirmThen, dialog, field, form, h, remembered, select } from 
 import { playerNames } from "../core/station.js";
 import { starterLines, starterPanel } from "./starter.js";
 
-const EXAMPLE = "Stealth: 1d20+5\nLongsword: d20 attack modifier=5 damage=1d8+3\nFive dice: 5d6 throws=3";
+const EXAMPLE = "Stealth: 1d20+5\nLongsword: d20 attack modifier=5 damage=1d8+3\nFireball: d20 damage notation=8d6\nFive dice: 5d6 throws=3";
 
 const savedText = async (player) => (await get(`/api/presets?player=${encodeURIComponent(player)}`).catch(complain))?.text;
 const nameOf = (line) => line.replace(/:[^:]*$/, "").trim().toLowerCase();

@@ -25,11 +25,11 @@ const paintButton = ({ label, command }) => button([paintDot(command.reply), lab
 const NO_CAMERA = "There is no camera to read them.";
 
 /** What the station is really waiting for, and beside it the lesser prompt, if there is one. */
-function headlineOf({ prompt, own, yours, question, paused, typing, claiming }) {
+function headlineOf({ prompt, own, yours, throwsLeft, question, paused, typing, claiming }) {
   const asked = asking(prompt, own ?? {});
   if (question) return [question, own?.begun && asked !== "Answer the question" && `Or: ${asked}`];
   if (paused) return ["Throws are not read", "Dice can still be typed."];
-  if (!typing || !yours || (own?.secret && !station.access?.game_master && !own.player) || own?.needs?.type === "choice") return [asked];
+  if (!typing || !yours || throwsLeft || (own?.secret && !station.access?.game_master && !own.player) || own?.needs?.type === "choice") return [asked];
   if (claiming) return [asked, NO_CAMERA];
   const one = own?.missing.length === 1 && own.missing[0].count === 1;
   const [bowl, them] = [own?.needs?.type === "bowl", one ? "it" : "them"];

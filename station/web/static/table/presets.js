@@ -6,7 +6,6 @@ import { settings } from "../rolls/settings.js";
 import { startPreset } from "./scopes.js";
 
 const RECENT_KEPT = 30;
-const IN_THE_STRIP = 8;
 
 const signed = (number) => (number < 0 ? minus(number) : `+${number}`);
 
@@ -61,6 +60,6 @@ export const stripOf = (player) => player && [player.name, recentFirst(player)];
 /** One line that scrolls sideways. `started` is called once a preset has been. */
 export const presetStrip = (player, started) =>
   player?.presets.length > 0 && [
-    h("div.strip", recentFirst(player).slice(0, IN_THE_STRIP).map((preset) => presetButton(player, preset, started))),
+    h("div.strip", recentFirst(player).map((preset) => presetButton(player, preset, started))),
     player.presets.length > 2 && button(`All ${player.presets.length}…`, () => searchPresets(player, started), "small", { "aria-label": "Search all your presets" }),
   ];

@@ -91,7 +91,7 @@ export function showTable(handlers, options) {
 const mineFirst = (me, items) => [...items].sort((a, b) => isOf(me && { name: me }, b) - isOf(me && { name: me }, a));
 
 /** With no tray, each photo says whose it is, so nobody need wait to be next. */
-const asSeen = (turn, state) => (hasCamera(state) ? turn : { ...turn, prompt: turn.own_prompt, yours: turn.yours || turn.after !== null, me_next: null });
+const asSeen = (turn, state) => (hasCamera(state) ? turn : { ...turn, prompt: turn.keeping ? turn.prompt : turn.own_prompt, yours: turn.yours || turn.after !== null, me_next: null });
 
 /** The roll that this player's dice go to comes first, asking what it asks of them; then whatever else is theirs. */
 function seenBy(me, state) {
@@ -103,7 +103,7 @@ function seenBy(me, state) {
   const questions = mineFirst(me, state.questions);
   const awaiting = own ? [own, ...others] : others;
   const claiming = !questions.some(({ type }) => type === "claim") && state.claiming;
-  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, me_next: onGameMastersPage ? creaturesNext(state) : turn.me_next, prompt: claiming ? state.prompt : prompt };
+  return { ...state, own, others, awaiting, questions, claiming, yours: turn.yours, throwsLeft: turn.keeping, me_next: onGameMastersPage ? creaturesNext(state) : turn.me_next, prompt: claiming ? state.prompt : prompt };
 }
 
 function creaturesNext(state) {
@@ -134,10 +134,10 @@ function draw(state, me) {
   update(byId("picture"), [pictured, may], () => staged.length > 0 && photos(staged, !stage.showsProgress && corrections()?.die));
   byId("question").hidden = !questions.length;
   update(byId("question"), questions, () => questions.length > 0 && questionView(questions));
-  const { prompt, own, others, yours, notices, claiming } = state;
+  const { prompt, own, others, yours, throwsLeft, notices, claiming } = state;
   const question = questions.find(({ player }) => !me || !player || [me, own?.player, own?.opponent].includes(player))?.text;
   const dropped = state.recoverable.filter(({ recent }) => recent);
-  update(byId("awaiting"), { prompt, own, others, yours, notices, dropped, claiming, typing, question, paused }, awaitingView);
+  update(byId("awaiting"), { prompt, own, others, yours, throwsLeft, notices, dropped, claiming, typing, question, paused }, awaitingView);
   const unnamed = !typing && state.next && !prompt.includes(state.next) && (!me || state.next !== me) && state.turns.some(({ after }) => after);
   const note = !question && ((!me && markerNote(state)) || (unnamed && `${state.next} is next at the tray.`));
   update(byId("turn"), [note, state.me_next], () => [note && h("p.notice", note), state.me_next && optionButton(state.me_next, "primary.changes")]);

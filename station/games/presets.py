@@ -66,7 +66,7 @@ def read(text: str) -> list[Line]:
         if len(presets) > MAX_PRESETS:
             raise RuleError(f"line {number}: a player may keep {MAX_PRESETS} presets; remove some")
     if faults:
-        raise RuleError(". And ".join(faults))
+        raise RuleError(". And ".join(faults).replace("?. And", "? And"))
     return [preset for _, preset in presets.values()]
 
 

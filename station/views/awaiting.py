@@ -12,7 +12,7 @@ from station.table.inputs import Awaited, Place, WantedDice
 from station.table.model.caching import by_identity
 from station.table.model.names import named
 from station.table.model.state import TableState
-from station.table.model.wanted import Landed, Play
+from station.table.model.wanted import Landed, Play, Wanted
 from station.table.records import Frozen, Photo, RolledBowl, RolledDie, Side
 from station.table.rolls import plays
 from station.table.wanted.turns import THE_GAME_MASTER, Turn, Turns, need_of, turns_at
@@ -155,10 +155,16 @@ def turn_view(state: TableState, turns: Turns, turn: Turn, name: str | None) -> 
     after = (turns.name_of(ahead) or ANYONE) if ahead else None
     shown = _in_line(alone, turns.place_of(turn.play), after, bool(name) and turns.may_be_next(turn))
     keeping = state.keeping
-    if keeping and (not name or keeping.by in (None, turn.thrower)) and not state.insists(turn.play):
+    if keeping and (not name or keeping.by in (None, turn.thrower)) and not _comes_before(state, turn.play, keeping):
         whose = f"{state.name(keeping.by)}: " if keeping.by else ""
         return shown.but(keeping=True, prompt=whose + _how_to_keep(keeping.rethrow.dice if keeping.rethrow else ()))
     return shown
+
+
+def _comes_before(state: TableState, play: Play, keeping: Wanted) -> bool:
+    """Whoever was in line already waits until the roll that has throws left is over."""
+    in_line = not (play.begun or play.follows) and play.secret == keeping.secret and (play.wanted or 0) < keeping.id
+    return state.insists(play) and not in_line
 
 
 def _how_to_keep(dice: Sequence[Landed]) -> str:

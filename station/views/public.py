@@ -14,7 +14,7 @@ from station.table.model.caching import by_identity
 from station.table.model.characters import Character
 from station.table.model.state import Notice, TableSnapshot, TableState
 from station.table.model.steps import Step
-from station.table.model.wanted import Held, Landed, Play, Request, Result, Wanted
+from station.table.model.wanted import Held, Landed, Play, Request, Result, Rethrow, Wanted
 from station.table.records import Roll
 from station.table.rolls import plays
 
@@ -123,6 +123,8 @@ def _wanted(
         del shown[key := each.id]
         if not each.secret:
             shown[key] = each.but(result=HIDDEN_RESULT, moved=None)
+        elif each.rethrow and each.rethrow.seen_in:
+            continue  # how many dice were picked up says something of how they fell
         elif state.is_creature(each.by):
             creatures += [each] if each.owed and state.is_present(each.by) else []
         elif each.request is not None or each.owed:
@@ -152,6 +154,7 @@ def _stand_in(state: TableState, source: Wanted | Play) -> Wanted:
         label=SECRET_ROLL,
         audience=Audience.GAME_MASTER,
         request=source.request if own and not creature else None,
+        rethrow=Rethrow(roll=source.rethrow.roll) if source.rethrow else None,
         coloured=isinstance(need, Throw) and need.by_colour,
     )
 

@@ -57,7 +57,8 @@ def keep(tx: Transaction, command: commands.Keep) -> None:
 
 def _want(tx: Transaction, roll: Roll, rethrow: Rethrow) -> Wanted:
     queue.withdraw(tx, queue.rethrows_of(tx.state, roll.id), "dice that were thrown again")
-    return tx.put(rethrowing.wanted(roll, rethrow, tx.number()))
+    wanted = rethrowing.wanted(roll, rethrow, tx.number())
+    return tx.put(wanted if tx.state.is_present(wanted.by) else wanted.but(by=None))
 
 
 def _open_roll(tx: Transaction) -> tuple[Roll, Rethrow] | None:

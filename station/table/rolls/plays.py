@@ -49,6 +49,8 @@ def new(
 ) -> Play:
     """A value that merely repeats a counter's goes on following it. Raises RuleError."""
     check = find_check(game, name)
+    if not check.listed:
+        raise RuleError(f"{game} {name} cannot be started; choose from {find_game(game).check_names}")
     params = check.read_given(given)
     found = from_counters(check, params, by, against, sheets)
     same = tuple(key for key in found if check.parameters[key].carried and params.get(key) == found[key])

@@ -150,7 +150,7 @@ class Turns:
     def _claim(self, play: Play) -> Claim:
         """The order of secret rolls does not depend on their dice."""
         if play.secret:
-            return SECRET, play.wanted or play.id
+            return SECRET, 0 if play.rethrow else play.wanted or play.id
         if (play.begun or play.rethrow) and not play.plain:
             return BEGUN, -play.touched
         if play.request is not None:

@@ -23,7 +23,7 @@ SMALL = {
         "notation=2d4kh-3 critical=1 one_pool=1",
         "notation=d4[fire]-3[Fire]+d4[cold]-d4+d4[fire]",
     ],
-    "d20 death-save": ["successes=2 failures=1"],
+    "d20 death-save": ["successes=2 failures=1", "failures=2 mode=advantage bonus=1d4"],
     "percentile skill": ["skill=49 bonus=-1", "skill=63 bonus=1", "skill=100"],
     "forged action": ["dice=0", "dice=1", "dice=3"],
     "forged resist": ["dice=0", "dice=3"],

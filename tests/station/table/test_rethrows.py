@@ -56,6 +56,24 @@ def test_what_ends_it(table, ending):
     assert table.rolls[0] == roll
 
 
+def test_the_next_in_line_is_not_called_while_there_are_throws_left(table):
+    for player in ("Ann", "Bo"):
+        table.send("add-player", player=player)
+    table.send("request", game="dice", check="roll", params={"notation": "2d6"}, players="everyone", throws=2)
+    dice = LyingDice(table)
+    dice.throw(6, 1)
+    assert table.view.prompt == "Ann: Leave the dice that you keep, and throw the rest"
+    dice.throw(5, picked_up=[1])
+    assert table.view.prompt == "Bo: Throw two d6"
+
+
+def test_anyone_may_throw_again_for_a_player_who_is_away(table):
+    table.play("d20 test", "Ann", [3])
+    table.send("set-away", player="Ann", away=True)
+    table.send("rethrow", roll=1, dice=[0])
+    assert [(roll.id, roll.player, faces(roll)) for roll in table.throw(("d20", 9))] == [(1, "Ann", [9])]
+
+
 def test_scooping_up_all_the_dice_begins_a_new_roll(table):
     dice = start(table, "2d6")
     dice.throw(1, 2)
@@ -96,11 +114,24 @@ def test_undo_gives_the_throw_back(table):
 def test_a_secret_rolls_later_throws_are_secret_too(table):
     dice = start(table, "3d6", player=None, secret=True)
     dice.throw(6, 2, 1)
-    assert table.public.keeping is None
-    (roll,) = dice.throw(3, picked_up=[1], tumbled=False)
-    assert roll.secret and faces(roll) == [6, 2, 3] and table.snapshot.hides_photo(roll.photos[0].name)
+    before = table.public
+    dice.throw(2, picked_up=[2, 1])
+    assert (table.public.keeping, table.public.awaiting) == (None, before.awaiting)
+    (roll,) = dice.throw(3, tumbled=False)
+    assert roll.secret and sorted(faces(roll)) == [2, 3, 6] and table.snapshot.hides_photo(roll.photos[0].name)
     with pytest.raises(Refusal, match="only the game master"):
         table.send("rethrow", roll=1, dice=[0], answer=[1])
+
+
+def test_a_secret_rolls_named_dice_come_before_its_check_that_was_left_armed(table):
+    start(table, "3d6", secret=True)
+    table.master("answer", player="Ann", answer=[1, 2, 3])
+    table.master("rethrow", roll=1, dice=[0, 1])
+    assert table.public.prompt == "Ann: Secret roll. Throw two d6"
+    (roll,) = table.master("answer", player="Ann", answer=[6, 6])
+    assert (roll.id, roll.secret, faces(roll)) == (1, True, [6, 6, 3])
+    with pytest.raises(Refusal, match="cannot be started"):
+        table.start("dice", "again", kinds=["d6"])
 
 
 def test_a_new_photo_of_all_the_dice_replaces_the_last(table):

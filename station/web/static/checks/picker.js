@@ -31,7 +31,7 @@ function picker(catalogue, recent, { player, roll, asPreset }, close) {
   const opponentList = select([...playerOptions("Anyone"), ...creatureNames().map((name) => [name, name])], "", { onchange: changePlayer });
   const opponentLabel = h("span");
   const opponentField = field(opponentLabel, opponentList);
-  const [presets, about, fields] = [h("div.row.tight"), h("p.muted.fine"), h("div")];
+  const [presets, about, fields] = [h("div.strip"), h("p.muted.fine"), h("div")];
   const preview = h("div.preview", { role: "status" });
   const throwsList = select(THROWS, earlier.throws ?? 1);
   const saving = h("details.saving");

@@ -5,7 +5,7 @@ import { button, dialog, fill, h, singleTap } from "../core/dom.js";
 import { station } from "../core/station.js";
 import { counted, isHidden } from "../core/words.js";
 import { asPrinted, describeDie, dieShape } from "./dice.js";
-import { POOL_FROM } from "./pool.js";
+import { POOL_FROM, byThrow } from "./pool.js";
 
 /** For a result's row of buttons. */
 export function rethrowButtons(roll) {
@@ -19,7 +19,7 @@ export function rethrowButtons(roll) {
 
 function pickDice(roll) {
   const dice = asPrinted(roll.dice).map((die, place) => ({ die: { ...die, counted: true }, place }));
-  if (dice.length >= POOL_FROM) dice.sort((a, b) => a.die.answer - b.die.answer || b.die.value - a.die.value);
+  const throws = byThrow(dice).map((thrown) => (thrown.length < POOL_FROM ? thrown : thrown.sort((a, b) => b.die.value - a.die.value)));
   const picked = new Set(dice.length === 1 ? [0] : []);
   dialog("Which dice are thrown again?", (close) => {
     const content = h("div.stack");
@@ -37,7 +37,8 @@ function pickDice(roll) {
 
     function show() {
       const chip = ({ die, place }) => button(dieShape(die), () => toggle(place), "die.picked", { "aria-label": describeDie(die), "aria-pressed": String(picked.has(place)) });
-      fill(content, h("div.dice", dice.map(chip)), button(picked.size ? `Throw ${counted(picked.size, "die", "dice")} again` : "Tap the dice", submit, "primary.submit", { disabled: !picked.size }));
+      const row = (thrown) => h("div", thrown[0].die.stage && h("p.muted.fine", thrown[0].die.stage), h("div.dice", thrown.map(chip)));
+      fill(content, throws.map(row), button(picked.size ? `Throw ${counted(picked.size, "die", "dice")} again` : "Tap the dice", submit, "primary.submit", { disabled: !picked.size }));
     }
     show();
     return content;

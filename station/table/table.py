@@ -1,6 +1,6 @@
 """The table's way in: a command is obeyed, and whatever follows from a throw or a command is brought up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from station.games import RuleError
@@ -9,6 +9,7 @@ from station.table.answers import questions, rethrows, secret_dice, tray, typed
 from station.table.characters import colours, presets, seats
 from station.table.counters import editing, log, offers
 from station.table.model.audience import Audience
+from station.table.model.counters import Position
 from station.table.model.state import TableState
 from station.table.model.transaction import Transaction
 from station.table.refusal import Refusal
@@ -69,7 +70,7 @@ def obey(tx: Transaction, command: commands.TableCommand) -> None:
 
 def finish(tx: Transaction) -> None:
     """Call it once, after the throw or command."""
-    _follow(tx)
+    _follow(tx, tx.backlog)
     tx.end_step()
 
 
@@ -80,8 +81,8 @@ def catch_up(tx: Transaction, before: TableState) -> None:
     tx.state.changed_from = before.changed_from
 
 
-def _follow(tx: Transaction) -> None:
-    for roll in log.follow(tx):
+def _follow(tx: Transaction, backlog: Collection[tuple[Position, int]] = ()) -> None:
+    for roll in log.follow(tx, backlog):
         queue.place(tx, roll)
     tray.follow(tx)
     secret_dice.follow(tx)

@@ -53,6 +53,18 @@ def listed(state: TableState) -> list[RequestView]:
     return [view for _, view in _open(state.requests, state.wanted, state.characters)]
 
 
+def creatures_in_play(state: TableState) -> list[Character]:
+    """One that came with a request is left out once that has closed, although an undo may need it again."""
+    asked = _asked(state.requests, state.wanted, state.characters)
+    return [each for each in state.creatures if each.id in asked or (each.id > 0 and not each.passing)]
+
+
+@by_identity(4)
+def _asked(requests: Mapping[int, Request], wanted: Any, characters: Any) -> set[int | None]:
+    still_open = {request.name for request, _ in _open(requests, wanted, characters)}
+    return {each.by for each in wanted.values() if (each.by or 0) > 0 and (each.owed or each.request in still_open)}
+
+
 @by_identity(4)
 def _open(requests: Mapping[int, Request], wanted: Any, characters: Any) -> list[tuple[Request, RequestView]]:
     rows = rows_by_request(wanted)

@@ -155,7 +155,7 @@ def view(table: TableSnapshot, odds: Callable[[Play], Json | None], whole: Table
         keeping=state.keeping.roll if state.keeping else None,
         offers=[_offer(state, last, offer) for offer in starting.offers_of(last)] if last else [],
         players=[_player(each, state.presets.get(each.id), state.names) for each in state.players],
-        creatures=[_creature(each) for each in state.creatures if each.id > 0],
+        creatures=[_creature(each) for each in boards.creatures_in_play(state)],
         counters=counters.counters(state),
         change_offers=counters.change_offers(state),
         requests=boards.listed(state),

@@ -120,7 +120,13 @@ def note_throw(tx: Transaction, dice: Sequence[Landed], time_s: float | None = N
             throwers=tuple(filter(None, colours.throwers(state, dice))),
             time_s=time_s,
         )
-        tx.store("secrets", tx.number(), throw)
+        earlier = next((key for key, each in _unrevealed(state) if each.photo is None and UNSEEN in each.lying), None)
+        if earlier is None or throw.photo:
+            tx.store("secrets", tx.number(), throw)
+        else:  # one record stands for all the typed dice that may lie there, since each must list every later photo
+            _change(
+                tx, earlier, may_return=tuple(dict.fromkeys([*state.secrets[earlier].may_return, *throw.may_return]))
+            )
 
 
 def note_bowl(tx: Transaction, photo: Photo | None) -> None:
@@ -137,9 +143,11 @@ def follow(tx: Transaction) -> None:
     for roll in rolls if state.secrets else ():
         photos, typed = _photos_of(roll), roll.secret and any(die.photo is None for die in roll.dice)
         for key, each in state.secrets.items():
-            if each.photo in photos or roll.id in each.rolls or (typed and each.photo is None and not each.rolls):
+            its = typed and each.photo is None and (not each.rolls or (each.in_view and roll.revision == 1))
+            if its or each.photo in photos or roll.id in each.rolls:
                 known = each.rolls | {roll.id: roll.secret}
-                _change(tx, key, rolls=known, revealed=not any(known.values()) and each.photo not in in_use)
+                unfinished = each.photo in in_use if each.photo else bool(_secret_holders(tx))
+                _change(tx, key, rolls=known, revealed=not (any(known.values()) or unfinished))
     for key in list(state.secrets)[: max(0, len(state.secrets) - KEPT)]:
         old = state.secrets[key]
         through = max([state.tray.photos_hidden_through, *map(int, () if old.revealed else old.photos)])

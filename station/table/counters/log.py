@@ -3,7 +3,7 @@
 One transaction carries them only so far, and leaves the rest in the state's `behind` for the next.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import Any
 
@@ -51,8 +51,11 @@ def taken_offers(tx: Transaction, roll_id: int) -> list[Edit]:
     return [Edit(position=at, holder=taken[at].chosen, roll=roll_id, offer=taken[at].offer) for at in sorted(taken)]
 
 
-def follow(tx: Transaction) -> list[Roll]:
-    """Call it once, after the throw or command. Returns the rolls that it has run again."""
+def follow(tx: Transaction, backlog: Collection[tuple[Position, int]] = ()) -> list[Roll]:
+    """Call it once, after the throw or command. Returns the rolls that it has run again.
+
+    The `backlog` is left for later, so that a new roll's counters do not wait behind an old correction.
+    """
     for roll in {roll.id: roll for roll in tx.rolls}.values():
         old = tx.history.find(roll.id) if roll.revision > 1 else None
         if old and any(effects.of_roll(tx.state, old).values()) and not tx.counter_log.entries_of(roll.id):
@@ -61,9 +64,9 @@ def follow(tx: Transaction) -> list[Roll]:
             _rewrite(tx, roll, taken_offers(tx, roll.id) if old else [])
     state, own = tx.state, {roll.id: roll for roll in tx.rolls}
     for _ in range(ENTRIES_AT_ONCE):
-        if not state.behind:
+        if not (todo := set(state.behind).difference(backlog)):
             break
-        position = min(state.behind)[0]
+        position = min(todo)[0]
         if position[1] == 0:
             _run_again(tx, position, quietly=position[0] in own)
         due = [holder for at, holder in state.behind if at == position]
@@ -79,9 +82,8 @@ def _rewrite(tx: Transaction, roll: Roll, taken: list[Edit]) -> None:
     offers = {offer.name: offer for offer in result.outcome.change_offers} if result and result.outcome else {}
     new = {(roll.id, 0): effects.of_roll(tx.state, roll)}
     for each in taken:
-        new[each.position] = {
-            each.holder or TABLE: []
-        }  # it stays taken while the roll is undone, or offers no such thing
+        # It stays taken while the roll is undone, or offers no such thing.
+        new[each.position] = {each.holder or TABLE: []}
         if offer := offers.get(each.offer_name):
             offer = offer.halved() if each.half else offer
             holder = _named_by(offer, roll) or each.holder or (TABLE if offer.who == "a" else None)
@@ -122,10 +124,8 @@ def _hand_on(tx: Transaction, holder: int, position: Position) -> None:
     entry = tx.counter_log.next_entry(holder, position)
     if entry is None:  # lost in a rescue
         return
-    after, later = (
-        entry.before.after(entry.operations),
-        tx.counter_log.next_entry(holder, (position[0], position[1] + 1)),
-    )
+    after = entry.before.after(entry.operations)
+    later = tx.counter_log.next_entry(holder, (position[0], position[1] + 1))
     if later is None and after != tx.state.sheet(holder):
         tx.store("sheets", holder, after)
     elif later and later.before != after:

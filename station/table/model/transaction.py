@@ -95,6 +95,7 @@ class Transaction:
 
     def __post_init__(self) -> None:
         self.state = replace(self.state, notices=(), changed_from=self.state.clock)
+        self.backlog = self.state.behind
         self.counter_log = CounterLog(self.history)
         self._journal: list[Change | Revised | Edited] = []
         self._said: list[str] = []

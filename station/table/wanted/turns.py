@@ -249,7 +249,8 @@ class Turns:
     def in_order(self) -> list[Turn]:
         """The turn of each one who is awaited, or has said that they are next. Those who do the same take turns."""
         state, turns = self._state, list(self._unnamed())
-        eager = {each.id for each in state.precedence.values() if each.next_at and state.is_present(each.id)}
+        flagged = (state.character(each.id) for each in state.precedence.values() if each.next_at)
+        eager = {each.id for each in flagged if each and each.present}
         for character in dict.fromkeys([*self._named, *eager]):
             turn, named = self.first(character), self._named.get(character, ())
             theirs = character in eager or any(play.key == turn.play.key and not _elsewhere(play) for play in named)

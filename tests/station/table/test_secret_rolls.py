@@ -154,6 +154,16 @@ def test_a_secret_die_that_was_typed_is_taken_to_lie_in_view_until_the_game_mast
     assert (secret_dice.tray_is_public(table.state, ()), hides(table, "000002")) == (True, False)
 
 
+def test_typed_secret_dice_hide_the_tray_until_every_one_is_revealed(table):
+    for face in (17, 3):
+        roll_in_secret(table)
+        table.answer([face], keyed=True)
+    table.send("reveal", roll=1)
+    assert not secret_dice.tray_is_public(table.state, ())
+    table.send("reveal", roll=2)
+    assert secret_dice.tray_is_public(table.state, ())
+
+
 def test_undoing_a_reveal_hides_the_roll_and_its_photo_again(table):
     roll_in_secret(table)
     table.throw(("d20", 17))

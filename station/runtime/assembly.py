@@ -39,7 +39,7 @@ from station.runtime.odds_service import OddsService
 from station.runtime.photo_service import PhotoService
 from station.runtime.pipeline import Pipeline
 from station.runtime.profile_service import ProfileService
-from station.runtime.projection import Projection, Services, Viewer
+from station.runtime.projection import Projection, Services
 from station.runtime.readers import ReadBowl, ReadDice, Readers
 from station.runtime.sources import camera_source, film_source
 from station.runtime.status import StatusService
@@ -48,6 +48,7 @@ from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.runtime.views import Views
 from station.settings import Settings
+from station.table.model.audience import Audience
 from station.tracking.memory import share_one_heap
 
 BROKER_PATIENCE_S = 5  # for which a film waits, so that subscribers hear its first roll
@@ -109,8 +110,8 @@ def assemble(
         photos = PhotoService(readers, photo_readers, table, history, storage, recordings, events)
         services = Services(table, commands, odds, history, recordings, live_view, teaching, settings, photos, aiming)
         first = views.update()
-        projections = {viewer: Projection(viewer, services, first) for viewer in Viewer}
-        public = projections[Viewer.PUBLIC]
+        projections = {viewer: Projection(viewer, services, first) for viewer in Audience}
+        public = projections[Audience.PUBLIC]
 
         # Who hears what, in this order
         for change in (TableChanged, StatusChanged):

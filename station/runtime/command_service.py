@@ -15,6 +15,7 @@ from station.runtime.teaching_service import TeachingService
 from station.table import commands
 from station.table.answers import secret_dice
 from station.table.command_parsing import Sent, parse_command
+from station.table.model.audience import Audience
 from station.table.records import Roll
 from station.table.refusal import UNTIMELY, Refusal
 from station.table.table import obey
@@ -44,12 +45,12 @@ class CommandService:
         self._rig_lock = threading.Lock()
         self._rig_command_ids: deque[str] = deque(maxlen=RIG_COMMAND_IDS_KEPT)
 
-    def submit(self, sent: Sent, public: bool = True) -> Receipt:
+    def submit(self, sent: Sent, actor: Audience = Audience.PUBLIC) -> Receipt:
         """Raises Refusal, having changed nothing."""
         command = parse_command(sent)
         command_id = None if command.id in (None, "") else json.dumps(command.id)
         if not isinstance(command, commands.RigCommand):
-            change = self._table.transact(partial(obey, command=command), command_id, public)
+            change = self._table.transact(partial(obey, command=command), command_id, actor)
             return Receipt(repeat=change is None, rolls=change.rolls if change else ())
         starts_reading = isinstance(command, commands.Calibrate | commands.TeachSphere) and command.action == "start"
         if starts_reading and self.secret_dice_in_view():

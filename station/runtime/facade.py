@@ -10,17 +10,18 @@ from station.history.store import History
 from station.runtime import backup_files, restoring
 from station.runtime.appliance.facade import Appliance
 from station.runtime.pipeline import Pipeline
-from station.runtime.projection import Json, Projection, Viewer
+from station.runtime.projection import Json, Projection
 from station.runtime.status import StatusService
 from station.settings import Settings
 from station.table.command_parsing import Sent
+from station.table.model.audience import Audience
 
 
 @dataclass(frozen=True)
 class Station:
     settings: Settings
     broker: Broker  # the one that it publishes to, built in or not
-    projections: Mapping[Viewer, Projection]
+    projections: Mapping[Audience, Projection]
     # For a program that embeds the station. These two lie behind the exit, so no page or feed may use them.
     pipeline: Pipeline
     history: History
@@ -32,12 +33,12 @@ class Station:
     def id(self) -> str:
         return self.settings.id
 
-    def seen_by(self, viewer: Viewer) -> Projection:
+    def seen_by(self, viewer: Audience) -> Projection:
         return self.projections[viewer]
 
     @property
     def public(self) -> Projection:
-        return self.seen_by(Viewer.PUBLIC)
+        return self.seen_by(Audience.PUBLIC)
 
     def state(self) -> Json:
         return self.public.state()

@@ -58,7 +58,7 @@ class PhotoService:
         self._storage, self._recordings, self._events = storage, recordings, events
         self._lock = threading.Lock()
 
-    def submit(self, data: bytes | IO[bytes], player: str | None, public: bool) -> tuple[Roll, ...]:
+    def submit(self, data: bytes | IO[bytes], player: str | None, actor: Audience) -> tuple[Roll, ...]:
         """Returns the revisions that it made. Raises Refusal, having changed nothing."""
         with self._lock, contextlib.ExitStack() as afterwards:
             afterwards.callback(give_back_memory)
@@ -71,7 +71,7 @@ class PhotoService:
             with contextlib.suppress(HistoryError):  # which the transaction reports
                 if self._history.has_seen(photo_id):
                     raise Refusal(SENT_BEFORE, UNTIMELY)
-            turn = photos.turn_of(self._table.snapshot.state, player, Audience.of(not public))
+            turn = photos.turn_of(self._table.snapshot.state, player, actor)
             act: Callable[[Transaction], None]
             picture: Callable[[], Image]
             if isinstance(turn.need, Bowl):
@@ -87,7 +87,7 @@ class PhotoService:
                 act = partial(photos.land, name=player, reading=seen, photo=photo)
                 picture = partial(marked, image, seen.dice, seen.unexplained)
             try:
-                change = self._table.transact(act, photo_id, public)
+                change = self._table.transact(act, photo_id, actor)
                 if change is None:
                     raise Refusal(SENT_BEFORE, UNTIMELY)
             except ValueError as error:

@@ -5,7 +5,6 @@ What a viewer may learn is decided by the methods under "What this viewer may se
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import chain
 from typing import IO, Any
 
@@ -35,11 +34,6 @@ from station.views import public
 Json = dict[str, Any]
 
 
-class Viewer(StrEnum):
-    PUBLIC = "public"  # the table's screen, phones, pins and MQTT
-    GAME_MASTER = "game master"
-
-
 @dataclass(frozen=True)
 class Services:
     """What a projection reads from. Nothing outside the runtime is handed these."""
@@ -59,7 +53,7 @@ class Services:
 class Projection:
     """Any thread may call it."""
 
-    def __init__(self, viewer: Viewer, services: Services, first: Update) -> None:
+    def __init__(self, viewer: Audience, services: Services, first: Update) -> None:
         self.viewer, self._services = viewer, services
         self._outgoing = EventBus()
         self._latest = Update(self._visible_state(first))
@@ -68,7 +62,7 @@ class Projection:
 
     @property
     def is_public(self) -> bool:
-        return self.viewer is Viewer.PUBLIC
+        return self.viewer is Audience.PUBLIC
 
     def _visible_roll(self, roll: Roll) -> Roll:
         return public.roll(self._services.table.snapshot, roll) if self.is_public else roll
@@ -92,7 +86,7 @@ class Projection:
 
     def may_back_up(self) -> bool:
         """A backup is the history as it is stored, with nothing withheld."""
-        return self.viewer is Viewer.GAME_MASTER
+        return self.viewer is Audience.GAME_MASTER
 
     # The table now
 
@@ -102,7 +96,7 @@ class Projection:
     def submit(self, sent: Sent) -> Json:
         """Obey a command. Once this returns, what it did is on disk. Raises Refusal, having changed nothing."""
         command = parse_command(sent)
-        receipt = self._services.commands.submit(command, self.is_public)
+        receipt = self._services.commands.submit(command, self.viewer)
         reply: Json = {"ok": True, "repeat": receipt.repeat, "rolls": [self._json(roll) for roll in receipt.rolls]}
         if isinstance(command, Ask) and (not receipt.repeat or "request" in command.model_fields_set):
             reply["request"] = command.request
@@ -110,7 +104,7 @@ class Projection:
 
     def submit_photo(self, image: bytes | IO[bytes], player: str | None = None) -> Json:
         """Take a photo of dice or of the bowl as this player's throw. It replies, or refuses, as a command does."""
-        rolls = self._services.photos.submit(image, player, self.is_public)
+        rolls = self._services.photos.submit(image, player, self.viewer)
         return {"ok": True, "repeat": False, "rolls": [self._json(roll) for roll in rolls]}
 
     def submit_sphere_photo(self, image: IO[bytes]) -> Json:
@@ -120,7 +114,7 @@ class Projection:
     def odds(self, game: str, check: str, params: Mapping[str, Any] | None = None, player: str | None = None) -> Json:
         """The odds that a player would have. It may take a second. Raises RuleError."""
         state = self._services.table.snapshot.state
-        known = state.called(player, Audience.of(not self.is_public))
+        known = state.called(player, self.viewer)
         by = known.id if known and not (known.creature and self.is_public) else None
         return self._services.odds.wait_for(state, plays.new(state.sheet, game, check, params or {}, by))
 

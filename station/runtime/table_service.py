@@ -56,15 +56,15 @@ class TableService:
             self._closed = True
 
     def transact(
-        self, act: Callable[[Transaction], None], command_id: str | None = None, public: bool = False
+        self, act: Callable[[Transaction], None], command_id: str | None = None, actor: Audience = Audience.GAME_MASTER
     ) -> TableChanged | None:
         """Returns None for a command that has been obeyed before. Raises Refusal, having changed nothing.
 
-        It is `public` if it acts for someone without the game master's key.
+        The camera's throws are as trusted as the game master.
         """
 
         def whole(tx: Transaction) -> None:
-            tx.actor = Audience.of(not public)
+            tx.actor = actor
             act(tx)
             table.finish(tx)
 

@@ -1,17 +1,39 @@
 """Reads a command as it was sent, or says what is wrong with it."""
 
 import json
+import re
 from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import ErrorDetails, PydanticSerializationError, to_json
 
 from station.table.commands import COMMAND, TYPES, BaseCommand, RigCommand, TableCommand
 from station.table.refusal import TOO_LARGE, Refusal
 
 MAX_COMMAND_BYTES = 65_536
 MAX_DEPTH = 12
+FORMS = ("int", "str")  # of a field that may be either, which pydantic lists among the fields
+PROBLEMS = {  # by pydantic's type of error, or its first word
+    "missing": "is missing",
+    "value_error": "{error}",
+    "literal_error": "must be {expected}",
+    "greater_than": "must be over {gt:,}",
+    "greater_than_equal": "must be at least {ge:,}",
+    "less": "is too large",
+    "less_than_equal": "must be at most {le:,}",
+    "string_too_long": "may have at most {max_length:,} characters",
+    "string_too_short": "must not be empty",
+    "too_long": "may have at most {max_length:,} entries",
+    "too_short": "must not be empty",
+    "string": "must be text",
+    "int": "must be a whole number",
+    "float": "must be a number",
+    "bool": "must be true or false",
+    "list": "must be a list",
+    "dict": "must be an object, of names and values",
+    "model": "must list names or objects",
+}
 
 Sent = bytes | str | dict[str, Any] | BaseCommand  # a command in any of the forms in which it may arrive
 
@@ -36,11 +58,20 @@ def parse_command(sent: Sent) -> TableCommand | RigCommand:
     try:
         return COMMAND.validate_python(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        field = first["loc"][1] if len(first["loc"]) > 1 else None
-        problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
-        problem = "is missing" if first["type"] == "missing" else problem
-        raise Refusal(f"“{field}” {problem}" if field else f"that command {problem}") from None
+        raise Refusal(_in_words(error.errors())) from None
+
+
+def _in_words(errors: list[ErrorDetails]) -> str:
+    """Where a field may take several forms, the one that got furthest says most."""
+    error = max((each for each in errors if each["loc"][:2] == errors[0]["loc"][:2]), key=lambda each: len(each["loc"]))
+    fields = [
+        part
+        for part in error["loc"][1:]
+        if isinstance(part, str) and re.fullmatch("[a-z_]+", part) and part not in FORMS
+    ]
+    known = PROBLEMS.get(error["type"]) or PROBLEMS.get(error["type"].partition("_")[0])
+    problem = known.format(**error.get("ctx", {})) if known else "is not valid"
+    return " in ".join(f"“{field}”" for field in reversed(fields)) + f" {problem}" if fields else problem
 
 
 def id_of(sent: bytes) -> str | int | None:

@@ -23,13 +23,13 @@ from station.games.presets import MAX_THROWS
 def _one_line(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if not name or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-        raise ValueError("should be a line of text that is not blank")
+        raise ValueError("must be one line of text, and not blank")
     return name
 
 
 def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("should be a roll's id")
+        raise ValueError("must be a roll's id")
     return value
 
 

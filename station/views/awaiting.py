@@ -195,7 +195,8 @@ def _alone(turn: Turn, name: str | None, *sides: str | None) -> TurnView:
 
 @by_identity(2000)
 def _in_line(alone: TurnView, place: int | None, after: str | None, may_be_next: bool) -> TurnView:
-    wait = {THE_GAME_MASTER: IN_SECRET, ANYONE: "Tap “I'm next” before you throw"}.get(after or "", f"{after} is next")
+    wait = f"Next: {after}" if " and " in str(after) else f"{after} is next"
+    wait = {THE_GAME_MASTER: IN_SECRET, ANYONE: "Tap “I'm next” before you throw"}.get(after or "", wait)
     behind = {"after": after, "yours": False, "prompt": wait} if after else {}
     return alone.but(awaiting=place, me_next=alone.me_next if may_be_next else None, **behind)
 

@@ -194,7 +194,9 @@ def _offer(state: TableState, roll: Roll, offer: Offer) -> OfferButton:
 
 def _label(step: Step, called: Mapping[int, str]) -> str:
     whose = called.get(step.whose[0]) if step.whose else None
-    return f"{whose}'s {step.what}" if whose else f"The {step.what}"
+    if whose:
+        return f"{whose}'s {step.what}"
+    return f"R{step.what[1:]}" if step.what.startswith(("roll ", "rolls ")) else f"The {step.what}"
 
 
 def _undoable(state: TableState, step: Step) -> Undoable:

@@ -7,7 +7,7 @@ from pathlib import Path
 from firmware.cameras import is_browser
 from station.feed.connection import Broker, Connection
 from station.runtime.facade import Station
-from station.runtime.projection import Viewer
+from station.table.model.audience import Audience
 from station.web.access import Codes, Role
 from station.web.game_master import GameMaster
 from station.web.hub import Hub
@@ -87,7 +87,7 @@ class WebServer:
         relay = Relay(self._hub, public.state())
         self._stops.append(public.listen(lambda kind, payload: call(relay.from_station, kind, payload)))
         call(relay.from_station, "state", public.state())  # it may have changed before we listened
-        private = self._station.seen_by(Viewer.GAME_MASTER)
+        private = self._station.seen_by(Audience.GAME_MASTER)
         self._stops.append(private.listen(lambda kind, payload: call(self._game_master.hear, kind, payload)))
         call(self._game_master.hear, "state", private.state())
         if wifi := self._station.appliance.wifi:  # the codes to join then change

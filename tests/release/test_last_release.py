@@ -85,7 +85,7 @@ def test_it_plays_on(folder):
         look()
         assert (shown["Zoë", "Hit points"], shown["Cy", "Blood"]) == (20 - 11, 10 - 2 - 1)
 
-        for item in [each for each in look()["recoverable"] if each["label"] != "Cy's roll 1"]:
+        for item in [each for each in look()["recoverable"] if not each["label"].startswith("Cy's roll 1 ")]:
             site.send("restore", item=item["id"])
         players = {each["name"]: [preset["name"] for preset in each["presets"]] for each in look()["players"]}
         assert players == {"Ann": ["Sword", "Bow"], "Zoë": [], "Cy": [], "Di": []}

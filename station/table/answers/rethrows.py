@@ -6,6 +6,7 @@ from typing import Any
 
 from station.games import RuleError, throw, words
 from station.table import commands
+from station.table.answers import secret_dice
 from station.table.characters import colours
 from station.table.inputs import ThrownDice
 from station.table.model.transaction import Transaction
@@ -38,6 +39,7 @@ def rethrow(tx: Transaction, command: commands.Rethrow) -> None:
             )
         dice = tuple(_typed(roll, place, entry) for place, entry in zip(places, command.answer, strict=True))
         queue.settle(tx, Play(**wanted.purpose(), wanted=wanted.id, gathered=dice))
+        secret_dice.note_throw(tx, dice)
 
 
 def _typed(roll: Roll, place: int, entry: Any) -> Landed:

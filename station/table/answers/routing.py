@@ -8,6 +8,7 @@ from station.table.answers import extra_dice, sides
 from station.table.characters import colours
 from station.table.characters.colours import Groups, Owner
 from station.table.model.audience import Audience
+from station.table.model.names import with_names
 from station.table.model.state import TableState
 from station.table.model.transaction import Transaction
 from station.table.model.wanted import Doubt, Held, Landed, Play
@@ -185,7 +186,9 @@ def misfit(tx: Transaction, turn: Turn, dice: Sequence[Landed], problem: str) ->
     elif meanings or tx.state.insists(play) or (need and need.by_colour and len(dice) == need.count):
         hold(tx, "misfit", dice, by=turn.thrower or play.by, problem=problem)
     else:
-        roll_plainly(tx, turn.thrower, dice, f"Not the armed check's dice: {problem}.")
+        roll_plainly(
+            tx, turn.thrower, dice, with_names(tx.state, play, f"Added up, not taken as the check: {problem}.")
+        )
 
 
 def roll_plainly(tx: Transaction, by: int | None, dice: Sequence[Landed], *notes: str) -> None:

@@ -15,12 +15,8 @@ LATE_S = 1.5  # within which a die that stops after a secret throw may be part o
 NOT_READ_AGAIN = "Secret dice lie there, so nothing was read again. Correct the roll instead, or take them out."
 
 
-def tray_is_public(state: TableState, known_ids: Collection[int]) -> bool:
-    """Whether everyone may see the tray. `known_ids` are the watcher's now: a die reported taken may only be hidden."""
-    return not (state.awaits_a_secret or lie_in_view(state, known_ids))
-
-
 def lie_in_view(state: TableState, known_ids: Collection[int]) -> bool:
+    """`known_ids` are the watcher's now: a die that was reported taken may only be hidden."""
     return state.secret_dice_in_view or any(die in known_ids for _, each in _unrevealed(state) for die in each.taken)
 
 
@@ -141,9 +137,11 @@ def follow(tx: Transaction) -> None:
         for name in sorted(fresh - {each.photo for each in state.secrets.values()}):
             tx.store("secrets", tx.number(), SecretThrow(photo=name))
     for roll in rolls if state.secrets else ():
-        photos, typed = _photos_of(roll), roll.secret and any(die.photo is None for die in roll.dice)
+        bowls = [*roll.earlier_bowls, roll.bowl] if roll.bowl else []
+        photos = _photos_of(roll)
+        typed = roll.secret and not all([*(die.photo for die in roll.dice), *(each.photo for each in bowls)])
         for key, each in state.secrets.items():
-            its = typed and each.photo is None and (not each.rolls or (each.in_view and roll.revision == 1))
+            its = typed and each.photo is None and (each.in_view or not each.rolls)
             if its or each.photo in photos or roll.id in each.rolls:
                 known = each.rolls | {roll.id: roll.secret}
                 unfinished = each.photo in in_use if each.photo else bool(_secret_holders(tx))

@@ -69,6 +69,8 @@ def answer(tx: Transaction, command: commands.Answer) -> None:
         queue.settle(tx, play.but(audience=audience))
         if dice and audience is Audience.GAME_MASTER:  # they may lie in the tray, where the camera missed them
             secret_dice.note_throw(tx, dice)
+        elif isinstance(need, Bowl) and audience is Audience.GAME_MASTER:
+            secret_dice.note_bowl(tx, None)
 
 
 def _with_dice(tx: Transaction, turn: Turn, command: commands.Answer) -> tuple[Play, Pile]:

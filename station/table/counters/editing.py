@@ -1,4 +1,4 @@
-"""Changing counters by hand, and taking a result's offers."""
+"""Changing counters by hand."""
 
 from functools import lru_cache
 from typing import Any
@@ -50,7 +50,7 @@ def set_counter(tx: Transaction, command: commands.SetCounter) -> None:
     sheet, counter = tx.state.sheet(holder), declared(game, name)
     current, parameter = sheet.get(game, name), find_game(game).parameter_kept_in(name)
     if type(current) is not int and (current is not None or not isinstance(parameter, Number | None)):
-        raise Refusal(f"{counter.label} is not a number; change it with set-carried")
+        raise Refusal(f"{counter.label} is not a number; change it in a check's form, or with set-carried")
     highest = LIMIT if counter.maximum is None else counter.maximum
     steps: list[tuple[Any, Any]] = []
     maximum = sheet.maximum(game, name)
@@ -78,7 +78,7 @@ def set_carried(tx: Transaction, command: commands.SetCarried) -> None:
     holder = _guarded(tx, seats.seat(tx, command.player))
     for name, value in command.values.items():
         if name not in parameters and (value is not None or name not in game.counters):
-            raise RuleError(f"{game.name} carries {', '.join(parameters) or 'nothing'}, not {name!r:.40}")
+            raise RuleError(f"{game.title} carries {', '.join(parameters) or 'nothing'}, not {name!r:.40}")
         step = ("remove", None) if value is None else ("set", parameters[name].read(name, value))
         edit(tx, (TABLE if declared(game.name, name).shared else holder, game.name, name), [step], even_if_same=True)
 

@@ -79,8 +79,8 @@ class Sheet(Frozen):
     def _has_been_reset(self, before: "Sheet", game: str, name: str) -> bool:
         with suppress(RuleError):
             for cause, counter in find_game(game).counters.items():
-                if name in counter.resets and type(was := before.get(game, cause)) is int:
-                    return bool((self.get(game, cause) or 0) > was)
+                if name in counter.resets:
+                    return bool((self.get(game, cause) or 0) > (before.get(game, cause) or 0))
         return False
 
     def _apply(self, operation: Operation) -> None:

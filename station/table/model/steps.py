@@ -4,13 +4,23 @@ from typing import Any
 
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
 
+from station.games import words
 from station.table.model.audience import Record
 from station.table.model.characters import Character, Precedence, Presets
 from station.table.model.counters import Edit
 from station.table.model.wanted import Held, Play, Request, Wanted
-from station.table.records import Frozen
+from station.table.records import Frozen, Roll
 
 RECORDS = {model.kind: model for model in (Character, Precedence, Presets, Wanted, Play, Held, Request)}
+
+
+def called(*rolls: Roll) -> str:
+    """As a step names them. A plain roll has only its total to be known by."""
+    first = rolls[0]
+    if len(rolls) > 1:
+        return f"rolls {words.listed(roll.id for roll in rolls)}" + (f" ({first.label})" if first.label else "")
+    about = first.summary if first.plain else first.title.removeprefix(f"{first.creature}: ")
+    return f"roll {first.id} ({first.label or about})"
 
 
 class Change(Frozen):
@@ -30,7 +40,7 @@ class Step(Record):
 
     kind = "steps"
 
-    what: str  # it follows "Ann's" or "The", and gives no die and no result
+    what: str  # it follows "Ann's" or "The"
     whose: tuple[int, ...] = ()
     at: int = 0  # when it was last done or undone
     time: str = ""

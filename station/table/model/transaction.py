@@ -10,12 +10,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from station.games import words
 from station.table.model.audience import Audience, Record
 from station.table.model.characters import Character
 from station.table.model.counters import CounterLog, Edit, EntryLookup
 from station.table.model.state import Notice, TableState
-from station.table.model.steps import Change, Step
+from station.table.model.steps import Change, Step, called
 from station.table.model.wanted import Play
 from station.table.records import Box, Roll, RolledDie
 from station.table.refusal import FORBIDDEN, UNKNOWN, UNTIMELY, Refusal
@@ -244,10 +243,10 @@ class Transaction:
         step = self.step
         revised = [each for each in self._journal if isinstance(each, Revised)]
         if revised and not self.replaying:
-            made = words.listed(each.after.id for each in revised if each.before is None)
+            made = [each.after for each in revised if each.before is None]
             sides = [side for each in revised for roll in each if roll for side in (roll.by, roll.opponent_id)]
-            step = step.but(whose=tuple(dict.fromkeys(filter(None, sides))))
-            step = step.but(what=f"roll {made}" if made else f"change to roll {revised[0].after.id}")
+            what = called(*made) if made else f"change to {called(revised[0].after)}"
+            step = step.but(what=what, whose=tuple(dict.fromkeys(filter(None, sides))))
         if found := self._summed(step, self._journal):
             self.log(found)
         said = (Notice(text, step.audience) for text in self._said)

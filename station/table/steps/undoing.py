@@ -12,7 +12,7 @@ from station.table.counters import log
 from station.table.model.audience import Audience, Record
 from station.table.model.characters import Character, Precedence, Presets
 from station.table.model.state import TableState
-from station.table.model.steps import Change, Step
+from station.table.model.steps import Change, Step, called
 from station.table.model.transaction import Transaction
 from station.table.model.wanted import Play, Request, Wanted
 from station.table.records import Roll
@@ -41,14 +41,9 @@ def newest(steps: Iterable[Step], last: Roll | None) -> Step | None:
 
 
 def _making_of(roll: Roll) -> Step:
-    whose = tuple(filter(None, (roll.by, roll.opponent_id)))
-    about: dict[str, Any] = {
-        "what": f"roll {roll.id}",
-        "whose": whose,
-        "time": roll.time,
-        "audience": Audience.of(roll.secret),
-    }
-    return Step(id=-roll.id, rolls={roll.id: (0, roll.revision)}, **about)
+    whose, audience = tuple(filter(None, (roll.by, roll.opponent_id))), Audience.of(roll.secret)
+    revisions = {roll.id: (0, roll.revision)}
+    return Step(id=-roll.id, what=called(roll), whose=whose, time=roll.time, audience=audience, rolls=revisions)
 
 
 def undo(tx: Transaction, command: commands.Undo) -> None:
@@ -78,16 +73,22 @@ def restore(tx: Transaction, command: commands.Restore) -> None:
     steps = undone(tx.state)
     if command.roll is not None:
         roll = tx.roll(command.roll, or_void=True)
-        step = next((step for step in steps if step.rolls.get(roll.id, (None,))[0] == roll.revision), None)
+        step = next((step for step in steps if roll.id in step.rolls and _left_it_so(tx, step, roll)), None)
         if step is None and roll.status == "void" and (before := next(tx.earlier(roll), None)):
             _give_content(tx, roll, before, "restored")
             return
         if step is None:
             raise Refusal(f"roll {roll.id} has not been undone", UNTIMELY)
     elif not (step := next((each for each in steps if tx.sees(each) and command.item in (None, each.id)), None)):
-        gone = f"item {command.item} has been put back already, or is no longer kept"
+        gone = "that has been put back already, or is no longer kept"
         raise Refusal("there is nothing to put back" if command.item is None else gone, UNTIMELY)
     _put_back(tx, step)
+
+
+def _left_it_so(tx: Transaction, undone_step: Step, roll: Roll) -> bool:
+    """By content, since taking back other changes and making them again gives new revisions."""
+    left = tx.history.find(roll.id, undone_step.rolls[roll.id][0])
+    return left is not None and left.but(revision=roll.revision, change=roll.change) == roll
 
 
 def resume(tx: Transaction, command: commands.Resume) -> None:
@@ -139,7 +140,7 @@ def _take_roll_back(tx: Transaction, roll: Roll, to: Roll | None) -> None:
             not step.rolls and any(each.kind == "plays" and each.id in its_plays for each in step.changes)
         ):
             tx.store("steps", step.id, None)
-    tx.replay(_making_of(roll).but(id=tx.step.id, what=f"{'change to ' if to else ''}roll {roll.id}"), undone=True)
+    tx.replay(_making_of(roll).but(id=tx.step.id, what=f"{'change to ' if to else ''}{called(roll)}"), undone=True)
     _give_content(tx, roll, to, "reverted")
 
 

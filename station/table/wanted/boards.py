@@ -59,6 +59,6 @@ def remove_row(tx: Transaction, command: commands.RemoveRow) -> None:
 def _row(tx: Transaction, request: Request, row_id: int) -> Wanted:
     found = next((row for row in tx.state.rows(request) if row.id == row_id), None)
     if found is None:
-        raise Refusal(f"that board has no row {row_id}", UNKNOWN)
+        raise Refusal(f"that row ({row_id}) is no longer on the board", UNKNOWN)
     tx.guard(found.audience)
     return found

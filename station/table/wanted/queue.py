@@ -207,7 +207,8 @@ def place(tx: Transaction, roll: Roll, thrown_for: int | None = None) -> None:
 
 def _owe_again(tx: Transaction, wanted: Wanted, request: Request | None) -> None:
     audience = request.audience if request and request.secret else wanted.audience
-    tx.put(wanted.but(roll=None, result=None, moved=None, audience=audience))
+    with tx.blind(audience is Audience.GAME_MASTER):  # anyone may undo a roll that has been revealed
+        tx.put(wanted.but(roll=None, result=None, moved=None, audience=audience))
     cause = tx.newest(wanted.follows) if wanted.follows else None
     if cause and (cause.status == "void" or ((due := _due(cause)) and due.check == wanted.check)):
         tx.remove(wanted)  # its cause may have been corrected since

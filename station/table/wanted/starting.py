@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from station.games import Offer, find_check
+from station.games import Offer, find_check, words
 from station.table import commands
 from station.table.characters import presets, seats
 from station.table.counters import effects, log
@@ -16,6 +16,8 @@ from station.table.rolls import plays, recording
 from station.table.wanted import queue, requests
 from station.table.wanted.turns import turns_at
 
+TITLES_LISTED = 3
+
 Running = Wanted | Play | Held
 
 
@@ -26,7 +28,7 @@ def start(tx: Transaction, command: commands.Start) -> None:
         raise Refusal(f"{state.name(by)} cannot be both sides; leave the opponent out")
     play = plays.new(state.sheet, command.game or "", command.check or "", command.params or {}, by, against)
     play = play.but(label=command.label, audience=Audience.of(command.secret), throws_left=(command.throws or 1) - 1)
-    tx.describe(f"start of {plays.title(play)}", by)
+    tx.describe(f"start of “{plays.title(play)}”", by)
     seats.show(tx, play.audience, by, against)
     _make_way(tx, by, command.scope)
     queue.stop_keeping(tx, play.audience, by)
@@ -111,7 +113,7 @@ def cancel(tx: Transaction, command: commands.Cancel) -> None:
         requests.close(tx, requests.require(tx, command.request))
         return
     by = seats.id_of(tx, command.player)
-    tx.describe("cancelling", by)
+    tx.describe("tap on Cancel", by)
     drop(tx, _in_scope(tx, by, command.scope))
     queue.stop_keeping(tx, tx.actor, by)
     _end_claims(tx, by, command.scope)
@@ -167,9 +169,10 @@ def _leave_reopened(tx: Transaction, play: Play) -> None:
 
 def _what(going: Sequence[Running]) -> str:
     begun = [each for each in going if isinstance(each, Play)]
-    wanted = [each for each in going if isinstance(each, Wanted)]
-    if len(begun) > 1 or len({each.id for each in wanted} | {play.wanted for play in begun}) > 1:
-        return "checks and rolls in progress" if begun else "checks"
-    if begun:
-        return "dice in progress" if begun[0].plain else f"{plays.title(begun[0])}, in progress"
-    return f"check {plays.title(wanted[0])}" if wanted else "unanswered throw"
+    checks = [each for each in going if isinstance(each, Wanted) or (isinstance(each, Play) and not each.plain)]
+    titles = list(dict.fromkeys(f"“{plays.title(each)}”" for each in checks))
+    if not titles:
+        return "dice in progress" if begun else "unanswered throw"
+    more = [f"{len(titles) - TITLES_LISTED} more"] if len(titles) > TITLES_LISTED else []
+    listed = f"{'checks' if titles[1:] else 'check'} {words.listed([*titles[:TITLES_LISTED], *more])}"
+    return f"{listed}, with dice in progress" if begun else listed

@@ -369,6 +369,8 @@ class Turns:
         first = next(iter(self.untold), None)
         if first is None or not isinstance(turn.need, Throw) or first.thrower == turn.thrower:
             return None
+        if self.is_the_game_masters(first) and first.play.key == turn.play.key:
+            return first
         same = (first.play.key, first.side, first.play.params) == (turn.play.key, turn.side, turn.play.params)
         taken_anyway = self.takes_any_throw(first) and not turn.play.secret
         return None if (same and first.thrower is None) or (self.dice_tell(turn) and not taken_anyway) else first

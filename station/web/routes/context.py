@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request, Security
 from fastapi.security import HTTPBearer
 
-from station.runtime.projection import Projection, Viewer
+from station.runtime.projection import Projection
+from station.table.model.audience import Audience
 from station.web.access import Codes, holds_key, is_owner
 from station.web.game_master import GameMaster
 from station.web.hub import Hub
@@ -27,7 +28,7 @@ OWNER_ONLY = Depends(_owner_only)
 
 @dataclass(frozen=True)
 class Context:
-    seen_by: Callable[[Viewer], Projection]
+    seen_by: Callable[[Audience], Projection]
     codes: Codes
     hub: Hub
     host: str
@@ -46,7 +47,7 @@ SiteContext = Annotated[Context, Depends(_context)]
 
 async def _view(context: SiteContext, request: Request) -> Projection:
     """The one place that decides who is looking."""
-    return context.seen_by(Viewer.GAME_MASTER if holds_key(request) else Viewer.PUBLIC)
+    return context.seen_by(Audience.GAME_MASTER if holds_key(request) else Audience.PUBLIC)
 
 
 View = Annotated[Projection, Depends(_view)]

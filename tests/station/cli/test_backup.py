@@ -17,8 +17,8 @@ import pytest
 
 from station.cli.main import main
 from station.runtime import backup_files, restoring
-from station.runtime.projection import Viewer
 from station.settings import Settings, load_settings
+from station.table.model.audience import Audience
 from tests.support.sites import FROM_ELSEWHERE, serving
 from tests.support.stations import land, running_station, warning
 
@@ -171,7 +171,7 @@ def test_a_profile_that_shares_the_data_folder_brings_none_of_its_neighbours(tmp
 
 def throw_in_secret(station):
     start = {"type": "start", "game": "dice", "check": "roll", "params": {"notation": "1d20"}, "secret": True}
-    station.seen_by(Viewer.GAME_MASTER).submit(start)
+    station.seen_by(Audience.GAME_MASTER).submit(start)
     land(station, [("d20", 17, "red")])
 
 
@@ -197,7 +197,7 @@ def test_restoring_over_later_throws_shows_none_of_their_photos(tmp_path, photos
 def test_a_photo_is_served_only_if_a_roll_or_a_question_that_the_viewer_sees_names_it(tmp_path):
     shutil.copytree(RELEASED / "recordings/000001", tmp_path / "data/recordings/000001")
     with running_station(tmp_path) as station:
-        viewers = [station.public, station.seen_by(Viewer.GAME_MASTER)]
+        viewers = [station.public, station.seen_by(Audience.GAME_MASTER)]
         station.submit({"type": "add-player", "player": "000001"})
         land(station, [("d6", 4, "white")])
         land(station, [("d6", 4, "white", "cocked")])

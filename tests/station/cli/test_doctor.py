@@ -18,8 +18,8 @@ from station.doctor.hardware import check_hardware
 from station.doctor.software import check_disk, check_models, check_profile
 from station.history.database import lock_folder
 from station.runtime.assembly import assemble
-from station.runtime.projection import Viewer
 from station.settings import Settings
+from station.table.model.audience import Audience
 from station.web.listening import listen
 from station.web.server import WebServer
 from tests.support.drawn_rig import Rig
@@ -76,7 +76,7 @@ def test_the_report_shows_the_camera_each_stage_and_the_public_throws_alone(tmp_
     with running_station(tmp_path) as station:
         land(station, [("d6", 4, "white")])
         secret = {"type": "start", "game": "dice", "check": "roll", "params": {"notation": "d20"}, "secret": True}
-        station.seen_by(Viewer.GAME_MASTER).submit(secret)
+        station.seen_by(Audience.GAME_MASTER).submit(secret)
         land(station, [("d20", 17, "red")])
     before = sorted((tmp_path / "data").rglob("*"))
     status, out, _ = doctor("--report", tmp_path / "report.zip")

@@ -8,8 +8,8 @@ import pytest
 from station.feed import discord as sender
 from station.feed.discord_embed import embed
 from station.history.database import FILE_NAME
-from station.runtime.projection import Viewer
 from station.settings import SettingsError, load_settings
+from station.table.model.audience import Audience
 from tests.support.discord import HANG_UP, TOKEN, FakeDiscord
 from tests.support.mosquitto import wait_until
 from tests.support.stations import land, running_station, warning
@@ -70,7 +70,7 @@ def test_a_roll_is_posted_and_its_message_follows_corrections_across_a_restart(t
 
 def test_a_secret_roll_and_photos_of_its_dice_wait_for_the_reveal(tmp_path, discord):
     with running_station(tmp_path, discord_webhook=discord.url) as station:
-        game_master = station.seen_by(Viewer.GAME_MASTER)
+        game_master = station.seen_by(Audience.GAME_MASTER)
         secret = {"game": "dice", "check": "roll", "params": {"notation": "1d20"}, "label": "Ambush", "secret": True}
         game_master.submit({"type": "request", **secret})
         land(station, [("d20", 17, "red")])

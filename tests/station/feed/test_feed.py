@@ -14,7 +14,7 @@ import jsonschema
 import pytest
 
 from station.feed.schemas import SCHEMAS
-from station.runtime.projection import Viewer
+from station.table.model.audience import Audience
 from tests.support.mosquitto import PATIENCE_S, Mosquitto, Subscriber, program, wait_until
 from tests.support.stations import land, last_id, running_station, warning
 
@@ -241,7 +241,7 @@ def test_home_assistant_gets_the_public_counters_and_the_turn(tmp_path, broker):
 
     def obey(shown, *commands):
         for command in commands:
-            station.seen_by(Viewer.GAME_MASTER).submit(command)
+            station.seen_by(Audience.GAME_MASTER).submit(command)
         wait_until(lambda: heard.on("table") and sensors() == shown)
         return heard.on("config")[-1].json()["components"]
 

@@ -226,3 +226,22 @@ def test_a_station_that_starts_on_a_full_disk_serves_warns_and_plays_on_once_the
         resource.prlimit(station.process.pid, resource.RLIMIT_FSIZE, resource.getrlimit(resource.RLIMIT_FSIZE))
         assert station.send("answer", answer=[6]).json()["rolls"][0]["id"] == 2
         assert station.state()["warnings"] == [] and "Traceback" not in station.log.read_text()
+
+
+@pytest.mark.parametrize("loss", ["an older copy", "a damaged older copy"])
+def test_a_correction_that_is_lost_never_has_its_revision_given_again(tmp_path, loss):
+    given = []
+
+    def correct():
+        with closing(History(tmp_path, lambda text: None, Onlooker())) as history:
+            roll = history.find(1)
+            given.append(history.next_revision(roll))
+            history.commit([roll.but(revision=given[-1], change="corrected")], TABLE)
+
+    played(tmp_path, 1, 3)
+    older = (tmp_path / FILE_NAME).read_bytes()
+    for _ in range(3):
+        correct()
+        correct()
+        (tmp_path / FILE_NAME).write_bytes(older if loss == "an older copy" else b"X" + older[1:])
+    assert given[:2] == [2, 3] and given == sorted(set(given))

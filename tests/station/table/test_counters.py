@@ -43,7 +43,7 @@ def test_a_counter_is_made_adjusted_capped_and_removed(table):
         ("adjust", {"player": "Cy", "counter": "Hit Points", "by": 1}, "no player 'Cy'"),
         ("adjust", {"player": "Bo", "counter": "Mana", "by": 1}, "Bo has no counter 'Mana'; there are Hit Points"),
         ("adjust", {"player": "Ann", "counter": "Hit Points", "by": 1}, "Ann has no counter 'Hit Points'"),
-        ("adjust", {"player": "Bo", "counter": "Hit Points", "by": 1.5}, "“by” should be a valid integer"),
+        ("adjust", {"player": "Bo", "counter": "Hit Points", "by": 1.5}, "“by” must be a whole number"),
         ("adjust", {"player": "Bo", "counter": "Hit Points", "by": 1, "game": "chess"}, "no game 'chess'"),
         ("set-counter", {"player": "Cy", "counter": "Mana"}, "no player 'Cy'"),
         ("set-counter", {"player": "Bo", "counter": "hit_points", "value": 11}, "Hit Points must be from 0 to 10"),

@@ -1,5 +1,6 @@
 """A command is obeyed or refused in one line, whatever is in it."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -33,3 +34,22 @@ def test_junk_is_obeyed_or_refused_in_one_line(type_, junk):
         assert "\n" not in str(refusal)
         assert 400 <= refusal.status < 500
     assert table.view.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("type_", "fields", "said"),
+    [
+        ("add-player", {"player": " "}, "“player” must be one line of text, and not blank"),
+        ("add-player", {"player": "x" * 101}, "“player” may have at most 100 characters"),
+        ("start", {"game": "d20"}, "give either a game and a check, or a preset"),
+        ("rethrow", {"roll": 1, "dice": []}, "“dice” must not be empty"),
+        ("rethrow", {"roll": 2**60, "dice": [0]}, "“roll” is too large"),
+        ("request", {"game": "d20", "check": "test", "players": [{}]}, "“name” in “players” is missing"),
+        ("set-bowl", {"spheres": [{"side": "c"}], "contacts": []}, "“side” in “spheres” must be 'a' or 'b'"),
+        ("set-counter", {"counter": "HP", "value": 10**7}, "“value” must be at most 1,000,000"),
+    ],
+)
+def test_a_bad_field_is_named_in_plain_words(type_, fields, said):
+    with pytest.raises(Refusal) as refusal:
+        parse_command({"type": type_, **fields})
+    assert str(refusal.value) == said

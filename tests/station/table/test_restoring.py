@@ -113,7 +113,7 @@ def test_what_was_dropped_follows_a_rename(table):
     table.send("cancel")
     table.send("rename-player", player="Ann", name="Anna")
     table.send("add-player", player="Ann")
-    assert table.view.recoverable[0].label == "Anna's check d6+1"
+    assert table.view.recoverable[0].label == "Anna's check “d6+1”"
     put_back(table)
     assert table.view.awaiting[0].player == "Anna"
 
@@ -168,7 +168,7 @@ def test_a_mistaken_correction_is_taken_back_with_its_lesson_and_can_be_restored
     (original,) = table.throw(3, 4)
     table.send("correct-die", roll=1, die=0, value=6)
     undo = table.view.undoable
-    assert (undo.label, table.press(undo)[0].dice) == ("The change to roll 1", original.dice)
+    assert (undo.label, table.press(undo)[0].dice) == ("The change to roll 1 (Total 10)", original.dice)
     assert [lesson.value for lesson in table.lessons] == [6, 3]
     with pytest.raises(Refusal, match="has changed"):
         table.press(undo)  # a double tap
@@ -236,7 +236,7 @@ def test_each_of_two_who_threw_at_once_undoes_only_their_own(table):
     table.claim(Ann="red", Bo="blue")
     table.throw(("d6", 1, "red"), ("d6", 2, "blue"))
     assert [roll.player for roll in table.send("undo", player="Ann", scope="own")] == ["Ann"]
-    assert table.view.undoable.label == "Bo's roll 2"
+    assert table.view.undoable.label == "Bo's roll 2 (Total 2)"
 
 
 def test_undo_goes_on_through_the_rolls_past_the_end_of_its_log(table, monkeypatch):
@@ -256,3 +256,27 @@ def test_a_restart_drops_a_check_that_is_gone_and_refuses_a_newer_format(table):
     table.note = '{"format": 4}'
     with pytest.raises(StationError, match="newer release"):
         table.restart()
+
+
+def test_each_of_several_corrections_that_were_undone_is_restored_by_its_roll(table):
+    table.answer([3])
+    for face in (4, 5):
+        table.send("correct", roll=1, answers=[[face]])
+    table.send("undo")
+    table.send("undo")
+    assert [table.send("restore", roll=1)[0].outcome["total"] for _ in range(2)] == [4, 5]
+    with pytest.raises(Refusal, match="has not been undone"):
+        table.send("restore", roll=1)
+
+
+def test_what_can_be_put_back_says_what_it_was(table):
+    table.answer([3])
+    table.send("undo")
+    table.send("start", player="Ann", label="Axe", game="d20", check="attack", params={"target": 5, "damage": "1d8"})
+    table.answer([15], player="Ann")
+    assert table.view.undoable.label == "Ann's roll 2 (Axe)"
+    table.roll("2d6", "Ann")
+    assert [each.label for each in table.view.recoverable] == [
+        "Ann's checks “Axe” and “Axe: Damage”",
+        "Roll 1 (Total 3)",
+    ]

@@ -14,6 +14,10 @@ def hides(table, photo):
     return table.snapshot.hides_photo(photo)
 
 
+def in_view(table):
+    return secret_dice.lie_in_view(table.state, ())
+
+
 def roll_in_secret(table, check=D20):
     table.send("request", creatures=["Game master"], secret=True, keep=False, **check)
 
@@ -148,10 +152,10 @@ def test_a_secret_die_that_was_typed_is_taken_to_lie_in_view_until_the_game_mast
     roll_in_secret(table)
     table.answer([17], keyed=True)
     table.throw(4)
-    assert (secret_dice.tray_is_public(table.state, ()), hides(table, "000001")) == (False, True)
+    assert in_view(table) and hides(table, "000001")
     table.send("tray-is-clear")
     table.throw(5)
-    assert (secret_dice.tray_is_public(table.state, ()), hides(table, "000002")) == (True, False)
+    assert not (in_view(table) or hides(table, "000002"))
 
 
 def test_typed_secret_dice_hide_the_tray_until_every_one_is_revealed(table):
@@ -159,9 +163,9 @@ def test_typed_secret_dice_hide_the_tray_until_every_one_is_revealed(table):
         roll_in_secret(table)
         table.answer([face], keyed=True)
     table.send("reveal", roll=1)
-    assert not secret_dice.tray_is_public(table.state, ())
+    assert in_view(table)
     table.send("reveal", roll=2)
-    assert secret_dice.tray_is_public(table.state, ())
+    assert not in_view(table)
 
 
 def test_undoing_a_reveal_hides_the_roll_and_its_photo_again(table):
@@ -171,3 +175,39 @@ def test_undoing_a_reveal_hides_the_roll_and_its_photo_again(table):
     assert (hides(table, "000001"), table.public.last.creature) == (False, "Game master")
     table.master("undo")
     assert (hides(table, "000001"), table.public.last.summary, table.public.creatures) == (True, "Secret roll", [])
+
+
+def test_a_secret_bowl_or_rethrow_that_was_typed_is_taken_to_lie_in_view(table):
+    table.send("start", game="precious-fluid", check="conflict", params={"skill": 1, "against": 1}, secret=True)
+    contact = {"a": 0, "b": 1, "a_colour": "red", "b_colour": "neutral"}
+    table.answer({"spheres": [{"owner": "a"}, {"owner": "b"}], "contacts": [contact]}, keyed=True)
+    table.master("cancel")
+    assert in_view(table)
+    table.send("reveal", roll=1)
+    assert not in_view(table)
+    roll_in_secret(table)
+    table.throw(("d20", 17))
+    table.send("tray-is-clear")
+    table.master("rethrow", roll=2, dice=[0], answer=[4])
+    assert in_view(table)
+    table.send("reveal", roll=2)
+    assert not in_view(table)
+
+
+def test_no_phone_says_to_throw_while_the_game_masters_secret_start_is_next(table):
+    table.claim(Ann="red")
+    table.send("add-player", player="Bo")
+    table.send("start", secret=True, **D20)
+    for page in (table.public, table.view):
+        assert {(turn.yours, turn.prompt) for turn in page.turns[:2]} == {
+            (False, "The game master is rolling in secret")
+        }
+
+
+def test_anyone_may_undo_a_revealed_roll_and_it_is_then_owed_in_secret_again(table):
+    table.send("add-player", player="Ann")
+    table.send("request", players=["Ann"], secret=True, **D20)
+    table.answer([17], player="Ann")
+    table.send("reveal", roll=1)
+    assert table.send("undo", roll=1)[0].status == "void"
+    assert table.throw(("d20", 4))[0].secret

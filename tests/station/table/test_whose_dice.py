@@ -122,3 +122,15 @@ def test_the_dead_stay_dead_until_healing_resets_their_saves(table):
     assert table.answer([2])[0].outcome["failures"] == 1
     table.answer([20])
     assert (table.value("Bo", "failures"), table.value("Bo", "HP")) == (0, 1)
+
+
+def test_hit_points_that_are_first_given_to_the_dying_reset_their_saves(table):
+    table.play("d20 death-save", "Bo", [2], [12])
+    table.send("set-counter", player="Bo", counter="Hit points", value=5)
+    assert (table.value("Bo", "successes"), table.value("Bo", "failures")) == (0, 0)
+
+
+def test_several_creatures_are_next(table):
+    table.send("add-player", player="Bo")
+    table.send("request", game="dice", check="roll", params={"notation": "1d20"}, creatures=["Rat", "Bat"])
+    assert table.turn_of("Bo").prompt == "Next: Rat and Bat"

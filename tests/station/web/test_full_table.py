@@ -92,7 +92,7 @@ def test_a_phone_puts_its_player_first_and_is_careful_with_undo(site, visit):
         tap(phone, "Undo")
         expect(page.locator("#result .who")).to_have_text("Cy")
         tap(phone, "Undo")
-        expect(page.get_by_role("dialog", name="Undo Cy's roll 1?")).to_be_visible()
+        expect(page.get_by_role("dialog", name="Undo Cy's roll 1")).to_be_visible()
         assert [roll["status"] for roll in site.rolls()] == ["void", "void", "resolved"]
         tap(phone, "Undo it")
         wait_until(lambda: site.station.state()["last"] is None)

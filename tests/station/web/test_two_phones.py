@@ -91,7 +91,7 @@ def test_no_tap_on_one_phone_destroys_the_others_work_unasked_and_all_can_be_put
     asks(ann, "One more d6")
     type_in(ann, 4)
     tap(bo, "Undo", "Undo it")
-    tap(ann, "Put back: Ann's roll 1")
+    ann.page.get_by_role("button", name="Put back: Ann's roll 1 (").last.click()
     ann.page.get_by_role("button", name="Correct the d6 showing 4").click()
     tap(ann, "6")
     expect(ann.page.locator("#result")).to_contain_text("Total 9")

@@ -110,9 +110,9 @@ function contactList(roll, onEnd, change) {
       ? h("button.end", { type: "button", "aria-label": `Correct: ${label}`, onclick: () => onEnd(index, end) }, content)
       : h("span.end", { role: "img", "aria-label": label }, content);
   };
-  const owners = (side) => [...new Set(roll.bowl.spheres.filter((each) => each.side === side).map(({ owner }) => owner))];
+  const owners = (side) => [...new Set(roll.bowl.spheres.filter((each) => each.side === side && each.owner !== side).map(({ owner }) => owner))];
   const key = ["a", "b"]
-    .filter((side) => owners(side).some((owner) => ![side, sideName(roll, side)].includes(owner)))
+    .filter((side) => owners(side).some((owner) => owner !== sideName(roll, side)))
     .map((side) => `${sideName(roll, side)}: ${owners(side).join(", ")}`);
   const rows = roll.bowl.contacts.map((contact, index) => h("li", ["a", "b"].map((end) => endChip(contact, index, end))));
   return [rows.length > 0 && h("ul.contacts", { "aria-label": "Contacts" }, rows), h("div.row.tight", key.length > 0 && h("p.muted.fine", key.join(" · ")), change)];

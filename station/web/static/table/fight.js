@@ -83,7 +83,7 @@ function line(board, row) {
 
 function controls(board, redraw) {
   const marked = board.rows.find(({ turn }) => turn);
-  const step = (by) => singleTap(() => send({ type: "next-turn", request: board.request, by, row: marked?.row }));
+  const step = (by) => singleTap(() => send({ type: "next-turn", request: board.request, by, row: marked?.row ?? null }));
   const rolled = board.rows.some(({ summary, score }) => summary !== null || score !== null);
   const inUse = board.round > 0 || board.rows.some(({ roll }) => !roll);
   const close = () => (inUse ? confirmThen(`Close ${board.title}?`, "Its rolls stay in the history.", "Close it", () => closeRequest(board)) : closeRequest(board));

@@ -139,7 +139,7 @@ function draw(state, me) {
   const dropped = state.recoverable.filter(({ recent }) => recent);
   update(byId("awaiting"), { prompt, own, others, yours, throwsLeft, notices, dropped, claiming, typing, question, paused }, awaitingView);
   const unnamed = !typing && state.next && !prompt.includes(state.next) && (!me || state.next !== me) && state.turns.some(({ after }) => after);
-  const note = !question && ((!me && markerNote(state)) || (unnamed && `${state.next} is next at the tray.`));
+  const note = !question && ((!me && markerNote(state)) || (unnamed && `Next at the tray: ${state.next}.`));
   update(byId("turn"), [note, state.me_next], () => [note && h("p.notice", note), state.me_next && optionButton(state.me_next, "primary.changes")]);
   (byId("photograph") ?? byId("type")).classList.toggle("primary", typing);
   const alone = !stage.showsProgress && latest.length === 1 && latest[0].id;

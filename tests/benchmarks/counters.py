@@ -1,4 +1,4 @@
-"""What it costs to correct the second roll of a long history, when every later roll moves or reads the same counter."""
+"""What it costs to correct the second roll of a long history, when every later roll moves the same counter."""
 
 import argparse
 import tempfile
@@ -8,7 +8,6 @@ from pathlib import Path
 from tests.support.stations import running_station
 
 CHECKS = {
-    "Spends Life": ("elfworld", "action", {"target": 5, "life": 1}, {"type": "undo", "roll": 2}),
     "Adds to Hero Points": ("ubel-they", "hero-points", {}, {"type": "correct", "roll": 2, "answers": [[6]]}),
 }
 
@@ -17,7 +16,6 @@ def measure(folder, rolls, game, check, params, change):
     with running_station(folder) as station:
         service, held_s = station.pipeline.table, []
         station.submit({"type": "start", "game": game, "check": check, "params": params, "player": "Ann"})
-        station.submit({"type": "set-counter", "player": "Ann", "game": "elfworld", "counter": "life", "value": 10**6})
         for _ in range(rolls):
             station.submit({"type": "answer", "answer": [3], "player": "Ann"})
         commit = service._commit

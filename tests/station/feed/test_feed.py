@@ -72,8 +72,9 @@ def test_commands_come_in_and_every_revision_goes_out(tmp_path, broker):
 
         with Subscriber(broker.port, "dicestation/#") as late:
             wait_until(lambda: late.on("state") and late.on("state")[-1].json() == station.state())
-            wait_until(lambda: late.on("status") and late.on("last"))
-            assert {each.topic.split("/")[2] for each in late.messages if each.retained} == {"status", "state", "last"}
+            wait_until(lambda: late.on("status") and late.on("last") and late.on("table"))
+            retained = {each.topic.split("/")[2] for each in late.messages if each.retained}
+            assert retained == {"status", "state", "last", "table"}
 
 
 def test_restarts_and_a_retained_command_repeat_nothing(tmp_path, broker):

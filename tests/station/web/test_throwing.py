@@ -3,12 +3,23 @@
 import pytest
 from playwright.sync_api import expect
 
+from station.runtime.assembly import Parts
 from tests.support.browser import PHONE, SCREEN, tap
+from tests.support.fight import SKILLS
 from tests.support.mosquitto import wait_until
-from tests.support.stations import tray_of
+from tests.support.sites import Easel, serving
+from tests.support.stations import tray_of, watching
+from vision.scenes.dice.tray import Tray
 
 PRESETS = "Stealth: d20 test modifier=5\nAxe: d20 attack modifier=5 damage=1d12+3\nFive dice: 5d6 throws=3\n"
 COUNT_TAPS = "window.taps = 0; addEventListener('pointerdown', () => window.taps++, true)"
+
+
+@pytest.fixture
+def site(tmp_path):
+    with serving(tmp_path, parts=Parts(source=Easel(Tray(0, (320, 180)).floor, fps=2).source)) as running:
+        watching(running.station)
+        yield running
 
 
 @pytest.fixture
@@ -41,6 +52,8 @@ def hit_points(site):
 
 
 def test_a_skill_is_one_tap_with_advantage_two_and_an_attack_to_its_damage_five(site, phone):
+    skills = "".join(f"{name}: d20 test\n" for name in SKILLS if name != "Stealth")
+    site.send("set-presets", player="Ann", text=skills + PRESETS)
     goblin = {"name": "Goblin", "hit_points": 20, "score": 12}
     as_master(site, "request", game="d20", check="test", label="Initiative", creatures=[goblin])
     tap(phone, "Start Stealth")
@@ -49,12 +62,16 @@ def test_a_skill_is_one_tap_with_advantage_two_and_an_attack_to_its_damage_five(
     shows(phone, "#result", "Total 17")
     assert taps(phone) == 1
 
+    site.send("cancel")
+    shows(phone, ".prompt", "Throw any dice")
+    tap(phone, "Start Stealth")
+    shows(phone, ".prompt", "Stealth. Throw one d20")
     site.land(("d20", 3, "red"), ("d20", 9, "red"))
     shows(phone, "#question", "What do they mean?")
     phone.audit()
     tap(phone, "Advantage")
     shows(phone, "#result", "Total 14")
-    assert taps(phone) == 1  # and one more, had it not been left armed
+    assert taps(phone) == 2
 
     tap(phone, "Advantage on the next roll", "Start Axe")
     shows(phone, ".prompt", "Axe. Throw two d20 with advantage")
@@ -77,6 +94,7 @@ def test_three_throws_of_five_dice_need_no_tap_and_any_result_can_be_thrown_agai
 
     tray.throw(*red(6, 2, 6, 1, 6))
     shows(phone, "#result", "2 throws left")
+    shows(phone, ".prompt", "Leave the dice that you keep")
     tray.throw(*red(6, 3), picked_up=[2, 1])
     shows(phone, "#result", "1 throw left")
     phone.audit()

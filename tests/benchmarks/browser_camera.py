@@ -1,8 +1,9 @@
 """A phone as the camera, over HTTPS at 15 frames a second: the throws of some films, or the cost of a still tray.
 
 Each film is played in real time twice: as a local camera at its own rate, and as a phone would send it. The throws
-should be those of `replay`, and the phone's at most 150 ms later. With no films named, a still tray with a phone's
-grain is sent to a station in another process, whose CPU time is measured.
+should be those of `replay`, and the phone's stored at most 150 ms later; on a busy machine, only the time at
+which they are decided, by the film's clock, means much. With no films named, a still tray with a phone's grain
+is sent to a station in another process, whose CPU time is measured.
 """
 
 import argparse
@@ -19,6 +20,7 @@ import cv2
 import numpy as np
 import psutil
 
+from firmware.browser import LONGEST_GAP_S
 from firmware.files import VideoSource
 from station.tracking.events import TrayThrow
 from tests.support.mosquitto import free_port, wait_until
@@ -27,7 +29,7 @@ from tests.support.processes import StationProcess
 from tests.support.sites import serving
 from vision.scenes.dice.tray import DrawnDie, Tray
 
-LATER_BY_S, CORE_SHARE = 0.15, 0.10
+LATER_BY_MS, CORE_SHARE = 150, 0.10
 GRAIN_LEVELS = 3
 
 
@@ -51,9 +53,9 @@ def as_a_phone_films_it(film):
 
 
 def played(film, by_phone):
-    """Each throw's faces, and how long after the film's first frame it was stored."""
-    throws, began_s = [], []
-    source = "browser" if by_phone else str(film)
+    """Each throw's faces; and when each was decided by the film's clock, and stored by the wall's."""
+    throws, times_s, began_s = [], [], []
+    source, first_frame_s = ("browser", LONGEST_GAP_S) if by_phone else (str(film), 0)
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder), source=source, https_port=0) as site:
         pipeline = site.station.pipeline
         see, handle = pipeline.see, pipeline.handle
@@ -65,7 +67,8 @@ def played(film, by_phone):
         def handle_timed(event):
             handle(event)
             if isinstance(event, TrayThrow):
-                throws.append((faces(event), time.monotonic() - min(began_s)))
+                throws.append(faces(event))
+                times_s.append((event.time_s - first_frame_s, time.monotonic() - min(began_s)))
 
         pipeline.handle = handle_timed
         if by_phone:
@@ -76,24 +79,23 @@ def played(film, by_phone):
         else:
             pipeline.see = see_timed
         wait_until(lambda: site.station.state()["camera"]["status"] in ("finished", "stopped"), 600)
-    return throws
+    return throws, np.reshape(times_s, (-1, 2))
 
 
 def compare(films):
-    delays_s, different = [], 0
+    delays_ms, different = [], 0
     for film in films:
-        expected, local, sent = replayed(film), played(film, by_phone=False), played(film, by_phone=True)
-        if expected == [throw for throw, _ in sent] == [throw for throw, _ in local]:
-            later_s = [theirs - ours for (_, ours), (_, theirs) in zip(local, sent, strict=True)]
-            delays_s += later_s
-            print(f"{film.name}: the same {len(sent)} throws, later by {[round(1000 * each) for each in later_s]} ms")
+        expected, (local, local_s), (sent, sent_s) = replayed(film), played(film, False), played(film, True)
+        if expected == sent == local:
+            later_ms = (1000 * (sent_s - local_s)).round().astype(int)
+            delays_ms += later_ms.tolist()
+            print(f"{film.name}: the same {len(sent)} throws, decided and stored later by {later_ms.T.tolist()} ms")
         else:
             different += 1
             print(f"{film.name}: DIFFERENT. Replay: {expected}. Local: {local}. Phone: {sent}")
-    if delays_s:
-        median_ms, most_ms = 1000 * statistics.median(delays_s), 1000 * max(delays_s)
-        print(f"{len(delays_s)} throws later by {median_ms:.0f} ms (median), {most_ms:.0f} ms at most (target 150)")
-    return not different and max(delays_s, default=0) <= LATER_BY_S
+    for what, each in zip(("Decided", "Stored"), zip(*delays_ms, strict=True), strict=False):
+        print(f"{what} later by {statistics.median(each):.0f} ms (median), {max(each)} ms at most (target 150)")
+    return not different and all(stored_ms <= LATER_BY_MS for _, stored_ms in delays_ms)
 
 
 def watch_a_still_tray(seconds):

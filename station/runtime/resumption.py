@@ -12,8 +12,8 @@ from vision.aim import changed_pixels
 from vision.pixels import Image
 from vision.stillness.change import Glimpse
 
-CALM_S = 0.5
-PATIENCE_S = 4.0  # a phone in the hand is never calm
+CALM_S = 0.3
+PATIENCE_S = 8.0  # a phone in the hand is never calm
 MISSED = "The camera missed a moment. If dice were thrown just then, throw them again."
 
 
@@ -33,6 +33,6 @@ class Resumption:
         if after_gap and (changed or not self._pipeline.idle):
             self._pipeline.table.say(MISSED)
             self._resumed_s = self._stirred_s = now_s
-        elif changed:
+        elif wary:  # even if nothing has changed, since a die's last wobble is too slight to show here
             self._pipeline.watcher.interrupt()
-            self._stirred_s = now_s
+            self._stirred_s = now_s if changed else self._stirred_s

@@ -25,14 +25,16 @@ class Resumption:
 
     def see(self, frame: Frame, after_gap: bool) -> None:
         """Before the pipeline does. If the view changed in the gap, watching keeps starting afresh until it is calm."""
-        last, self._last, now_s = self._last, frame.grey, frame.time_s
+        now_s = frame.time_s
         wary = now_s - self._stirred_s < CALM_S and now_s - self._resumed_s < PATIENCE_S
-        if last is None or not (after_gap or wary):
+        if self._last is None or not (after_gap or wary):
+            self._last = frame.grey
             return
-        changed = changed_pixels(Glimpse(last), Glimpse(frame.grey)) is not None
+        changed = changed_pixels(Glimpse(self._last), Glimpse(frame.grey)) is not None
         if after_gap and (changed or not self._pipeline.idle):
             self._pipeline.table.say(MISSED)
             self._resumed_s = self._stirred_s = now_s
         elif wary:  # even if nothing has changed, since a die's last wobble is too slight to show here
             self._pipeline.watcher.interrupt()
-            self._stirred_s = now_s if changed else self._stirred_s
+        if changed:  # the picture is kept otherwise, so that the creep of a lingering hand adds up
+            self._last, self._stirred_s = frame.grey, now_s

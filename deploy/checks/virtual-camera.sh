@@ -14,8 +14,7 @@ apt-get install -qq --no-install-recommends python3-venv python3-numpy python3-p
 apt-get install -qq --no-install-recommends -t trixie-backports python3-libcamera libcamera-ipa </dev/null >/dev/null
 python3 -m venv --system-site-packages /venv
 /src/deploy/constraints-for.sh "$(python3 -c 'import numpy; print(numpy.__version__)')" >/tmp/pins.txt
-/venv/bin/pip install --quiet --constraint /tmp/pins.txt opencv-python-headless pillow pytest \
-    av jsonschema libarchive-c piexif simplejpeg tqdm videodev2
+/venv/bin/pip install --quiet --constraint /tmp/pins.txt /src pytest av jsonschema libarchive-c piexif simplejpeg tqdm videodev2
 /venv/bin/pip install --quiet --no-deps picamera2==0.3.38
 cd /src
 LIBCAMERA_LOG_LEVELS="*:FATAL" /venv/bin/python -m pytest -q --tb=short -c /dev/null -p no:cacheprovider deploy/checks/on_virtual_camera.py

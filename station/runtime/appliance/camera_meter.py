@@ -1,5 +1,6 @@
 """Stands between the camera and the pipeline, and measures both: for Setup's tests, and for doctor's report."""
 
+import heapq
 import queue
 import time
 from collections import deque
@@ -14,7 +15,8 @@ from firmware.lockable import LockableCamera
 from station.runtime.capture import FrameSink
 from station.tracking.watcher import Task
 
-FRAMES_KEPT, TASKS_KEPT = 300, 20
+FRAMES_KEPT, TASKS_KEPT = 300, 500
+SLOWEST_SHOWN = 10  # most tasks find nothing to read
 SAMPLED_FRAMES = 60
 DARK = 32  # grey levels; beneath it, noise would pass for flicker
 
@@ -62,7 +64,7 @@ class CameraMeter:
             "modes": camera.modes() if camera else [],
             "fps": round((len(frames) - 1) / span_s, 1) if span_s else None,
             "watch_a_frame_ms": round(1000 * median(took_s for _, took_s in frames), 2) if frames else None,
-            "read_and_store_ms": [round(1000 * took_s) for took_s in tasks_s],
+            "slowest_readings_ms": [round(1000 * took_s) for took_s in heapq.nlargest(SLOWEST_SHOWN, tasks_s)],
         }
 
     def sample(self) -> list[Pixels]:

@@ -62,7 +62,7 @@ const pin = (label, usual) => typed(label, { inputmode: "numeric", placeholder: 
 
 const PARTS = {
   camera: { title: "Camera", about: "Calibrate again after a change.", controls: { source: camera } },
-  mains: { title: "Flicker", about: "Lamps flicker at the mains' rate, which the camera must match.", meanwhile: "Watching the picture. Keep the tray still…", controls: { mains_hz: mains } },
+  mains: { title: "Flicker", about: "Lamps flicker at the mains' rate, which the camera must match. Calibrate again after a change.", meanwhile: "Watching the picture. Keep the tray still…", controls: { mains_hz: mains } },
   pins: {
     title: "Pins",
     about: "The GPIO number of each part that you have wired.",

@@ -60,7 +60,7 @@ class BrowserCamera:
         self._unread: deque[tuple[Shot, tuple[int, int], int]] = deque(maxlen=IN_FLIGHT)  # each with its size and run
         self._newest: Shot | None = None  # None while nobody is the camera
         self._size_px, self._arrived_s = (0, 0), -math.inf
-        self._run = 0  # counts the unbroken runs of frames
+        self._run = 0  # counts the runs of frames with one sender, clock and view
         self._index, self._run_read, self._time_s, self._offset_s = -1, 0, 0.0, 0.0
 
     def offer(self, shot: Shot, take: Take = Take.FREE) -> bool:
@@ -76,7 +76,7 @@ class BrowserCamera:
                 step_s = shot.time_s - last.time_s
                 if step_s <= 0 and (step_s > -SILENCE_S or silent_s < NEW_CLOCK_AFTER_S) and silent_s < SILENCE_S:
                     return False
-                follows = 0 < step_s <= LONGEST_GAP_S and (shot.view, size_px) == (last.view, self._size_px)
+                follows = step_s > 0 and (shot.view, size_px) == (last.view, self._size_px)
             self._run += not follows
             self._newest, self._size_px, self._arrived_s = shot, size_px, self._clock()
             self._unread.append((shot, size_px, self._run))
@@ -117,7 +117,8 @@ class BrowserCamera:
         pass
 
     def _frame(self, shot: Shot, small: Pixels, run: int) -> Frame:
-        after_gap = run != self._run_read
+        # Gaps are judged here, since frames are lost while the station is busy as well as on the way.
+        after_gap = run != self._run_read or shot.time_s + self._offset_s - self._time_s > LONGEST_GAP_S
         if after_gap:  # each run has a clock of its own, and ours must not run backwards
             self._run_read, self._offset_s = run, self._time_s + LONGEST_GAP_S - shot.time_s
         self._index, self._time_s = self._index + 1, shot.time_s + self._offset_s

@@ -62,12 +62,13 @@ def test_after_a_break_watching_starts_afresh(change):
     assert rig.send(**change | {"time_s": change["time_s"] + 0.07, "after_s": 0.07}) == "follows"
 
 
-def test_frames_never_queue_and_a_break_is_not_lost_with_them():
+@pytest.mark.parametrize(("count", "view"), [(20, ""), (5, "turned")], ids=["busy", "turned"])
+def test_frames_never_queue_and_a_break_is_not_lost_with_them(count, view):
     camera = BrowserCamera()
     camera.offer(Shot(jpeg(), 0.0, "ann"))
     camera.read(0)
-    for number in range(20):
-        camera.offer(Shot(jpeg(level=10 * number), 5 + number / 15, "ann"))
+    for number in range(count):
+        camera.offer(Shot(jpeg(level=200 - 10 * (count - number)), (1 + number) / 15, "ann", view))
     frames = [camera.read(0) for _ in range(IN_FLIGHT)]
     assert [(frame.grey[0, 0], frame.after_gap) for frame in frames] == [(170, True), (180, False), (190, False)]
     with pytest.raises(CameraError, match="has gone"):

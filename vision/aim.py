@@ -1,8 +1,10 @@
 """How well a camera that someone has propped up is aimed: its light, its steadiness, and how the dice look from it."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import reduce
 from statistics import median
 
 import numpy as np
@@ -18,6 +20,8 @@ STEEPEST_SLANT_DEG = 30
 DARKEST_LEVEL = 50  # of the picture's brightest parts
 RELIT_TONES = 30  # about half as bright again
 SWAY_PX = 1.0  # in the small picture
+TRAVEL_S = 1.0
+CARRIED_SHARE = 0.25  # of the picture, in that time; a pushed tray goes a tenth, and one tossed in the hand a fifth
 
 
 class Flaw(StrEnum):
@@ -46,10 +50,32 @@ def changed_pixels(before: change.Glimpse, now: change.Glimpse) -> Array | None:
 
 def camera_moved(before: change.Glimpse, now: change.Glimpse) -> bool:
     """As opposed to a hand or a die in its view."""
-    if not change.many_edges_changed(before, now):
-        return False
-    fix = Bearings(before.tone).fix(now.tone)
-    return fix is not None and fix.wide and change.shift_px(fix.camera, now.grey.shape) > SWAY_PX
+    return change.shift_px(_camera_move(before, now), now.grey.shape) > SWAY_PX
+
+
+class Travel:
+    """Tells a camera that is carried about from one that shakes or is jogged, by how far it gets in a second."""
+
+    def __init__(self) -> None:
+        self._last: change.Glimpse | None = None
+        self._moves: deque[tuple[float, Array]] = deque()
+
+    def is_carried(self, now: change.Glimpse, time_s: float) -> bool:
+        last, self._last = self._last, now
+        if last is not None and last.grey.shape == now.grey.shape:
+            self._moves.append((time_s, _camera_move(last, now)))
+        while self._moves and time_s - self._moves[0][0] > TRAVEL_S:
+            self._moves.popleft()
+        whole = reduce(lambda so_far, step: step[1] @ so_far, self._moves, change.NO_MOVE)
+        carried = change.shift_px(whole, now.grey.shape) > CARRIED_SHARE * max(now.grey.shape)
+        if carried:  # or it would be said for a second after the camera had stopped
+            self._moves.clear()
+        return carried
+
+
+def _camera_move(before: change.Glimpse, now: change.Glimpse) -> Array:
+    fix = Bearings(before.tone).fix(now.tone) if change.many_edges_changed(before, now) else None
+    return fix.camera if fix is not None and fix.wide else change.NO_MOVE
 
 
 def slant_deg(dice: Sequence[Die], size_px: tuple[int, int]) -> float:

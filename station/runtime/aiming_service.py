@@ -13,7 +13,7 @@ from firmware.frames import Frame, FrameSource, small_grey
 from station.runtime.pipeline import Pipeline
 from station.runtime.resumption import Resumption
 from station.table.inputs import Place
-from station.tracking.events import Event, TrayThrow
+from station.tracking.events import Event, Notice, TrayThrow
 from station.tracking.watcher import Task
 from station.views.awaiting import awaited
 from vision import aim
@@ -59,7 +59,7 @@ class AimingService:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.camera = BrowserCamera()
-        self._pipeline, self._resumption = pipeline, Resumption(pipeline)
+        self._pipeline, self._resumption = pipeline, Resumption(pipeline, self._dice_are_wanted)
         self._aim = Aim()  # replaced, never changed
         self._shakes: deque[bool] = deque(maxlen=LOOKS_KEPT)
         self._last: Glimpse | None = None
@@ -125,6 +125,8 @@ class AimingService:
 
     def _noting_throws(self, task: Task) -> Iterator[Event]:
         for event in task.run():
+            if isinstance(event, Notice) and event.code == "light":
+                continue  # it compares with the first picture, which a phone takes in the hand, and then meters anew
             yield event
             if isinstance(event, TrayThrow):
                 self._note(event.image, (*event.dice, *event.lying, *(knock.now for knock in event.knocked)))

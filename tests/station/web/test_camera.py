@@ -122,6 +122,25 @@ def test_dice_that_a_hand_covers_when_frames_come_back_are_no_throw(phone):
     assert (phone.totals(), phone.site.station.state()["questions"]) == ([6], [])
 
 
+def test_a_phone_that_is_propped_over_lying_dice_gives_no_roll_and_no_warning(phone):
+    def carried(picture, away):
+        move = cv2.getRotationMatrix2D((320, 180), 30 * away, 1 + away / 2)
+        move[:, 2] += (600 * away, 150 * away)
+        return as_frame(cv2.warpAffine(picture, move, TRAY.size_px, borderValue=(40, 60, 110)))
+
+    lying, station = TRAY.draw(DICE).image, phone.site.station
+    phone.send(*[carried(lying, 1.2)] * 2 * FPS)
+    phone.send(*(carried(lying, away) for away in np.linspace(1.2, 0, 25)), *[as_frame(lying)] * 3 * FPS)
+    phone.hold(as_frame(lying), lambda aim: len(aim["dice"]) == 2)
+    assert (phone.totals(), station.state()["warnings"]) == ([], [])
+    assert "has moved" in station.state()["notices"][0]
+    film = Film(TRAY, DICE, fps=FPS).throw(DrawnDie("d6", 6, -65, -25), seconds=0.5).rest(1)
+    *rolling, last = map(as_frame, pictures_of(film))
+    phone.send(*rolling)
+    phone.hold(last, lambda _: phone.totals())
+    assert (phone.totals(), station.state()["questions"]) == ([6], [])
+
+
 def test_nothing_is_told_of_the_picture_while_secret_dice_may_lie_in_it(phone):
     site, frames = phone.site, a_throw()
     key = {"Authorization": "Bearer " + site.http.get("/api/access/gm").json()["gm_token"]}

@@ -70,7 +70,7 @@ class Travel:
         carried = change.shift_px(whole, now.grey.shape) > CARRIED_SHARE * max(now.grey.shape)
         if carried:  # or it would be said for a second after the camera had stopped
             self._moves.clear()
-        return carried
+        return bool(carried)
 
 
 def _camera_move(before: change.Glimpse, now: change.Glimpse) -> Array:

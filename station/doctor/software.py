@@ -60,7 +60,7 @@ def check_profile(folder: Path, picture: Image | None) -> Diagnosis:
     }
     found = f"{folder} holds {', '.join(name for name, known in parts.items() if known) or 'nothing'}"
     if profile.frame_size_px is None:
-        advice = "Dice are read without calibration, but better with it: calibrate in Setup."
+        advice = "Dice are read without calibration, but better with it: open Setup, or the page `/calibrate`."
         return Diagnosis("profile", "note", f"{found}. {advice}")
     if picture is not None and (warnings := check_drift(profile, picture).warnings):
         return Diagnosis("profile", "note", " ".join(warnings))

@@ -18,6 +18,7 @@ _PATCH_PX, _ARC_RAYS = 128, 48
 _CELLS = (np.mgrid[: _PATCH_PX // crops.CELL_PX, : _PATCH_PX // crops.CELL_PX][::-1] + 0.5).astype(np.float32)
 _FACE = cv2.merge(crops.face_offsets(0.0))
 _COUNTS = (np.clip(FACING / 0.5, 0.4, 1) * (FACING > 0.08) / 255).astype(np.float32)  # the rim is mostly guesswork
+_CLEAR_COUNTS = 0.2  # and so is clear glass, which is never taught
 
 
 def _batch(rng: Generator, shards: list[Array], size: int, sample: Callable[[Generator, np.void], Batch]) -> Batch:
@@ -102,11 +103,13 @@ def _face(rng: Generator, record: np.void) -> Batch:
     placing = np.column_stack([axes, middle - axes @ middle])
     red, black = cv2.split(cv2.warpAffine(record["paints"], placing, (SIZE, SIZE), flags=flags))
     paints = np.array([cv2.subtract(255 - red, black), red, black]) * (_COUNTS * record["is_sphere"])
+    paints *= _CLEAR_COUNTS if record["is_clear"] else 1
     return {
         "input": crops.face_input(face),
         "paints": paints.reshape(3, SIZE // 2, 2, -1, 2).transpose(0, 2, 4, 1, 3).reshape(3, 4, SIZE // 2, -1),
         "base": np.clip(tint @ record["base"], 0, 255) / crops.brightness_of(face),
         "is_sphere": np.array(record["is_sphere"]),
+        "is_clear": np.array(record["is_clear"]),
     }
 
 

@@ -76,7 +76,8 @@ def outliner_losses(output: Tensor, truth: Tensors) -> Tensors:
 class Labeller(nn.Module):
     """From a sphere's face: each paint's score at every cell, four cells to a place; and facts about the whole.
 
-    Those are the base colour, the logarithm of that colour's error, and a score for being a sphere at all.
+    Those are the base colour, the logarithm of that colour's error, a score for being a sphere at all, and one for
+    being of clear glass.
     """
 
     def __init__(self) -> None:
@@ -91,6 +92,8 @@ class Labeller(nn.Module):
         self.merge = block(24, 16)
         self.head = nn.Conv2d(16, 12, 1)
         self.facts = nn.Conv2d(96, 5, 1)
+        self.clear = nn.Conv2d(96, 1, 1)
+        self.clear.bias = nn.Parameter(torch.tensor([-2.0]))
 
     def forward(self, faces: Tensor) -> tuple[Tensor, Tensor]:
         half = self.fine[0](faces)
@@ -100,7 +103,7 @@ class Labeller(nn.Module):
         whole = self.whole(functional.max_pool2d(coarse, 6) + functional.avg_pool2d(coarse, 6))
         middle = middle + doubled(self.to_middle(coarse + whole))
         half = half + doubled(self.to_half(quarter + doubled(self.to_quarter(middle))))
-        return self.head(self.merge(half)), self.facts(whole).flatten(1)
+        return self.head(self.merge(half)), torch.cat([self.facts(whole), self.clear(whole)], 1).flatten(1)
 
 
 def labeller_losses(output: tuple[Tensor, Tensor], truth: Tensors) -> Tensors:
@@ -111,4 +114,5 @@ def labeller_losses(output: tuple[Tensor, Tensor], truth: Tensors) -> Tensors:
         "paints": 4 * errors / (truth["paints"].sum() + 1),
         "base": 0.25 * _mean(base, truth["is_sphere"]),
         "sphere": 0.2 * functional.binary_cross_entropy_with_logits(facts[:, 4], truth["is_sphere"]),
+        "clear": 0.4 * functional.binary_cross_entropy_with_logits(facts[:, 5], truth["is_clear"]),
     }

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from vision.pixels import Array, Image
 from vision.scenes.bowls.coats import PAINT_OF_CODE, codes_at, random_base, random_coat, random_palette
+from vision.scenes.bowls.marbles import random_glass, random_tint
 from vision.scenes.bowls.paint import random_rotation
 from vision.scenes.bowls.tracer import FLOOR, TEXTURE_PX, CoatedSphere, TracedBowl
 from vision.scenes.common.floors import paint, scribble
@@ -30,6 +31,7 @@ PORTRAIT = np.dtype(
         ("paints", np.uint8, (SIZE, SIZE, 2)),  # the shares of red and black over the layout of `surface`
         ("base", np.float32, 3),  # as it would look at the top of the sphere, from 0 to 255
         ("is_sphere", np.bool_),
+        ("is_clear", np.bool_),
     ]
 )
 _FINE_LAYOUT = unflatten(*np.meshgrid(*[np.linspace(-1, 1, 2 * SIZE) * REACH * (SIZE - 0.5) / (SIZE - 1)] * 2))
@@ -42,7 +44,10 @@ class Kit:
 
     def __init__(self, rng: Generator, props: Props, coats: int) -> None:
         self._rng, self.props = rng, props
-        self._coats = {inked: [random_coat(rng, inked) for _ in range(coats)] for inked in (False, True)}
+        self._coats = {
+            inked: sorted((random_coat(rng, inked) for _ in range(coats)), key=np.count_nonzero)
+            for inked in (False, True)
+        }
         self._tables = [TO_LINEAR[props.floor(TEXTURE_PX, 1)] for _ in range(coats)]
         self._bowls = [self._new_bowl() for _ in range(5 * coats)]
 
@@ -63,12 +68,17 @@ class Kit:
         return np.asarray(TO_LINEAR[bowl])
 
     def spheres(self, count: int) -> list[CoatedSphere]:
-        rng, inked = self._rng, bool(self._rng.random() < 0.45)
-        palettes = [random_palette(rng, random_base(rng, inked), inked) for _ in range(2)]
-        coats = self._coats[inked]
+        rng, marbles = self._rng, self._rng.random() < 0.3
+        inked = bool(rng.random() < (0.2 if marbles else 0.45))
+        coats, owners = self._coats[inked], []
+        coats = coats[: (len(coats) + 1) // 2] if marbles else coats  # the barer ones, so that the glass shows
+        for _ in range(2):
+            clear = marbles and rng.random() < 0.45
+            base = random_tint(rng) if clear else random_base(rng, inked)
+            owners.append((random_palette(rng, base, inked), random_glass(rng, base, clear) if marbles else None))
         return [
-            CoatedSphere(coats[rng.integers(len(coats))], palettes[rng.integers(2)], random_rotation(rng))
-            for _ in range(count)
+            CoatedSphere(coats[rng.integers(len(coats))], palette, random_rotation(rng), glass)
+            for palette, glass in (owners[owner] for owner in rng.integers(2, size=count))
         ]
 
     def exposed(self, stage: TracedBowl, spheres: list[CoatedSphere]) -> tuple[Array, Array]:
@@ -146,7 +156,10 @@ def draw_portraits(rng: Generator, kit: Kit, records: Array) -> None:
         if count:
             shares = _RED_AND_BLACK.take(codes_at(spheres[0].coat, spheres[0].rotation @ _FINE_LAYOUT), axis=0)
             record["paints"] = cv2.resize(shares.reshape(2 * SIZE, -1, 2), (SIZE, SIZE), interpolation=cv2.INTER_AREA)
-            record["base"] = 255 * np.minimum(spheres[0].palette[0] * gain + 0.01, 1) ** (1 / 2.2)
+            base, glass = spheres[0].palette[0], spheres[0].glass
+            base = base + 0.4 * glass.vein_share * (glass.vein - base) if glass else base
+            record["base"] = 255 * np.minimum(base * gain + 0.01, 1) ** (1 / 2.2)
+            record["is_clear"] = bool(glass and glass.clear)
         elif rng.random() < 0.6:
             image = _with_thing(rng, kit.props, image, np.full(2, side_px / 2), side_px * rng.uniform(0.7, 1))
         elif rng.random() < 0.5:
@@ -157,7 +170,7 @@ def draw_portraits(rng: Generator, kit: Kit, records: Array) -> None:
 
 def draw_bowls(rng: Generator, props: Props, portraits: int) -> tuple[Array, Array]:
     """This many portraits, and a third as many views."""
-    kit = Kit(rng, props, coats=2 + portraits // 150)
+    kit = Kit(rng, props, coats=2 + portraits // 100)
     for _ in range(portraits // 40):
         props.new_die()
     views, closeups = np.zeros(portraits // 3, VIEW), np.zeros(portraits, PORTRAIT)

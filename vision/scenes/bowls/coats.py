@@ -70,6 +70,10 @@ def random_base(rng: Generator, inked: bool) -> Array:
     """Linear blue, green and red. Ink shows only on a fairly pale base."""
     if rng.random() < 0.07:  # white is the hardest to tell from the bowl
         base = rng.uniform(0.7, 0.9) * np.exp(rng.normal(0, 0.03, 3))
+    elif not inked and rng.random() < 0.14:  # close to a paint, which teaching can warn of only if it is told apart
+        reddish = hsv(rng.uniform(0.025, 0.07), rng.uniform(0.55, 0.85), rng.uniform(0.6, 0.95))
+        dark = hsv(rng.uniform(0.08, 0.85), rng.uniform(0.1, 0.7), rng.uniform(0.34, 0.55))
+        base = (reddish if rng.random() < 0.6 else dark) ** 2.2
     elif rng.random() < 0.55:
         base = linear_bgr(BASE_COLOURS[rng.choice(list(BASE_COLOURS))]) * np.exp(rng.normal(-0.03, 0.13, 3))
     else:

@@ -14,6 +14,7 @@ from numpy.random import Generator
 from vision.pixels import Array
 from vision.scenes.bowls.bowl import cluster_spots
 from vision.scenes.bowls.coats import codes_at
+from vision.scenes.bowls.marbles import Glass
 from vision.scenes.common.textures import log_uniform
 
 TEXTURE_PX = 288
@@ -26,6 +27,7 @@ class CoatedSphere:
     coat: Array
     palette: Array
     rotation: Array
+    glass: Glass | None = None  # of a marble
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +60,10 @@ class TracedBowl:
         self.centres, self._focus = (self.centres - shift)[:spheres], self._up * (self._curve - 1) - shift
         self._choose_lamps(rng)
         self._floor_share = rng.uniform(0.5, 1)
-        self._steel = rng.random() < 0.14
+        self._steel = rng.random() < 0.3
         self._glaze = rng.uniform(0.4, 0.75) if self._steel else rng.uniform(0.02, 0.07) * (rng.random() < 0.55)
         self._glaze_blur_px = log_uniform(rng, 0.01, 0.25) * side_px / (2 * reach)
+        self._satin_blur_px = log_uniform(rng, 0.03, 0.25) * side_px / (2 * reach)  # of paint on glass
         self._varnish_blur_px = log_uniform(rng, 0.008, 0.06) * side_px / (2 * reach)
 
         steps = ((np.arange(side_px) + 0.5) * (2 * reach / side_px) - reach).astype(np.float32)
@@ -73,15 +76,27 @@ class TracedBowl:
         floor = cv2.remap(np.vstack([bowl, table]), self._floor_texels, None, cv2.INTER_LINEAR).reshape(-1, 3)
         tone = bowl[TEXTURE_PX // 3 : -TEXTURE_PX // 3 : 8, TEXTURE_PX // 3 : -TEXTURE_PX // 3 : 8].mean(axis=(0, 1))
         colour, mirrored, bounced = floor, self._mirrored_floor * tone, np.zeros_like(floor)
+        satin, clear = np.zeros(len(floor), np.uint8), np.zeros(len(floor), bool)
         for index, sphere in enumerate(spheres):
             for target, (pixels, normals) in zip((colour, mirrored, bounced), self._sights[index], strict=True):
                 target[pixels] = sphere.palette.take(codes_at(sphere.coat, sphere.rotation @ normals), axis=0)
+            if sphere.glass:
+                pixels, normals = self._sights[index][0]
+                bare = codes_at(sphere.coat, sphere.rotation @ normals) == 0
+                colour[pixels[bare]] = sphere.glass.bare_colours(
+                    sphere.coat, sphere.palette, sphere.rotation, normals[:, bare], tone
+                )
+                satin[pixels[~bare]], clear[pixels[bare]] = 1, sphere.glass.clear
         reflection = self._square(mirrored * self._far_light + self._glow)
-        soft = [cv2.GaussianBlur(reflection, (0, 0), blur) for blur in (self._varnish_blur_px, self._glaze_blur_px)]
+        soft = [_blurred(reflection, blur_px) for blur_px in (self._varnish_blur_px, self._glaze_blur_px)]
         cv2.copyTo(soft[1], self._on_floor, soft[0])
+        if satin.any():
+            on_spheres = reflection * (1 - self._on_floor)
+            cv2.copyTo(_blurred(on_spheres, self._satin_blur_px), self._square(satin), soft[0])
         spread = 2 * int(4 * self._varnish_blur_px + self._side_px / 40) + 1
         light = self._square(self._direct + self._from_floor * tone)
         light += self._square(self._bounce) * cv2.blur(self._square(bounced), (spread, spread))
+        light.reshape(-1, 3)[clear] = self.top_light * (1 - self._mirror[clear])  # what shines through is not shaded
         return np.asarray(self._square(colour) * light + self._square(self._mirror) * soft[0])
 
     def _square(self, pixels: Array) -> Array:
@@ -161,7 +176,8 @@ class TracedBowl:
         varnish = rng.uniform(0.15, 1.2) if rng.random() < 0.4 else 1.0
         grazing = 1 - np.clip(normals[2] + rng.uniform(0, 0.15), 0, 1)
         mirror = np.where(on_floor, self._glaze * self._in_bowl, np.minimum(varnish * (0.04 + 0.96 * grazing**5), 1))
-        body = (1 - mirror) * np.where(on_floor, self._beside_bowl * (1 - 0.5 * self._steel * self._in_bowl), 1)
+        metal = self._steel * rng.uniform(0.4, 1)
+        body = (1 - mirror) * np.where(on_floor, self._beside_bowl * (1 - metal * self._in_bowl), 1)
         bounce = hidden * self.top_light * np.where(on_floor, rng.uniform(0.15, 0.6), rng.uniform(0.15, 0.5))
         self._mirror, self._direct, self._from_floor, self._bounce = (
             _in_colour(part) for part in (mirror, direct * body, from_floor * body, bounce * body)
@@ -196,14 +212,24 @@ class TracedBowl:
         near, far_light = np.flatnonzero(~skyward), np.zeros_like(travel)
         direct, from_floor, _, _ = self._light(far_points[:, near], far_normals[:, near], met[near])
         far_light[near] = direct + 0.5 * from_floor + 0.04 * self.top_light
+        far_light += self._steel * (met != FLOOR) * rng.uniform(0, 0.6) * self.top_light  # steel lights the undersides
         windows = np.sin(log_uniform(rng, 2, 14) * _slanted(rng, 1.5) @ rays + rng.uniform(0, 7))
-        glow = self._sky * (1 + rng.uniform(0, 0.9) * np.tanh(log_uniform(rng, 1, 8) * windows))
+        walls = self._sky + self._steel * rng.uniform(0, 0.4)
+        glow = walls * (1 + rng.uniform(0, 0.9) * np.tanh(log_uniform(rng, 1, 8) * windows))
         for lamp in self._lamps:
             off = np.sqrt(np.abs(2 - 2 * lamp.direction @ rays)) / lamp.width_rad
             brightness = np.float32(lamp.power / lamp.width_rad**2 / (1 - lamp.hollow**2))
             glow += ((off < 1) & (off >= lamp.hollow)) * brightness
         self._far_light, self._glow = _in_colour(far_light), _in_colour(glow * skyward)
         self._mirrored_floor = _in_colour(met == FLOOR)
+
+
+def _blurred(light: Array, blur_px: float) -> Array:
+    """A wide blur is much quicker on a small copy."""
+    if blur_px < 3:
+        return cv2.GaussianBlur(light, (0, 0), blur_px)
+    small = cv2.resize(light, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    return cv2.resize(cv2.GaussianBlur(small, (0, 0), blur_px / 4), light.shape[1::-1])
 
 
 def _in_colour(light: Array) -> Array:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from calibration.bowl import BowlError, bowl_hints, save_sphere
-from calibration.bowl_warnings import teaching_warnings
+from calibration.bowl_warnings import SEE_THROUGH, teaching_warnings
 from vision.pixels import Image
 from vision.spheres.maps.globe import ATLAS_SHAPE, Globe
 from vision.spheres.maps.lessons import Still, StitchedSphere, learn
@@ -131,6 +131,8 @@ class SphereTeaching:
             raise BowlError(f"no image shows one sphere alone in the bowl, so nothing was learned; {cause}")
         lesson = self._stitch(thorough=True)
         globe, rolls = lesson.stitched.globe, lesson.rolls
+        if lesson.see_through:
+            raise BowlError(f"nothing was learned, since the {SEE_THROUGH}")
         if not lesson.shows_base:
             raise BowlError(
                 "the sphere shows nothing but red and black, so nothing was learned; "
@@ -139,7 +141,7 @@ class SphereTeaching:
         if rolls - lesson.clashing_rolls < 0.6 * rolls:
             raise BowlError(
                 f"{lesson.clashing_rolls} of the {rolls} rolls fit none of the others, so nothing was learned; "
-                "roll the same sphere each time, in steady light"
+                "roll the same sphere each time, in steady light; if it is see-through, give it an opaque undercoat"
             )
         if globe.coverage < LEAST_COVERAGE and not lesson.symmetric:
             raise BowlError(

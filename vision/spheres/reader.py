@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from vision.spheres.maps.identifying import Identity, identify
 from vision.spheres.maps.orienting import Chart
 from vision.spheres.networks import SphereNetworks
 from vision.spheres.paint.guesser import guess_paint
-from vision.spheres.paint.owners import UNKNOWN, Ownership, find_owners, rgb_of
+from vision.spheres.paint.owners import UNKNOWN, find_owners, rgb_of
+from vision.spheres.placing.cluster import Gap
 from vision.spheres.placing.geometry import Ball
-from vision.spheres.survey import survey
+from vision.spheres.survey import Survey, survey
 from vision.spheres.values import (
     MAX_SPHERES,
     BowlHints,
@@ -53,32 +54,39 @@ class BowlReader:
             problems += _miscount(len(balls), hints.count)
         if not balls:
             return BowlReading(problems=tuple(problems))
-        ownerships = find_owners(paints, hints.taught)
-        identities = identify(paints, ownerships, self._chart_of)
+        identities = identify(paints, find_owners(paints, hints.taught), self._chart_of)
 
-        def paint_at(own: int, other: int, point: Array, error_deg: float) -> Chances:
-            def guess() -> Array:
-                network = self._networks.guesser
-                return guess_paint(network, image, seen.gain, balls[own], point, paints[own], paints[other])
-
-            neutral, red, black = identities[own].paint_at(point, error_deg, self._chart_of, guess).tolist()
-            return neutral, red, black
-
+        gaps = {pair: gap for pair, gap in seen.cluster.gaps.items() if gap.touching > 0.002}
+        sides: dict[tuple[int, int], Chances] = {}
+        for own, identity in enumerate(identities):
+            sides |= self._sides_of(own, identity, gaps, image, seen)
         pairs = tuple(
-            SeenContact(
-                a,
-                b,
-                paint_at(a, b, gap.points[0], gap.error_deg),
-                paint_at(b, a, gap.points[1], gap.error_deg),
-                _midway(balls[a], balls[b]),
-                gap.touching,
-            )
-            for (a, b), gap in seen.cluster.gaps.items()
-            if gap.touching > 0.002
+            SeenContact(a, b, sides[a, b], sides[b, a], _midway(balls[a], balls[b]), gap.touching)
+            for (a, b), gap in gaps.items()
         )
-        spheres = tuple(map(_sphere, balls, identities, ownerships))
+        spheres = tuple(map(_sphere, balls, identities))
         reading = BowlReading(spheres, pairs, tuple(problems))
         return replace(reading, problems=(*problems, *_oddities(reading, identities, hints)))
+
+    def _sides_of(
+        self, own: int, identity: Identity, gaps: dict[tuple[int, int], Gap], image: Image, seen: Survey
+    ) -> dict[tuple[int, int], Chances]:
+        """The paint of one sphere where it meets each other, by the indices of the two."""
+        contacts = {
+            pair[1 - pair.index(own)]: (gap.points[pair.index(own)], gap.error_deg)
+            for pair, gap in gaps.items()
+            if own in pair
+        }
+        if not contacts:
+            return {}
+
+        @cache
+        def guess() -> Array:
+            view = partial(guess_paint, self._networks.guesser, image, seen.gain, seen.cluster.balls[own])
+            return np.array([view(at, seen.paints[own], seen.paints[other]) for other, (at, _) in contacts.items()])
+
+        chances = identity.paints_at(list(contacts.values()), self._chart_of, guess).tolist()
+        return {(own, other): tuple(each) for other, each in zip(contacts, chances, strict=True)}
 
 
 def _chart(paint: bytes) -> Chart:
@@ -89,12 +97,11 @@ def _midway(a: Ball, b: Ball) -> tuple[float, float]:
     return (a.centre[0] + b.centre[0]) / 2, (a.centre[1] + b.centre[1]) / 2
 
 
-def _sphere(ball: Ball, identity: Identity, ownership: Ownership) -> Sphere:
+def _sphere(ball: Ball, identity: Identity) -> Sphere:
     owner, *others = identity.owners
-    base: Array = next(option.base for option in ownership.odds if option.name == owner)
-    doubts = tuple((name, identity.owners[name]) for name in others if identity.owners[name] > 0.005)
+    doubts = tuple((other.name, identity.owners[other]) for other in others if identity.owners[other] > 0.005)
     taught = identity.taught.name if identity.taught else None
-    return Sphere(owner, ball.centre, ball.seen_radius_px, rgb_of(np.asarray(base)), taught, doubts)
+    return Sphere(owner.name, ball.centre, ball.seen_radius_px, rgb_of(owner.base), taught, doubts)
 
 
 def _miscount(found: int, expected: int | None) -> list[Problem]:
@@ -119,10 +126,14 @@ def _oddities(reading: BowlReading, identities: list[Identity], hints: BowlHints
     if all(sphere.owner == UNKNOWN for sphere in reading.spheres):
         message = "No sphere shows any colour but red and black. Use a white light, and roll again."
         return [Problem(Trouble.LIGHT, message)]
+    if any(identity.clear > 0.8 for identity in identities):
+        message = "A sphere is see-through, so its paint is asked about. Give it an opaque undercoat, and teach it."
+        return [Problem(Trouble.CLEAR, message)]
     taught_owners = {sphere.owner for sphere in hints.taught}
     strangers = [s.owner for s, identity in zip(reading.spheres, identities, strict=True) if identity.stranger > 0.9]
     if strangers and hints.taught:
         whose = f"One of {strangers[0]}'s spheres" if strangers[0] in taught_owners else f"A {strangers[0]} sphere"
+        whose = "A sphere" if strangers[0] == UNKNOWN else whose
         return [
             Problem(Trouble.UNTAUGHT, f"{whose} matches no taught sphere. Teach it, and it will be asked about less.")
         ]

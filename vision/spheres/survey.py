@@ -18,7 +18,7 @@ from vision.spheres.placing.geometry import Ball, Lens, box_around
 from vision.spheres.placing.outlines import EQUAL_WITHIN, VAGUE, clearest, of_size, sharpness, trace, usual_radius_px
 from vision.spheres.values import MAX_SPHERES, BowlHints, Problem, Trouble
 
-USUAL_HEIGHT = 26.0  # in sphere radii, of a camera that frames a bowl, whatever the lens
+USUAL_HEIGHT = 24.0  # in sphere radii, of a camera that frames a bowl, whatever the lens
 SMALLEST_FRAME_PX = 64
 SMALLEST_RADIUS_PX = 22
 SHARPEST_RADIUS_PX = 70  # the networks learned from no finer pictures than this

@@ -36,6 +36,7 @@ class Trouble(StrEnum):
     LIGHT = "light changed"
     MOVED = "bowl moved"
     UNTAUGHT = "untaught sphere"
+    CLEAR = "see-through sphere"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Problem:
     @property
     def blocking(self) -> bool:
         """Whether the reading must not be played. The others are notices beside a usable reading."""
-        return self.trouble not in (Trouble.MOVED, Trouble.UNTAUGHT)
+        return self.trouble not in (Trouble.MOVED, Trouble.UNTAUGHT, Trouble.CLEAR)
 
     def to_json(self) -> dict[str, Any]:
         box = list(self.box) if self.box else None

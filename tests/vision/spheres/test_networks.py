@@ -1,4 +1,6 @@
-"""The shipped sphere networks on newly drawn kit: ink and chips, in glazed, steel and patterned bowls."""
+"""The shipped sphere networks on newly drawn kit: ink, chips and glass, in glazed, steel and patterned bowls."""
+
+import json
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from vision.network import SHIPPED_MODELS, Network
 from vision.spheres.crops import OUTLINE_UNIT
 from vision.spheres.networks import SphereNetworks
+from vision.training.manifest import MANIFEST, hashes
 from vision.training.shards import bowl_shard, open_shards
 from vision.training.sphere_batches import labeller_batch, outliner_batch, sphere_finder_batch
 
@@ -17,6 +20,12 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bowls")
     bowl_shard(folder, 99, 0, portraits=96)
     return folder
+
+
+@pytest.fixture(scope="module")
+def faces(folder):
+    batches = [labeller_batch(np.random.default_rng(n), open_shards(folder, "portraits")) for n in range(12)]
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def answered(network, batch, shards):
@@ -35,11 +44,17 @@ def test_the_outliner_finds_the_outline_within_a_hundredth_of_a_radius(folder):
     assert np.percentile(np.abs(OUTLINE_UNIT * rays[:, 0, :, 0] - lessons["offset"]), 80) < 0.01
 
 
-def test_the_labeller_names_the_paint(folder):
-    lessons, scores = answered(NETWORKS.labeller, labeller_batch, open_shards(folder, "portraits"))
-    paints = lessons["paints"]
+def test_the_labeller_names_the_paint(faces):
+    opaque = ~faces["is_clear"]
+    paints = faces["paints"][opaque]
+    scores = np.array([NETWORKS.labeller(picture)[0] for picture in faces["input"][opaque]])
     right = scores.reshape(paints.shape).argmax(axis=1) == paints.argmax(axis=1)
     assert np.average(right, weights=paints.sum(axis=1)) > 0.94
+
+
+def test_the_labeller_tells_clear_glass(faces):
+    clear, said = faces["is_clear"], np.array([NETWORKS.labeller(picture)[1][5] > 0 for picture in faces["input"]])
+    assert said[clear].mean() > 0.5 and said[~clear].mean() < 0.05
 
 
 @pytest.mark.parametrize("name", ["sphere_finder", "outliner", "labeller"])
@@ -55,3 +70,8 @@ def test_training_can_go_on_from_a_shipped_model(folder, name):
     outputs = network(inputs)
     answers = (outputs[0] if isinstance(outputs, tuple) else outputs).detach().numpy()
     assert answers[0] == pytest.approx(Network(model, course.outputs)(pictures[0])[0], abs=0.3)
+
+
+def test_the_manifest_names_the_shipped_bowl_models():
+    listed = json.loads((SHIPPED_MODELS / MANIFEST).read_text())["bowl"]["sha256"]
+    assert len(listed) == len(NETWORKS.load()) and hashes(SHIPPED_MODELS, listed) == listed

@@ -20,7 +20,7 @@ def belted(points, seed):
 
 def sight_of(pattern, seed, rotation):
     chances = cv2.GaussianBlur(np.eye(3, dtype=np.float32)[pattern(NORMALS @ rotation.T, seed)], (0, 0), 0.7)
-    return Sight(Paints(chances, np.clip((FACING - 0.3) / 0.2, 0, 1), np.ones((3, 3)), 0.0, 9.0))
+    return Sight(Paints(chances, np.clip((FACING - 0.3) / 0.2, 0, 1), np.ones((3, 3)), 0.0, 9.0, -9.0))
 
 
 @pytest.mark.parametrize("seed", [1, 3])

@@ -85,7 +85,7 @@ def test_a_doubtful_owner_is_asked_about_only_if_the_sphere_scores():
 def test_a_blocking_problem_is_never_sure_but_a_notice_may_be():
     reading = bowl("ab", (0, 1, "red", "neutral"))
     sure = {trouble: replace(reading, problems=(Problem(trouble, "."),)).to_json()["sure"] for trouble in Trouble}
-    assert {trouble for trouble in Trouble if sure[trouble]} == {Trouble.MOVED, Trouble.UNTAUGHT}
+    assert {trouble for trouble in Trouble if sure[trouble]} == {Trouble.MOVED, Trouble.UNTAUGHT, Trouble.CLEAR}
 
 
 @st.composite

@@ -1,6 +1,5 @@
 """Which taught sphere each one is, how it is turned, and so what paint lies at its contacts."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import numpy as np
 from vision.pixels import Array
 from vision.spheres.maps.orienting import Chart, Poses, Sight
 from vision.spheres.paint.labelling import Paints
-from vision.spheres.paint.owners import Ownership
+from vision.spheres.paint.owners import Owner, Ownership
 from vision.spheres.values import TaughtSphere
 
 TRIES = 16
@@ -20,6 +19,12 @@ STRANGER_FIT = 0.36  # an untaught sphere fits some pose of some map about this 
 STRANGER_ODDS = -4.0
 MAP_ERROR_DEG = 0.7
 SURPRISE = 0.001
+POSES_DISAGREE = 0.03  # in the chance of a paint
+GUESS_WEIGHT = 0.5
+THROUGH_GLASS = 0.6  # the share of a guess that is lost on clear glass
+ON_GLASS = np.array([0.6, 0.2, 0.2])  # and where it goes, since bare glass passes for the paint behind it
+LEFT_UNTAUGHT = -2.0  # the log odds that an owner who has taught spheres rolls another
+ONE_SIDED = 1e-4  # the odds of a bowl whose spheres are all one owner's
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,25 +33,47 @@ class Identity:
 
     poses: dict[TaughtSphere, tuple[float, Poses]]
     stranger: float  # the chance that it was never taught
-    owners: dict[str, float]  # likeliest first
+    owners: dict[Owner, float]  # likeliest first
+    looks_clear: float  # the chance of clear glass, by its own face
 
     @property
     def taught(self) -> TaughtSphere | None:
         best = max(self.poses, key=lambda sphere: self.poses[sphere][0], default=None)
         return best if best and self.stranger < 0.5 else None
 
-    def paint_at(
-        self, contact: Array, error_deg: float, chart_of: Callable[[TaughtSphere], Chart], guess: Callable[[], Array]
+    @property
+    def clear(self) -> float:
+        """The chance that it is of clear glass. One that hides it is known by its owner's others."""
+        by_owner = sum(chance * owner.clear for owner, chance in self.owners.items())
+        return self.stranger * max(self.looks_clear, by_owner)
+
+    def paints_at(
+        self, contacts: list[tuple[Array, float]], chart_of: Callable[[TaughtSphere], Chart], guess: Callable[[], Array]
     ) -> Array:
-        """The chance of each paint: from the maps, and as far as they do not tell, from `guess`."""
-        total, unmapped = np.zeros(3), self.stranger
-        for sphere, (chance, poses) in self.poses.items():
-            if chance > 1e-3:
-                mapped, seen = chart_of(sphere).paint_at(poses, contact, math.hypot(MAP_ERROR_DEG, 0.7 * error_deg))
-                known = chance * _shares(_odds(poses)) * np.minimum(2 * seen, 1)
-                total, unmapped = total + known @ mapped, unmapped + chance - known.sum()
-        total += unmapped * (guess() if unmapped > 0.005 else 1 / 3)
-        return np.asarray((1 - 3 * SURPRISE) * total / total.sum() + SURPRISE)
+        """Contacts x paints: the chances by the maps, and as far as they do not tell, by `guess`.
+
+        Each contact is a point of the view and its error in degrees.
+        """
+        points, errors_deg = (np.array(part) for part in zip(*contacts, strict=True))
+        errors_deg = np.hypot(MAP_ERROR_DEG, 0.7 * errors_deg)  # the error is up or down, and edges run any way
+        found = [
+            (chance * _shares(_odds(poses)), *chart_of(sphere).paints_at(poses, points, errors_deg))
+            for sphere, (chance, poses) in self.poses.items()
+            if chance > 1e-3
+        ]
+        total = np.zeros((len(points), 3))
+        if found:
+            weights, mapped, seen = (np.concatenate(part) for part in zip(*found, strict=True))
+            usual = np.average(mapped, 0, weights)
+            if np.average(np.abs(mapped - usual), 0, weights).max() > POSES_DISAGREE:
+                # The gaps give a hint of what lies in them, which tells poses apart that the face does not.
+                hinted = weights * np.sum(mapped * guess(), axis=2).prod(axis=1) ** GUESS_WEIGHT
+                weights = hinted * weights.sum() / hinted.sum()
+            total = np.einsum("p,pc,pck->ck", weights, np.minimum(2 * seen, 1), mapped)
+        unmapped = 1 - total.sum(axis=1, keepdims=True)
+        total += unmapped * (guess() if unmapped.max() > 0.005 else 1 / 3)
+        total += THROUGH_GLASS * self.clear * (ON_GLASS - total)
+        return np.asarray(total + 3 * SURPRISE * (1 / 3 - total))
 
 
 def _odds(poses: Poses) -> Array:
@@ -76,16 +103,23 @@ def identify(
         # The less its colour is any taught owner's, the better a map must fit to be believed.
         fit = np.interp(max(options.values()), (-12, -4), (0.8, STRANGER_FIT))
         odds[row, -1] = STRANGER_ODDS + fit * sight.perfect_score / CAUTION
+    chances, owners = _each_once(odds), list(ownerships[0].odds)
+    by_colour = [
+        _shares(np.array([one.odds[o] + LEFT_UNTAUGHT * bool(o.taught) for o in owners])) for one in ownerships
+    ]
+    owns = np.reshape([sphere in owner.taught for sphere in known for owner in owners], (len(known), len(owners)))
     identities = []
-    for row, chances in enumerate(_each_once(odds)):
-        by_colour = _shares(np.array(list(ownerships[row].odds.values())))
-        owners = {owner.name: float(chances[-1] * c) for owner, c in zip(ownerships[row].odds, by_colour, strict=True)}
-        for sphere, chance in zip(known, chances, strict=False):
-            owners[sphere.owner] += float(chance)
-        likely = {sphere: (float(chances[known.index(sphere)]), poses) for sphere, poses in found[row].items()}
-        ranked = dict(sorted(owners.items(), key=lambda item: -item[1]))
-        identities.append(Identity(likely, float(chances[-1]), ranked))
+    for row, whose in enumerate(_two_sided(chances[:, :-1] @ owns + chances[:, -1:] * by_colour)):
+        likely = {sphere: (float(chances[row, known.index(sphere)]), poses) for sphere, poses in found[row].items()}
+        ranked = {owners[at]: float(whose[at]) for at in np.argsort(-whose)}
+        identities.append(Identity(likely, float(chances[row, -1]), ranked, paints[row].clear))
     return identities
+
+
+def _two_sided(chances: Array) -> Array:
+    """Each sphere's chance of each owner, given that a conflict has two sides."""
+    weights = chances - (1 - ONE_SIDED) * chances.prod(axis=0) * (len(chances) > 1)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _likely_poses(sight: Sight, charts: dict[TaughtSphere, Chart]) -> dict[TaughtSphere, Poses]:

@@ -15,6 +15,8 @@ from vision.spheres.placing.geometry import Ball
 from vision.spheres.values import NEUTRAL, TaughtSphere
 
 LEAST_BASE = 0.03  # of the surface; glints and blurred edges can pass for less than this
+USUAL_CLASHING = 0.25  # the share of sights that fit nowhere which says nothing for or against clear glass
+CLASHING_ODDS = 7.0  # what all of them would add to its log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,13 @@ class StitchedSphere:
     def symmetric(self) -> bool:
         """Whether most sights would fit the map in more than one way. A few plain ones prove nothing."""
         return len(self.sights) >= 6 and self.stitched.ambiguous > 0.6 * len(self.sights)
+
+    @property
+    def see_through(self) -> bool:
+        """A milky marble can look as glassy, but its sights fit each other. Those of clear glass show the far side."""
+        looks = statistics.fmean(sight.paints.clear_odds for sight in self.sights)
+        clashing = len(self.stitched.clashing) / len(self.sights)
+        return len(self.sights) >= 6 and clashing > 0 and looks + CLASHING_ODDS * (clashing - USUAL_CLASHING) > 0
 
     def is_of(self, sphere: TaughtSphere) -> bool:
         """Whether a sphere taught earlier fits the sights as well as their own map does."""

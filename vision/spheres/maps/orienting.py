@@ -210,12 +210,12 @@ class Chart:
         first, second = (np.einsum("rpk,pk->rp", found[..., :3], side) for side in sight.edge_sides)
         return (first - second) / 2, (np.abs(first) + np.abs(second)) / 2, found[..., 3]
 
-    def paint_at(self, poses: Poses, point: Array, error_deg: float) -> tuple[Array, Array]:
-        """For each pose: the chance of each paint at a point of the view, and how well the map knows that place."""
-        found = look_up(self.depths, (poses.rotations @ point)[None])[0]
-        sideways = np.trace(poses.doubt, axis1=1, axis2=2) - point @ poses.doubt @ point
-        chances = 1 / (1 + np.exp(-1.7 * found[:, :3] / np.sqrt(error_deg**2 + sideways / 2)[:, None]))
-        return chances / chances.sum(axis=1, keepdims=True), found[:, 3]
+    def paints_at(self, poses: Poses, points: Array, errors_deg: Array) -> tuple[Array, Array]:
+        """For each pose and each point of the view: the chance of each paint, and how well the map knows the place."""
+        found = look_up(self.depths, points @ poses.rotations.transpose(0, 2, 1))
+        sideways = np.einsum("pii->p", poses.doubt)[:, None] - np.sum(points @ poses.doubt * points, axis=2)
+        chances = 1 / (1 + np.exp(-1.7 * found[..., :3] / np.sqrt(errors_deg**2 + sideways / 2)[..., None]))
+        return chances / chances.sum(axis=2, keepdims=True), found[..., 3]
 
 
 @cache

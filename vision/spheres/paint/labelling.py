@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.network import Network
+from vision.network import Network, sigmoid
 from vision.pixels import Array, Image
 from vision.spheres.crops import brightness_of, face_input, face_offsets
 from vision.spheres.placing.geometry import Ball
@@ -30,6 +30,11 @@ class Paints:
     colours: Array  # 3 x 3: each paint's linear blue, green and red, as seen at the top of the sphere
     base_error: float  # how far out the base's colour is likely to be, as a share of white
     sphere_odds: float  # the logarithm of the odds that this is a sphere at all
+    clear_odds: float  # and that it is of clear glass, where the far side's paint shows through the bare parts
+
+    @property
+    def clear(self) -> float:
+        return float(sigmoid(np.array(self.clear_odds)))
 
     @property
     def areas(self) -> Array:
@@ -56,10 +61,10 @@ def read_paints(network: Network, image: Image, ball: Ball, gain: Array, contact
     colours[NEUTRAL] = (np.clip(facts[:3] / 4 + 0.5, 0.02, 2) * brightness_of(face) / 255) ** 2.2
     base_error = float(np.exp(facts[3])) / 4
     for paint, cells in enumerate((weights > 0.9) & (FACING > 0.5) & (trust > 0.5)):
-        if AREA[cells].sum() > PLAINLY_SEEN:
+        if AREA[cells].sum() > PLAINLY_SEEN and not (paint == NEUTRAL and facts[5] > 0):
             colours[paint] = np.median(TO_LINEAR[face[cells]] / _SHADING[cells], axis=0)
     colours = np.maximum(colours * gain, 1e-3).astype(np.float32)
-    return Paints(cv2.merge(list(weights)), trust.astype(np.float32), colours, base_error, float(facts[4]))
+    return Paints(cv2.merge(list(weights)), trust.astype(np.float32), colours, base_error, *facts[4:].tolist())
 
 
 def _clear_of_rim(image: Image, ball: Ball) -> Array:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
+import lap
 import numpy as np
 
+from vision.network import sigmoid
 from vision.pixels import Array, Rgb
 from vision.spheres.paint.labelling import Paints
 from vision.spheres.surface import TO_LINEAR
@@ -29,6 +31,9 @@ COLOUR_NAMES: dict[str, Rgb] = {
 SAME_COLOUR = 17.0  # by `colour_distance`
 USUAL_DIFFERENCE = 4.0  # by the same measure, between two plain sights of one base
 NAMED_WITHIN = 0.15  # the error of a base's colour, beyond which it is not worth a name
+ALL_COLOURS = 30.0  # about how far bases differ
+SECOND_OWNER_ODDS, THIRD_OWNER_ODDS = -1.5, -5.0  # logarithms: a conflict has two sides, and seldom a third player
+UNSEEN_OWNER_ODDS = -3.5  # of one whose spheres show none of their base
 UNKNOWN = "unknown"
 
 
@@ -36,7 +41,11 @@ UNKNOWN = "unknown"
 class Owner:
     name: str
     base: Array  # linear blue, green and red
+    clear: float = 0.01  # the chance that their spheres are of clear glass
     taught: tuple[TaughtSphere, ...] = ()
+
+
+NOBODY_SEEN = Owner(UNKNOWN, np.full(3, 0.2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,27 +72,57 @@ def _distance(a: Array, b: Array) -> float:
 
 def find_owners(paints: list[Paints], taught: Sequence[TaughtSphere]) -> list[Ownership]:
     """The plainest bases come first: each is a known owner's, or makes a new owner."""
-    owners = []
+    known = []
     for name in dict.fromkeys(sphere.owner for sphere in taught):
         own = tuple(sphere for sphere in taught if sphere.owner == name)
-        owners.append(Owner(name, np.mean([sphere.colours[NEUTRAL] for sphere in own], axis=0), own))
+        known.append(Owner(name, np.mean([sphere.colours[NEUTRAL] for sphere in own], axis=0), taught=own))
+    owners = list(known)
     for one in sorted(paints, key=lambda one: one.base_error):
-        # A conflict has two sides, and seldom a third player.
-        if max((_fit(one, owner) for owner in owners), default=-np.inf) < (-1.5 if len(owners) < 2 else -5):
-            base = one.colours[NEUTRAL]
-            owners.append(Owner(_name(base, owners) if one.base_error < NAMED_WITHIN else UNKNOWN, base))
-    owners = list({owner.name: owner for owner in reversed(owners)}.values())[::-1]
-    fits = [{owner: _fit(one, owner) for owner in owners} for one in paints]
-    return [Ownership({owner: fit - max(own.values()) for owner, fit in own.items()}) for own in fits]
+        least = SECOND_OWNER_ODDS if len(owners) < 2 else THIRD_OWNER_ODDS
+        if max((_fit(one, owner) for owner in owners), default=-np.inf) < least:
+            owners.append(_owner_of([one]))
+    nearest = [max(owners, key=lambda owner: _fit(one, owner)) for one in paints]
+    groups = [[one for one, its in zip(paints, nearest, strict=True) if its is owner] for owner in owners[len(known) :]]
+    groups = [group for group in groups if group]
+    # A third owner who accounts for one sphere alone is more likely a trick of the light.
+    priors = [0.0 if len(known) + at < 2 else THIRD_OWNER_ODDS / len(group) ** 2 for at, group in enumerate(groups)]
+    odds = dict.fromkeys(known, 0.0) | dict(zip(_named(groups, known), priors, strict=True))
+    odds = dict({owner.name: (owner, odd) for owner, odd in reversed(odds.items())}.values())  # one "unknown" at most
+    return [_ownership(one, odds) for one in paints]
+
+
+def _ownership(paints: Paints, priors: dict[Owner, float]) -> Ownership:
+    odds = {owner: prior + _fit(paints, owner) for owner, prior in priors.items()}
+    if all(owner.name != UNKNOWN for owner in priors):  # the less a base shows, the better any unseen colour fits it
+        odds[NOBODY_SEEN] = UNSEEN_OWNER_ODDS + 3 * math.log(min(_error(paints) / ALL_COLOURS, 1))
+    return Ownership({owner: odd - max(odds.values()) for owner, odd in odds.items()})
+
+
+def _owner_of(group: list[Paints]) -> Owner:
+    base = np.average([one.colours[NEUTRAL] for one in group], 0, [_error(one) ** -2 for one in group])
+    return Owner(UNKNOWN, base, float(sigmoid(np.array(np.mean([one.clear_odds for one in group])))))
+
+
+def _error(paints: Paints) -> float:
+    """Of the base's colour, by `colour_distance`."""
+    return math.hypot(USUAL_DIFFERENCE, 800 * paints.base_error**2)  # fitted, as the scales differ
 
 
 def _fit(paints: Paints, owner: Owner) -> float:
     """The log-likelihood of a sphere's base, were it this owner's: 0 at best."""
-    error = math.hypot(USUAL_DIFFERENCE, 800 * paints.base_error**2)  # fitted, as the scales differ
-    return -6 * math.log1p((_distance(paints.colours[NEUTRAL], owner.base) / error) ** 2 / 8)
+    clear = paints.clear
+    same_stuff = (clear * owner.clear + (1 - clear) * (1 - owner.clear)) / max(clear, 1 - clear)
+    distance = _distance(paints.colours[NEUTRAL], owner.base)
+    return math.log(same_stuff) - 6 * math.log1p((distance / _error(paints)) ** 2 / 8)
 
 
-def _name(base: Array, others: list[Owner]) -> str:
-    free = [name for name in COLOUR_NAMES if name not in {owner.name for owner in others}]
-    tones = {name: TO_LINEAR[list(COLOUR_NAMES[name][::-1])] for name in free}
-    return min(free, key=lambda name: _distance(base, tones[name]), default=UNKNOWN)
+def _named(groups: list[list[Paints]], known: list[Owner]) -> list[Owner]:
+    """The names are shared out together, so that two pale owners keep theirs from one roll to the next."""
+    owners = [_owner_of(group) for group in groups]
+    plain = [at for at, group in enumerate(groups) if min(one.base_error for one in group) < NAMED_WITHIN]
+    free = [name for name in COLOUR_NAMES if name not in {owner.name for owner in known}]
+    tones = [TO_LINEAR[list(COLOUR_NAMES[name][::-1])] for name in free]
+    costs = np.array([[_distance(owners[at].base, tone) ** 2 for tone in tones] for at in plain])
+    for at, column in zip(plain, lap.lapjv(costs, extend_cost=True)[1] if costs.size else (), strict=False):
+        owners[at] = replace(owners[at], name=free[column] if column >= 0 else UNKNOWN)
+    return owners

@@ -113,7 +113,7 @@ def _weighed(gaps: Array, errors: Array, pairs: Array) -> tuple[Array, Array]:
     """For each draw: the chance of each contact, and the log-likelihood of all its gaps."""
     contact = 0.39 / errors * (1 + (gaps / errors) ** 2 / 12) ** -6.5  # Student's t
     # Spheres that settle in a bowl leave few small gaps.
-    miss = 1.25 * np.exp(-np.clip(gaps - NEAR_MISS, 0, CLOSE) / 0.12) * sigmoid(1.5 * (gaps - NEAR_MISS) / errors)
+    miss = 2 * np.exp(-np.clip(gaps - NEAR_MISS, 0, CLOSE) / 0.12) * sigmoid(1.5 * (gaps - NEAR_MISS) / errors)
     either = contact + miss + 1e-30
     chances, log_fits = contact / either, np.log(either).sum(axis=1)
     for sphere in np.unique(pairs):  # nothing holds a sphere off the others on a slope: each must lean on one

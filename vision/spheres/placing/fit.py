@@ -24,7 +24,7 @@ _USUAL = {  # each one's usual value, and how far it may stray
     _RADIUS: (0, 1),  # this and the next are logarithms, against the first guess
     _FOCAL: (0, 1),
     _BARREL: (math.log(0.02), 0.8),  # a logarithm too, since small lenses err only that way
-    _CURVATURE: (0.085, 0.03),
+    _CURVATURE: (math.log(0.1), 0.4),  # a logarithm: the floor's radius is 5 to 20 of the spheres'
     _SLOPE_X: (0, TILTED),
     _SLOPE_Y: (0, TILTED),
     _INSET: (0.002, 0.003),  # a glossy rim mirrors the bowl, so the outline is seen a little inside the true one
@@ -104,7 +104,7 @@ class Fit:
         rays = rays_through(self._centres_px + self._radius_px * own[..., :2], focal_px, np.exp(shared[_BARREL]))
         height = focal_px / (self._radius_px * np.exp(shared[_RADIUS]))
         depth = np.broadcast_to(height, rays[..., :1].shape)
-        curvature = shared[_CURVATURE] * np.sqrt(1 + shared[_SLOPE_X] ** 2 + shared[_SLOPE_Y] ** 2)
+        curvature = np.exp(shared[_CURVATURE]) * np.sqrt(1 + shared[_SLOPE_X] ** 2 + shared[_SLOPE_Y] ** 2)
         for _ in range(3):
             places = rays * depth
             x, y, z = np.split(places - places.mean(axis=1, keepdims=True), 3, axis=2)

@@ -159,7 +159,7 @@ def test_with_no_camera_nobody_is_offered_a_claim_and_the_advice_is_the_same(sit
 
 def test_a_photo_is_filtered_as_it_is_shrunk_though_the_browser_has_only_plain_smoothing(site, visit, monkeypatch):
     arrived = []
-    monkeypatch.setattr(site.station.public, "submit_photo", lambda file, _: arrived.append(file.read()) or {})
+    monkeypatch.setattr(site.station.public, "submit_photo", lambda file, player: arrived.append(file.read()) or {})
     grain, file = np.random.default_rng(0).integers(0, 2, (200, 8000), np.uint8) * 255, io.BytesIO()
     PIL.Image.fromarray(grain).save(file, "PNG")
     with visit(site.url, PHONE) as phone:

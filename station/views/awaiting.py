@@ -206,8 +206,9 @@ Sides = tuple[str | None, ...]  # the names of a and b
 
 def _prompt(play: Play, need: games.Need, pile: Sequence[Landed], sides: Sides) -> str:
     prompt = need.prompt()
-    if play.label and play.game == "dice" and not play.rethrow and not play.answers and isinstance(need, games.Throw):
-        prompt = replace(need, purpose="").prompt()  # the label says what it is for, and `understood` has the sums
+    explained = play.label and (play.game == "dice" or play.follows)  # and the sums are shown beneath the prompt
+    if explained and not play.rethrow and not play.answers and isinstance(need, games.Throw):
+        prompt = replace(need, purpose="").prompt()
     if pile:
         more = " and ".join(group.describe(more=bool(plays.sure(pile))) for group in plays.missing(pile, need))
         prompt = words.sentence(more) or "Answer the question"

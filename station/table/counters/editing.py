@@ -41,7 +41,7 @@ def adjust(tx: Transaction, command: commands.Adjust) -> None:
         raise Refusal(f"{counter.label} is not a number, so it cannot be adjusted; set it instead")
     after = sheet.after(effects.made(game, name, [("add", command.by)])).get(game, name)
     if after - before != command.by:
-        tx.say(f"{counter.label} stops at {after}.")
+        tx.say(f"{counter.label} cannot go {'above' if command.by > 0 else 'below'} {after}.")
     edit(tx, (holder, game, name), [("start", before), ("add", after - before)])
 
 

@@ -26,7 +26,7 @@ def test_a_counter_is_made_adjusted_capped_and_removed(table):
     table.send("adjust", player="ann", counter="ARROWS", by=-3)
     assert table.counters("Ann") == {"Arrows": "17/20"}
     table.send("adjust", player="Ann", counter="Arrows", by=9)
-    assert (table.counters("Ann"), table.view.notices) == ({"Arrows": "20/20"}, ["Arrows stops at 20."])
+    assert (table.counters("Ann"), table.view.notices) == ({"Arrows": "20/20"}, ["Arrows cannot go above 20."])
     table.send("set-counter", player="Ann", counter="Arrows", maximum=12)
     assert table.counters("Ann") == {"Arrows": "12/12"}
     table.send("set-counter", player="Ann", counter="Arrows", maximum=None, value=30)

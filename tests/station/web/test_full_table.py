@@ -21,7 +21,9 @@ SMALLEST_TOTAL_PX = 60  # about 12 mm high on a 24-inch screen
 
 
 def is_shown(line, summary, text):
-    """A line's last step is left to the headline if that says the same."""
+    """A line's last step is left to the headline if that says the same, and a bare list of faces to the dice."""
+    if re.fullmatch(r"\d*d\d+: [\d, =]+", line):
+        return set(re.findall(r"\d+", line.partition(":")[2])) <= set(re.findall(r"\d+", text))
     steps, result = re.fullmatch(r"(.*?)(?: [=→] ([^=→]+))?", line).groups()
     return line in text or line in summary or (steps in text and f" {result} " in f"{summary} ")
 

@@ -16,6 +16,7 @@ import { mayChange, station } from "../core/station.js";
 import { showTable } from "../table/table.js";
 
 const REQUESTS_SHOWN = 20;
+const WIDE = matchMedia("(min-width: 1200px)"); // where a second board fits beneath the turn order
 const NO_KEY = "To roll in secret, scan the game master's code. It is under Setup, on the station's own screen.";
 const OLD_KEY = "The game master's key was renewed. Scan the new code under Setup, on the station's own screen.";
 const ANY_DICE = { game: "dice", check: "roll", params: { notation: "any" } };
@@ -58,7 +59,8 @@ function draw(state) {
   const rest = state.requests.filter(({ request }) => !state.boards.some((board) => board.request === request));
   const claimed = state.players.filter(({ colours }) => colours.length).map(({ name }) => name);
   update(byId("asks"), [usualAsks(), keyed, armed], (shown) => asks(...shown));
-  for (const [id, boards] of Object.entries({ fight: state.boards.slice(0, 1), boards: state.boards.slice(1) })) {
+  const foremost = WIDE.matches ? 2 : 1;
+  for (const [id, boards] of Object.entries({ fight: state.boards.slice(0, foremost), boards: state.boards.slice(foremost) })) {
     updateBoards(byId(id), [boards, fightCounters(state), keyed], () => boards.map((board) => fightView(board, redraw)));
   }
   const onABoard = (name) => state.boards.some(({ rows }) => rows.some((row) => row.creature && row.name === name));
@@ -77,3 +79,4 @@ addEventListener("hashchange", () => location.reload());
 byId("type").before(...photoButton(() => station.state.creature_turn?.player ?? null));
 announceShowings();
 const redraw = showTable({ draw, access });
+WIDE.onchange = () => redraw();

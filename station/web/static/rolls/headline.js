@@ -5,6 +5,7 @@ import { figureOf, minus, verdict } from "../core/words.js";
 
 const NUMBER_WORDS = "no one two three four five six seven eight nine ten eleven twelve".split(" ");
 const SHORT_SUMMARY = 12;
+const ONLY_FACES = /^\d*d\d+: \d+(, \d+)*$/;
 
 /** The words before a figure, its punctuation and the words after it, in the rules' own sentence, or null if it is not said there. */
 function around(summary, { values, noun }) {
@@ -37,8 +38,9 @@ export function headline(roll) {
   return h("p.headline.labelled", before && said(roll, before, tone), " ", large, punctuation && h("span.unseen", punctuation), " ", after && said(roll, after, "summary", !before));
 }
 
-/** The working, less its last step where the headline is that step: "12 + 4", and not "= 16 against DC 15" again. */
+/** The working, less what is shown already: a bare list of the dice, and a last step that the headline gives. */
 export function working({ working: lines = [], summary = "" }) {
   const inSummary = (words) => `${summary} `.includes(` ${words} `);
-  return lines.filter((line) => !inSummary(line)).map((line) => line.replace(/ [=→] ([^=→]+)$/, (step, result) => (inSummary(result) ? "" : step)));
+  const shortened = (line) => line.replace(/ [=→] ([^=→]+)$/, (step, result) => (inSummary(result) ? "" : step));
+  return lines.filter((line) => !inSummary(line)).map(shortened).filter((line) => !ONLY_FACES.test(line));
 }

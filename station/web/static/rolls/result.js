@@ -56,7 +56,7 @@ export function resultView(roll, corrections, ...actions) {
     headline(roll),
     pieces(roll, corrections),
     workingLines(roll),
-    h("div.row.foot", odds && h("p.had", odds), actions),
+    h("div.row.foot", odds && h("p.had", odds), h("div.row.tight.acts", actions)),
   );
 }
 

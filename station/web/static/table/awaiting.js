@@ -54,7 +54,7 @@ export function awaitingView(now) {
       options.length > 0 && h("div.options.changes", { role: "group", "aria-label": waiting.prompt }, options),
     ];
   };
-  const inFull = others.filter((each) => each.begun || each.options.length || others.length < CHECKS_IN_FULL);
+  const inFull = others.filter((each) => each.begun || each.options.length || (others.length < CHECKS_IN_FULL && !(own?.player && each.player === own.player)));
   const brief = others.filter((each) => !inFull.includes(each));
   const [asked, lesser] = headlineOf(now);
   const odds = own && !own.begun && !question && oddsLine(own.odds, own);

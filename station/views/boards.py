@@ -55,14 +55,16 @@ def listed(state: TableState) -> list[RequestView]:
 
 def creatures_in_play(state: TableState) -> list[Character]:
     """One that came with a request is left out once that has closed, although an undo may need it again."""
-    asked = _asked(state.requests, state.wanted, state.characters)
+    passing = {each.id for each in state.creatures if each.passing}
+    asked = (
+        {each.by for each in state.wanted.values() if each.by in passing and _is_open(state, each)} if passing else ()
+    )
     return [each for each in state.creatures if each.id in asked or (each.id > 0 and not each.passing)]
 
 
-@by_identity(4)
-def _asked(requests: Mapping[int, Request], wanted: Any, characters: Any) -> set[int | None]:
-    still_open = {request.name for request, _ in _open(requests, wanted, characters)}
-    return {each.by for each in wanted.values() if (each.by or 0) > 0 and (each.owed or each.request in still_open)}
+def _is_open(state: TableState, row: Wanted) -> bool:
+    still_open = _open(state.requests, state.wanted, state.characters)
+    return row.owed or any(request.name == row.request for request, _ in still_open)
 
 
 @by_identity(4)
@@ -91,9 +93,11 @@ def shown(state: TableState, whole: TableState) -> list[Board]:
     """
     requests = _open(state.requests, state.wanted, state.characters)
     rows = rows_by_request(state.wanted)
-    several = [(request, view) for request, view in requests if request.round or len(rows.get(request.name, ())) > 1]
+    several = [each for each in requests if each[0].round or len(rows.get(each[0].name, ())) > 1]
     due = next((request for request, view in several if view.waiting), None)
-    chosen = sorted((request for request, _ in several), key=lambda each: (each.round > 0, each is due, each.id))
+    likely = [request for request, _ in several[:-BOARDS_SHOWN] if request.round or request is due]
+    likely += [request for request, _ in several[-BOARDS_SHOWN:]]
+    chosen = sorted(likely, key=lambda each: (each.round > 0, each is due, each.id))
     return [_board(state, request, whole) for request in reversed(chosen[-BOARDS_SHOWN:])]
 
 

@@ -171,4 +171,5 @@ def _requests(requests: Mapping[int, Request], wanted: Mapping[int, Wanted]) -> 
         named = {} if not all(map(hidden, rows)) else {"label": SECRET_ROLL, "difficulty": None}
         return request.but(marker=None, round=0, **named)
 
-    return _or_same({key: shown(each) if each.secret else each for key, each in requests.items()}, requests)
+    secret = {key: shown(each) for key, each in requests.items() if each.audience is not PUBLIC}
+    return {**requests, **secret} if secret else requests

@@ -4,7 +4,9 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
+from station.runtime.events import EventBus
 from tests.support.stations import running_station
 
 CHECKS = {
@@ -16,8 +18,10 @@ def measure(folder, rolls, game, check, params, change):
     with running_station(folder) as station:
         service, held_s = station.pipeline.table, []
         station.submit({"type": "start", "game": game, "check": check, "params": params, "player": "Ann"})
-        for _ in range(rolls):
-            station.submit({"type": "answer", "answer": [3], "player": "Ann"})
+        with patch.object(service, "_events", EventBus()):  # the history is made without showing or publishing it
+            for _ in range(rolls):
+                station.submit({"type": "answer", "answer": [3], "player": "Ann"})
+        station.history.mark_published(rolls)
         commit = service._commit
 
         def timed(*arguments):

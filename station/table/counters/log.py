@@ -15,7 +15,7 @@ from station.table.model.transaction import Transaction
 from station.table.records import Roll
 from station.table.rolls import plays, recording
 
-ENTRIES_AT_ONCE = 100  # about 0.05 s on a PC, if each is a roll to run again
+ENTRIES_AT_ONCE = 40  # about 0.04 s on a PC, if each is a roll to run again
 ROLLS_WITH_OFFERS = 12
 
 

@@ -114,3 +114,12 @@ def test_a_creatures_counters_are_the_game_masters_and_it_leaves_with_its_board(
     assert fight.view.creatures == []
     fight.send("undo")
     assert fight.value("Ogre", "hit_points") == 0
+
+
+def test_a_creature_is_listed_only_while_its_request_is_open(table):
+    table.send("request", game="dice", check="roll", params={"notation": "1d20"}, creatures=["Rat"], keep=False)
+    assert [each.name for each in table.view.creatures] == ["Rat"]
+    table.answer([4], keyed=True)
+    assert table.view.creatures == []
+    table.send("undo")
+    assert [each.name for each in table.view.creatures] == ["Rat"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -66,7 +67,8 @@ class Device:
         self._config: tuple[dict[str, str] | None, str] = None, ""  # with the counters' names that it was made for
 
     def retained(self, state: Json) -> dict[str, str]:
-        counters = {_key(counter): counter for counter in state["counters"][:MOST_COUNTERS]}
+        shown = state["counters"][:MOST_COUNTERS]
+        counters = {_key(each["character"], each["game"], each["name"]): each for each in shown}
         names = {key: " ".join(filter(None, (each["player"], each["label"]))) for key, each in counters.items()}
         if names != self._config[0]:
             self._announced.update(dict.fromkeys(names))
@@ -120,9 +122,10 @@ def _jinja(expression: str) -> str:
     return f"{{{{ {expression} }}}}"
 
 
-def _key(counter: Json) -> str:
+@lru_cache(MOST_COUNTERS)
+def _key(character: int | None, game: str, name: str) -> str:
     """It outlasts a player's change of name, and keeps what people type out of the templates."""
-    identity = json.dumps([counter["character"], counter["game"], counter["name"]])
+    identity = json.dumps([character, game, name])
     return f"counter_{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
 
 

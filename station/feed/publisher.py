@@ -21,6 +21,7 @@ from station.feed.state import BrokerView
 from station.feed.topics import OFFLINE, ONLINE, Topics
 from station.history.database import HistoryError
 from station.table.command_parsing import MAX_COMMAND_BYTES, id_of
+from station.table.model.caching import by_identity
 from station.table.refusal import Refusal
 
 ROLLS_AT_ONCE = 50
@@ -72,6 +73,7 @@ class Feed:
         self._public, self._outbox, self._status, self._prefix = public, outbox, status, discovery_prefix
         self._topics = Topics(station_id)
         self._device = home_assistant.Device(self._topics, discovery_prefix) if discovery_prefix else None
+        self._state_messages = by_identity(1)(self._encode)  # each roll takes two rounds of sending
         self._wake = threading.Event()
         self._stopping = False
         self._greet, self._pinged = threading.Event(), threading.Event()
@@ -158,9 +160,7 @@ class Feed:
             if self._prefix and sequence > self._backlog_end:  # an old event would set off automations hours late
                 messages.append((topics["event"], home_assistant.brief(roll), False))
         if len(due) < ROLLS_AT_ONCE:
-            latest = {topics["state"]: state_text(state)}
-            if self._device:
-                latest |= self._device.retained(state)
+            latest = self._state_messages(state)
             messages += self._unsent(latest)
             retained |= latest
         refusals = [self._refusals.popleft() for _ in range(len(self._refusals))]
@@ -184,6 +184,9 @@ class Feed:
         elif self._photos:
             self._delivery.deliver([(topics["photo"], self._photos.pop()(), False)])
         return bool(due)
+
+    def _encode(self, state: Json) -> dict[str, str]:
+        return {self._topics["state"]: state_text(state)} | (self._device.retained(state) if self._device else {})
 
     def _barred_from(self) -> list[tuple[str, str]]:
         """The topics that the feed is no use without, and that the broker drops, each with the reason."""

@@ -3,6 +3,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The pins were tried on Python 3.11. A newer Python may lack wheels for them, and then takes the nearest it has.
 PINNED = $(INSTALL) --constraint constraints.txt $(1) || $(INSTALL) $(1)
+# Container images often set it, and then each of the many processes that the tests start compiles the station anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: card play demo test quick bench system-packages lint test-camera test-install test-arm64 test-home-assistant check-foundry
 

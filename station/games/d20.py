@@ -61,6 +61,7 @@ GAME = Game(
 DIFFICULTIES = {"Very easy": 5, "Easy": 10, "Medium": 15, "Hard": 20, "Very hard": 25}
 DAMAGE_EXAMPLES = ("1d8+3", "2d6+4", "1d6+3+2d6[sneak attack]")
 MODIFIER = Modifier("Modifier", default=0)
+ARMOUR_CLASS = Number("Armour class", default=None, counter="armour_class", of="b", quoted_as=" against AC {}")
 MODE = OneOf("Roll", ("normal", "advantage", "disadvantage"), default="normal")
 BONUS = Total("Bonus dice", examples=("1d4", "-1d4"), default="")
 
@@ -149,7 +150,7 @@ def hits(natural: int, total: int, target: int | None, crit_on: int) -> bool | N
     "Attack",
     {
         "modifier": MODIFIER,
-        "target": Number("Armour class", default=None, counter="armour_class", of="b"),
+        "target": ARMOUR_CLASS,
         "mode": MODE,
         "bonus": BONUS,
         "crit_on": Number("Critical from", 2, 20, default=20),
@@ -164,7 +165,7 @@ def attack(modifier: int, target: int | None, mode: str, bonus: str, crit_on: in
     dice may be thrown with the d20, or after it."""
     if damage not in ("", ANY_DICE):
         damage_formula(damage, critical=True)  # better refused now than after a 20
-    against = "" if target is None else f" against AC {target}"
+    against = ARMOUR_CLASS.quoted(target)
     die, total, working, counted = yield from roll_d20(modifier, mode, bonus, against)
     hit, critical = hits(die.value, total, target, crit_on), die.value >= crit_on
     if critical or die.value == 1:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from station.games import Throw
+from station.games import RuleError, Throw, find_check
 from station.table.model.audience import Audience, Record
 from station.table.model.caching import by_identity
 from station.table.model.characters import Character
@@ -32,7 +32,7 @@ def roll(table: TableSnapshot, roll: Roll) -> Roll:
     """Of a secret roll only what is listed here, so that a field which is added later stays hidden."""
     if not roll.secret:
         photos = tuple(photo for photo in roll.photos if not table.hides_photo(photo.name))
-        return roll if photos == roll.photos else roll.but(photos=photos)
+        return _without_creatures_counters(table.state, roll if photos == roll.photos else roll.but(photos=photos))
     opponent = () if table.state.is_creature(roll.opponent_id) else ("opponent", "opponent_id")
     return Roll(
         **{name: getattr(roll, name) for name in (*SHOWN, *opponent)},
@@ -46,6 +46,32 @@ def roll(table: TableSnapshot, roll: Roll) -> Roll:
         outcome=None,
         summary=SECRET_ROLL,
     )
+
+
+def _unseen(state: TableState, rolled: Roll | Play, opponent: int | None) -> dict[str, str]:
+    """The parameters that were read from a creature, such as its armour class, with the words that quote each."""
+    if not (rolled.inherited and state.is_creature(opponent)):
+        return {}
+    try:
+        declared = find_check(rolled.game, rolled.check).parameters
+    except RuleError:  # a plug-in may have been removed
+        return {}
+    quotes = {name: each.quoted(rolled.params.get(name)) for name, each in declared.items() if each.of != "a"}
+    return {name: quote for name, quote in quotes.items() if quote and name in rolled.inherited}
+
+
+def _without(params: Mapping[str, Any], unseen: Mapping[str, str]) -> dict[str, Any]:
+    return {name: value for name, value in params.items() if name not in unseen}
+
+
+def _without_creatures_counters(state: TableState, roll: Roll) -> Roll:
+    """The verdict stays. The odds would give the value away."""
+    if not (unseen := _unseen(state, roll, roll.opponent_id)):
+        return roll
+    lines = [roll.summary, *roll.working]
+    for quote in unseen.values():
+        lines = [line.replace(quote, "") for line in lines]
+    return roll.but(params=_without(roll.params, unseen), summary=lines[0], working=tuple(lines[1:]), odds=None)
 
 
 def table(table: TableSnapshot) -> TableSnapshot:
@@ -107,7 +133,13 @@ def _visible(table: TableSnapshot, holders: Mapping[int, Holder]) -> Mapping[int
         piles = ("dice", "gathered", "early") if isinstance(holder, Play) else ("dice",)
         return holder.but(**{name: tuple(map(shown, getattr(holder, name))) for name in piles})
 
-    return _or_same({key: without_photos(each) for key, each in holders.items() if not each.secret}, holders)
+    def without_counters(holder: Holder) -> Holder:
+        if isinstance(holder, Play) and (unseen := _unseen(table.state, holder, holder.against)):
+            return holder.but(params=_without(holder.params, unseen))
+        return holder
+
+    public = {key: without_counters(without_photos(each)) for key, each in holders.items() if not each.secret}
+    return _or_same(public, holders)
 
 
 @by_identity(4)

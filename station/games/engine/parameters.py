@@ -39,6 +39,7 @@ class Parameter(ABC):
     the parameter `trait`. It is the counter `of` side "a", of side "b", or of the "target": b if there is one, else a.
     A parameter that names a counter and is not carried is filled in from it, and leaves it as it was.
     With a default of None it may be left blank. One that is not `listed` is left off forms.
+    `quoted_as` is how results quote an opponent's value, so that a creature's can be kept from the public.
     """
 
     label: str
@@ -48,6 +49,7 @@ class Parameter(ABC):
     counter: str | None = None
     of: str = "a"
     listed: bool = True
+    quoted_as: str = ""
 
     @abstractmethod
     def read(self, name: str, value: object) -> Any:
@@ -62,6 +64,9 @@ class Parameter(ABC):
 
     @abstractmethod
     def _schema(self) -> dict[str, Any]: ...
+
+    def quoted(self, value: Any) -> str:
+        return "" if value is None else self.quoted_as.format(value)
 
     def plus(self, value: Any, modifier: int) -> Any:
         """Its value with a modifier added, where it is a check's `modifier`."""

@@ -148,7 +148,7 @@ def follow_up(tx: Transaction, roll: Roll, offer: Offer, by: int | None, thrower
     """Want one roll that comes of another, and has its audience."""
     against = roll.opponent_id if by == roll.by else None
     play = plays.new(tx.state.sheet, roll.game, offer.check, offer.params, by, against)
-    label = roll.label and f"{roll.label}: {offer.label}"
+    label = roll.label and f"{roll.label} ({offer.label[:1].lower()}{offer.label[1:]})"
     why: dict[str, Any] = {
         "follows": roll.id,
         "label": label,

@@ -82,3 +82,33 @@ def test_an_attack_on_a_character_uses_their_armour_class_and_otherwise_has_no_v
     assert table.play("d20 attack", "Ann", [12], opponent="Bo").outcome["hit"] is None
     table.send("set-counter", player="Bo", counter="AC", value=13)
     assert table.play("d20 attack", "Ann", [12], opponent="Bo").summary == "Miss: 12 against AC 13"
+
+
+@pytest.mark.parametrize(
+    ("command", "fields"),
+    [
+        ("add-player", {"player": "Bo"}),
+        ("correct", {"roll": 1, "answers": [[19]]}),
+        ("rethrow", {"roll": 1, "dice": [0], "answer": [19]}),
+        ("apply", {"roll": 1, "modifier": 3}),
+        ("apply", {"roll": 1, "game": "d20", "check": "attack", "params": {"modifier": 3}}),
+        ("apply", {"roll": 1, "player": "Bo"}),
+    ],
+)
+def test_an_attack_on_a_creature_tells_the_public_its_verdict_and_not_the_armour_class(table, command, fields):
+    table.master("add-creature", name="Ogre")
+    table.master("set-counter", player="Ogre", counter="AC", value=17)
+    table.play("d20 attack", "Ann", [18], opponent="Ogre", modifier=2)
+    table.send(command, **fields)
+    assert table.view.last.summary.endswith("against AC 17")
+    last = table.public.last
+    assert (last.outcome["hit"], last.summary) == (True, f"Hit: {last.outcome['total']}")
+    assert "17" not in str([last.params, last.working, last.odds, [each.params for each in table.public.awaiting]])
+
+
+def test_nor_does_an_attack_that_is_under_way_tell_it(table):
+    table.master("add-creature", name="Ogre")
+    table.master("set-counter", player="Ogre", counter="AC", value=17)
+    table.start("d20", "attack", "Ann", "Ogre", mode="advantage")
+    table.answer([4], player="Ann", part=True)
+    assert [view.awaiting[0].params["target"] for view in (table.view, table.public)] == [17, None]

@@ -277,6 +277,6 @@ def test_what_can_be_put_back_says_what_it_was(table):
     assert table.view.undoable.label == "Ann's roll 2 (Axe)"
     table.roll("2d6", "Ann")
     assert [each.label for each in table.view.recoverable] == [
-        "Ann's checks “Axe” and “Axe: Damage”",
+        "Ann's checks “Axe” and “Axe (damage)”",
         "Roll 1 (Total 3)",
     ]

@@ -17,12 +17,13 @@ import numpy as np
 
 from calibration.errors import DamagedFileError, ProfileError
 from calibration.storage import JsonFile
-from vision.dice.examples import Example, Label, cut_examples, study
+from vision.dice.examples import Example, cut_examples, study
 from vision.dice.faces import FEATURES
 from vision.dice.reader import NO_HINTS, DiceReader
-from vision.dice.values import FACES, TaughtFace
+from vision.dice.values import FACES, DiceHints, Label, TaughtFace
 from vision.network import fingerprint
-from vision.pixels import Box, Image, Point
+from vision.pieces import face_named
+from vision.pixels import Image, Point
 
 MOST_LESSONS = 3000
 
@@ -42,22 +43,25 @@ class DieLesson:
             "id": self.id,
             "kind": self.face.kind,
             "value": self.face.value,
+            "face": self.face.name,
             "source": self.source,
             "time": self.time,
         }
 
 
-def _check_face(kind: str, value: int) -> None:
-    if value not in FACES.get(kind, ()):
+def _check_face(kind: str, value: int, name: str | None = None) -> None:
+    if kind not in FACES or not (value in FACES[kind] or (name and value == 0)):
         raise ProfileError(f"a {kind} cannot show {value}; name a face that the die has")
 
 
 def _parse(fields: dict[str, Any]) -> DieLesson:
-    for value in (fields["value"], *fields["neighbours"]):
-        _check_face(fields["kind"], value)
+    kind, name = fields["kind"], face_named(str(fields["face"])) if fields.get("face") else None
+    _check_face(kind, fields["value"], name)
+    for value in fields["neighbours"]:
+        _check_face(kind, value)
     (red, green, blue), (x, y) = map(int, fields["rgb"]), map(float, fields["aim_px"])
     features = np.frombuffer(base64.b64decode(fields["features"]), "<f4")
-    face = TaughtFace(fields["kind"], int(fields["value"]), features, (red, green, blue), tuple(fields["neighbours"]))
+    face = TaughtFace(kind, int(fields["value"]), features, (red, green, blue), tuple(fields["neighbours"]), name)
     jpeg = base64.b64decode(fields["jpeg"])
     if fields["models"] == fingerprint() and not (len(features) == FEATURES and np.isfinite(features).all()):
         raise ValueError("its features are not whole")
@@ -104,11 +108,11 @@ class TaughtDice:
         return lesson.jpeg if lesson else None
 
     def teach(
-        self, reader: DiceReader, image: Image, box: Box, kind: str, value: int, source: str = "correction"
+        self, reader: DiceReader, image: Image, label: Label, source: str = "correction", hints: DiceHints = NO_HINTS
     ) -> DieLesson:
-        """Learn that the die in this box shows this face."""
-        _check_face(kind, value)
-        (example,) = cut_examples(reader, image, [Label(kind, value, box)], NO_HINTS)
+        """Learn that the die in the label's box shows its face. `hints` are those that the picture was read with."""
+        _check_face(label.kind, label.value, label.name)
+        (example,) = cut_examples(reader, image, [label], hints)
         return self.add(reader, example, source)
 
     def add(self, reader: DiceReader, example: Example, source: str) -> DieLesson:
@@ -158,7 +162,7 @@ def _restudied(reader: DiceReader, lesson: DieLesson, path: Path) -> DieLesson:
     patch = cv2.imdecode(np.frombuffer(lesson.jpeg, np.uint8), cv2.IMREAD_COLOR) if lesson.jpeg else None
     if patch is None:
         raise DamagedFileError(f"the picture in {path} is damaged; delete the file and teach that face again")
-    face = study(reader, Example(lesson.face.kind, lesson.face.value, patch, lesson.aim_px))
+    face = study(reader, Example(lesson.face.kind, lesson.face.value, patch, lesson.aim_px, lesson.face.name))
     lesson = replace(lesson, face=face, models=fingerprint())
     with contextlib.suppress(ProfileError):  # a read-only profile still works; it is only slower to open
         _write(lesson, path)

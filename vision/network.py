@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from vision.pixels import Array
 
@@ -22,6 +21,8 @@ class ModelError(ValueError):
 
 class Network:
     def __init__(self, path: Path, outputs: tuple[str, ...]) -> None:
+        import onnxruntime  # here, since it is slow to load, and much that imports this module runs no network
+
         self._outputs = list(outputs)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the networks are too small to share out, and idle threads spin
@@ -33,14 +34,12 @@ class Network:
 
     def __call__(self, picture: Array) -> list[Array]:
         """The outputs for one rows x columns x channels picture of floats."""
-        return self.each([picture])[0]
+        return [output[0] for output in self.batch([picture])]
 
-    def each(self, pictures: Sequence[Array]) -> list[list[Array]]:
-        """The outputs for each of several pictures of one size, in one pass. The model's batch size must be free."""
-        if not len(pictures):
-            return []
-        batch = np.array([picture.transpose(2, 0, 1) for picture in pictures], np.float32)
-        return [list(outputs) for outputs in zip(*self._session.run(self._outputs, {"input": batch}), strict=True)]
+    def batch(self, pictures: Sequence[Array]) -> list[Array]:
+        """The same for several pictures of one size, in one pass. Each output has a row for each."""
+        planes = np.array([picture.transpose(2, 0, 1) for picture in pictures], np.float32)
+        return list(self._session.run(self._outputs, {"input": planes}))
 
 
 def sigmoid(logits: Array) -> Array:

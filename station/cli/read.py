@@ -14,7 +14,8 @@ from station.errors import StationError, describe
 from station.recordings.marking import jpeg, marked
 from station.runtime.readers import Readers
 from vision.dice.cameras import with_throw
-from vision.dice.values import DiceHints, PastThrows
+from vision.dice.known_dice import with_photo
+from vision.dice.values import MIRRORED, DiceHints, KnownDice, PastThrows
 from vision.images import ImageError, load_image
 from vision.pixels import Image
 
@@ -27,7 +28,7 @@ def read(
     profile: ProfileDir = None,
     annotate: Annotated[Path | None, typer.Option(metavar="DIR", help="Write marked-up pictures here.")] = None,
     same_camera: Annotated[
-        bool, typer.Option("--same-camera", help="Learn the camera's place from the photos, in order. Saves nothing.")
+        bool, typer.Option("--same-camera", help="Learn the camera and the dice from the photos. Saves nothing.")
     ] = False,
 ) -> None:
     """Read the dice, or the bowl, in photos. A bad file is reported, and the rest are still read."""
@@ -59,7 +60,7 @@ class _Photos:
         learns: bool,
     ) -> None:
         self._readers, self._kinds, self._bowl, self._marks_dir = readers, kinds, bowl, marks_dir
-        self._learns, self._past_throws = learns, PastThrows()
+        self._learns, self._past_throws, self._known = learns, PastThrows(), KnownDice()
         self._warned: set[str] = set()
         self._taken: set[Path] = set()
         if marks_dir is not None:
@@ -82,6 +83,9 @@ class _Photos:
         reading = self._readers.read_dice(image, hints)
         if self._learns:
             self._past_throws = with_throw(hints.past_throws, reading.dice, (image.shape[1], image.shape[0]))
+            self._known = with_photo(self._known, reading.dice)
+        if reading.mirrored:
+            self._warn_once(MIRRORED)
         if self._marks_dir is not None:
             self._write(self._marks_dir, name, marked(image, reading.dice, reading.unexplained))
         return reading.to_json()
@@ -97,11 +101,14 @@ class _Photos:
             if drift.moved:  # a stale outline of the tray would hide dice
                 hints = DiceHints(taught=hints.taught)
         for warning in warnings:
-            if warning not in self._warned:
-                self._warned.add(warning)
-                warn(warning)
+            self._warn_once(warning)
         stored = () if self._readers.learned_camera.has_moved(image) else hints.past_throws
-        return replace(hints, kinds=self._kinds, past_throws=self._past_throws or stored)
+        return replace(hints, kinds=self._kinds, past_throws=self._past_throws or stored, known=self._known)
+
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            warn(warning)
 
     def _write(self, folder: Path, name: str, picture: Image) -> None:
         """Under the photo's own name, unless that is one of the photos, or another photo of this run has taken it."""

@@ -13,10 +13,11 @@ from calibration.taught_dice import TaughtDice
 from station.errors import StationError
 from station.settings import load_settings
 from station.textfiles import JsonLine, lower_keys, read_json_lines
-from vision.dice.examples import Label, LabelError, cut_examples
+from vision.dice.examples import LabelError, cut_examples
 from vision.dice.reader import DiceReader, size_of
-from vision.dice.values import FACES, kind_named
+from vision.dice.values import FACES, Label, kind_named
 from vision.images import ImageError, load_image
+from vision.pieces import face_named
 
 MOST_LABELS = 100  # in one photo
 _FATE_WORDS = {"-": "-1", "minus": "-1", "blank": "0", "+": "1", "+1": "1", "plus": "1"}
@@ -46,8 +47,9 @@ def dice(
         print(warning, file=sys.stderr)
     if show:
         rows = (
-            "{id}  {kind:<3} {value:>2}  {time:.10}  from a {source}".format(**lesson.to_json())
-            for lesson in taught.lessons()
+            f"{one.id}  {one.face.kind:<3} {one.face.value:>2}  {one.time:.10}  from a {one.source}"
+            + (f"  {one.face.name}" if one.face.name else "")
+            for one in taught.lessons()
         )
         print("\n".join(rows) or "No die has been taught.")
 
@@ -73,7 +75,8 @@ def _teach(taught: TaughtDice, folder: Path, labels_file: Path) -> None:
         photos += 1
     if not faces:
         raise StationError(f"nothing was learned from {labels_file}; it needs lines such as {_EXAMPLE}")
-    print(f"Lessons learned: {len(faces)}, of {len({(f.kind, f.value) for f in faces})} faces, from {photos} photos.")
+    different = {(face.kind, face.value, face.name) for face in faces}
+    print(f"Lessons learned: {len(faces)}, of {len(different)} faces, from {photos} photos.")
 
 
 def _entry(line: JsonLine, folder: Path) -> tuple[Path, list[Label]]:
@@ -95,15 +98,19 @@ def _label(fields: dict[str, Any]) -> Label:
     kind, box = kind_named(str(fields.get("kind", ""))), fields.get("box")
     if kind not in FACES:
         raise LabelError(f"there is no kind of die {kind[:20]!r}; the kinds are {', '.join(FACES)}")
-    written = str(fields.get("value")).strip().removesuffix(".0")
+    try:
+        name = None if fields.get("face") is None else face_named(str(fields["face"]))
+    except ValueError as error:
+        raise LabelError(str(error)) from None
+    written = str(0 if name and fields.get("value") is None else fields.get("value")).strip().removesuffix(".0")
     written = _FATE_WORDS.get(written.lower(), written) if kind == "dF" else written
     value = int(written) if written.removeprefix("-").isdecimal() and len(written) < 4 else None
-    value = 10 if (kind, value) == ("d10", 0) else value
-    if value is None or value not in FACES[kind]:
-        raise LabelError(f"a {kind} cannot show {written[:20]}; give the value on its top face")
+    value = 10 if (kind, value, name) == ("d10", 0, None) else value
+    if value is None or not (value in FACES[kind] or (name and value == 0)):
+        raise LabelError(f"a {kind} cannot show {written[:20]}; give the value on its top face, or a name as `face`")
     if box is None:
-        return Label(kind, value)
+        return Label(kind, value, name=name)
     if not (isinstance(box, list) and len(box) == 4 and all(isinstance(n, int | float) and abs(n) < 1e5 for n in box)):
         raise LabelError("a box must be four numbers: [left, top, width, height] in pixels")
     left, top, width, height = map(round, box)
-    return Label(kind, value, (left, top, width, height))
+    return Label(kind, value, (left, top, width, height), name)

@@ -21,7 +21,8 @@ from station.textfiles import read_text
 from station.tracking.events import Awaited, BowlRest, Place, TrayThrow
 from station.tracking.watcher import Watcher
 from vision.dice.cameras import past_throws_from_json
-from vision.dice.values import DiceHints, DiceReading, TaughtFace
+from vision.dice.known_dice import known_from_json
+from vision.dice.values import DiceHints, DiceReading, KnownDice, TaughtFace
 from vision.images import load_image
 from vision.pixels import Box, Image, Point
 from vision.spheres.values import BowlReading
@@ -163,6 +164,7 @@ def _hints(fields: dict[str, Any]) -> DiceHints:
         tray_px=tuple(map(_point, fields.get("tray_px", ()))),
         changed=tuple(map(_box, fields.get("changed", ()))),
         past_throws=past_throws_from_json(fields.get("past_throws", [])),
+        known=known_from_json(fields["known"]) if "known" in fields else KnownDice(),
     )
 
 

@@ -19,6 +19,7 @@ from typing import Any
 
 from station.recordings.marking import jpeg
 from station.tracking.events import BowlRest, Place, TrayThrow
+from vision.dice.known_dice import known_to_json
 from vision.dice.values import DiceHints
 
 FORMAT, VERSION = "dicestation-recording", 1
@@ -73,13 +74,6 @@ class Recordings:
             with contextlib.suppress(OSError):
                 return (self.folder / name / AFTER).read_bytes() or None
         return None
-
-    def is_photographed(self, name: str) -> bool:
-        """Whether a player sent it, rather than the station's camera taking it."""
-        try:
-            return bool(json.loads((self.folder / name / NOTES).read_bytes()).get("photographed"))
-        except (OSError, ValueError):
-            return False
 
     def discard(self, name: str) -> None:
         """Its empty folder stays, so that the name is not used again."""
@@ -164,7 +158,7 @@ def _profile_stamp(profile_dir: Path) -> list[tuple[int, int]]:
 def hints_json(hints: DiceHints) -> dict[str, Any]:
     """Taught faces are left out: they are in the profile."""
     fields = {field.name: getattr(hints, field.name) for field in dataclasses.fields(hints) if field.name != "taught"}
-    return {**fields, "kinds": sorted(hints.kinds)}
+    return {**fields, "kinds": sorted(hints.kinds), "known": known_to_json(hints.known)}
 
 
 def _empty(folder: Path) -> None:

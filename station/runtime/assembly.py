@@ -107,7 +107,9 @@ def assemble(
         commands = CommandService(table, status, calibration, teaching, watcher, demo)
         views = Views(table.snapshot, status.current, odds, events)
         photo_readers = Readers(read_dice=parts.read_dice, read_bowl=parts.read_bowl)
-        photos = PhotoService(readers, photo_readers, table, history, storage, recordings, events)
+        photos = PhotoService(
+            readers, photo_readers, table, history, storage, recordings, events, teaching.wait_for_lessons
+        )
         services = Services(table, commands, odds, history, recordings, live_view, teaching, settings, photos, aiming)
         first = views.update()
         projections = {viewer: Projection(viewer, services, first) for viewer in Audience}

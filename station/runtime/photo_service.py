@@ -30,7 +30,8 @@ from station.table.wanted.turns import Turn
 from station.tracking.events import BowlRest, TrayThrow
 from station.tracking.memory import give_back_memory
 from station.views.awaiting import any_kind_will_do
-from vision.dice.values import DiceHints, DiceReading, Doubt
+from vision.dice.known_dice import with_photo
+from vision.dice.values import DiceHints, DiceReading, Doubt, KnownDice
 from vision.images import ImageError, decode_image
 from vision.pixels import Image
 from vision.spheres.marks import mark_bowl
@@ -52,11 +53,13 @@ class PhotoService:
         storage: Storage,
         recordings: Recordings,
         events: EventBus,
+        wait_for_lessons: Callable[[], None],
     ) -> None:
         """`rig` gives the taught dice and spheres, and `own` does the reading."""
         self._rig, self._own, self._table, self._history = rig, own, table, history
         self._storage, self._recordings, self._events = storage, recordings, events
-        self._lock = threading.Lock()
+        self._lock, self._wait_for_lessons = threading.Lock(), wait_for_lessons
+        self._known = dict[str, KnownDice]()  # by the sender's name: what their photos have shown of their dice
 
     def submit(self, data: bytes | IO[bytes], player: str | None, actor: Audience) -> tuple[Roll, ...]:
         """Returns the revisions that it made. Raises Refusal, having changed nothing."""
@@ -74,6 +77,8 @@ class PhotoService:
             turn = photos.turn_of(self._table.snapshot.state, player, actor)
             act: Callable[[Transaction], None]
             picture: Callable[[], Image]
+            sender = (player or "").casefold()
+            known = self._known.get(sender, KnownDice())
             if isinstance(turn.need, Bowl):
                 count = turn.need.spheres_a + turn.need.spheres_b
                 spheres = self._own.read_photographed_bowl(image, count, self._rig.bowl_hints)
@@ -81,7 +86,8 @@ class PhotoService:
                 act = partial(photos.rest, name=player, reading=spheres, photo=photo)
                 picture = partial(mark_bowl, image, spheres)
             else:
-                seen, hints = self._read_dice(image, turn)
+                seen, hints = self._read_dice(image, turn, known)
+                known = with_photo(known, seen.dice)
                 throw = TrayThrow(0, 0.0, image, hints=hints, ms=seen.ms, dice=seen.dice, unexplained=seen.unexplained)
                 photo = self._record(throw)
                 act = partial(photos.land, name=player, reading=seen, photo=photo)
@@ -93,12 +99,14 @@ class PhotoService:
             except ValueError as error:
                 self._recordings.discard(photo.name)  # it may show secret dice, and no roll would keep it hidden
                 raise error if isinstance(error, Refusal) else Refusal(str(error)) from None
+            self._known[sender] = known
             if photo.name != NOT_KEPT:
                 self._events.publish(PhotoTaken(photo.name, lambda: jpeg(picture())))
             return change.rolls
 
-    def _read_dice(self, image: Image, turn: Turn) -> tuple[DiceReading, DiceHints]:
-        plain = hints = DiceHints(taught=self._rig.taught_faces)
+    def _read_dice(self, image: Image, turn: Turn, known: KnownDice) -> tuple[DiceReading, DiceHints]:
+        self._wait_for_lessons()  # or an emblem that has just been answered for would be asked about again
+        plain = hints = DiceHints(taught=self._rig.taught_faces, known=known)
         if isinstance(turn.need, Throw) and turn.need.dice:
             count = sum(group.count for group in plays.missing(turn.pile, turn.need))
             hints = replace(plain, kinds=frozenset(turn.need.kinds), count=count or None)

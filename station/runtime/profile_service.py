@@ -14,6 +14,7 @@ from station.recordings.marking import jpeg
 from station.runtime.readers import Readers
 from station.runtime.status import StatusService
 from station.tracking.events import TrayThrow
+from vision.dice.values import MIRRORED
 from vision.spheres.maps.globe import Globe
 from vision.spheres.marks import globe_picture
 from vision.spheres.values import METHODS, PAINTS, TaughtSphere
@@ -74,6 +75,7 @@ class ProfileService:
     def learn_camera(self, throw: TrayThrow) -> None:
         if not self._status.current.demo:
             self.readers.learn_camera(throw)
+            self._status.warn("mirror", MIRRORED if self.readers.known_dice.mirrored else None)
             self._save_camera()
 
     def _save_camera(self) -> None:

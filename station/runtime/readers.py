@@ -12,7 +12,8 @@ from calibration.profile import Profile, Size, load_profile
 from station.errors import StationError, describe
 from station.tracking.events import TrayThrow
 from station.tracking.watcher import Watcher
-from vision.dice.values import DiceHints, DiceReading, TaughtFace
+from vision.dice.known_dice import with_dice
+from vision.dice.values import DiceHints, DiceReading, KnownDice, TaughtFace
 from vision.pixels import Image, Point
 from vision.spheres.values import BowlHints, BowlReading
 
@@ -41,6 +42,7 @@ class Readers:
         self.dice_lock = threading.RLock()  # the dice reader serves one thread at a time
         self.profile = self._load("profile", load_profile) or Profile()
         self.learned_camera = self._load("learned camera", load_learned_camera) or LearnedCamera()
+        self.known_dice = KnownDice()
         self._camera_moved = False
 
     def reload(self) -> None:
@@ -61,17 +63,18 @@ class Readers:
             return (self._read_dice or self.dice_reader.read)(image, hints)
 
     def learn_camera(self, throw: TrayThrow) -> None:
-        """From a throw under the rig's own camera. Reading alone teaches nothing, so other pictures may be read too."""
+        """And the table's dice, from a throw under the rig's own camera. Reading alone teaches nothing."""
         if not throw.again:
             in_view = [die.box for die in (*throw.dice, *throw.lying, *(knock.now for knock in throw.knocked))]
             self.learned_camera = self.learned_camera.after(throw.image, throw.dice, in_view)
+            self.known_dice = with_dice(self.known_dice, throw.dice)
 
     def read_bowl(self, image: Image, count: int | None = None) -> BowlReading:
         return (self._read_bowl or self._bowl_reader.read)(image, self._hints_for_bowl(count))
 
     def hints(self, size_px: Size) -> DiceHints:
-        past_throws = self.learned_camera.throws_for(size_px)
-        return replace(self._trusted_profile().hints(size_px), taught=self.taught_faces, past_throws=past_throws)
+        rig, past_throws = self._trusted_profile().hints(size_px), self.learned_camera.throws_for(size_px)
+        return replace(rig, taught=self.taught_faces, past_throws=past_throws, known=self.known_dice)
 
     def bowl_outline(self, size_px: Size) -> tuple[Point, ...]:
         empty = self.bowl_hints.empty

@@ -1,9 +1,10 @@
 """Teaching spheres and dice on the running station. Slow work has a thread of its own, so play never waits."""
 
+import contextlib
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from threading import RLock
@@ -14,6 +15,7 @@ from calibration.bowl_refining import MapRefiner
 from calibration.bowl_teaching import SphereTeaching, TeachingStatus
 from firmware.frames import Frame
 from station.errors import describe
+from station.recordings.cases import Recording
 from station.recordings.marking import jpeg
 from station.recordings.store import Recordings
 from station.runtime.events import TableChanged
@@ -25,6 +27,7 @@ from station.runtime.table_service import TableService
 from station.table.model.characters import Character
 from station.table.model.transaction import ConfirmedFace
 from station.table.refusal import UNKNOWN, UNTIMELY, Refusal
+from vision.dice.values import Label
 from vision.images import ImageError, decode_image
 from vision.pixels import Image
 from vision.spheres.maps.rocking import Pauses
@@ -50,6 +53,7 @@ class TeachingService:
         self._lock, self._sphere_files_lock = RLock(), RLock()
         self._worker = ThreadPoolExecutor(1, "teaching")
         self._attended_s = 0.0
+        self._last_lesson: Future[None] | None = None
         self._characters = table.snapshot.state.characters
         self._pauses, self._refiner = Pauses(), MapRefiner()
 
@@ -194,9 +198,15 @@ class TeachingService:
     def table_changed(self, event: TableChanged) -> None:
         self._follow_renames(event.table.state.characters)
         for face in event.confirmed:
-            self._later(partial(self._learn, face))
+            self._last_lesson = self._later(partial(self._learn, face))
         for key in event.relearned:
             self._later(partial(self._put_back, key))
+
+    def wait_for_lessons(self) -> None:
+        """Until every answer so far has been learned."""
+        with contextlib.suppress(CancelledError):
+            if self._last_lesson:
+                self._last_lesson.result()
 
     def lessons(self) -> list[dict[str, Any]]:
         taught = self._readers.taught_dice
@@ -223,14 +233,18 @@ class TeachingService:
 
     def _learn(self, face: ConfirmedFace) -> None:
         photo, taught = self._recordings.photo(face.photo), self._readers.taught_dice
-        # A player's own photo may be of other dice, and is in another light.
-        if photo is None or taught is None or self._recordings.is_photographed(face.photo):
+        if photo is None or taught is None:
             return
-        image = decode_image(photo, f"photo {face.photo}")
+        image, hints = (
+            decode_image(photo, f"photo {face.photo}"),
+            Recording.load(self._recordings.folder / face.photo).hints,
+        )
         with self._readers.dice_lock:
-            taught.teach(self._readers.dice_reader, image, face.box, face.kind, face.value, face.source)
+            taught.teach(
+                self._readers.dice_reader, image, Label(face.kind, face.value, face.box, face.name), face.source, hints
+            )
 
-    def _later(self, work: Callable[[], object]) -> None:
+    def _later(self, work: Callable[[], object]) -> Future[None]:
         def guarded() -> None:
             try:
                 work()
@@ -239,4 +253,4 @@ class TeachingService:
             except Exception:
                 log.exception("teaching failed")
 
-        self._worker.submit(guarded)
+        return self._worker.submit(guarded)

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from tests.support.drawn_dice import nearest, noisy
-from vision.dice.examples import Label, LabelError, cut_examples, study
+from vision.dice.examples import LabelError, cut_examples, study
 from vision.dice.reader import DiceReader
-from vision.dice.values import FACES
+from vision.dice.values import FACES, Label
 from vision.scenes.dice.glyphs import engraved_sheet
 from vision.scenes.dice.styles import ornate, random_style
 from vision.scenes.dice.tray import Tray

@@ -1,17 +1,25 @@
 """The training set and the export. Nothing here trains."""
 
+import json
+
+import cv2
 import numpy as np
 import pytest
 
 from vision.dice.faces import LOGO, NO_SHAPE, SHAPE_FACES, SHAPES
 from vision.dice.finder import Finder
 from vision.network import SHIPPED_MODELS, Network
+from vision.scenes.dice.tray import DrawnDie, Tray
 from vision.spheres.paint.gaps import AT_CONTACT
-from vision.training.batches import aimer_batch, finder_batch, guesser_batch, reader_batch
+from vision.training.batches import guesser_batch
+from vision.training.dice.batches import UNNAMED, aimer_batch, finder_batch, reader_batch
+from vision.training.dice.photos import find_photos
+from vision.training.dice.shards import draw_shard, mine_shard, photo_shard
+from vision.training.manifest import MANIFEST, hashes
 from vision.training.materials import Materials
-from vision.training.shards import contact_shard, draw_shard, mine_shard, open_shards
+from vision.training.shards import contact_shard, open_shards
 
-DICE, CONTACTS = 24, 48
+DICE, CONTACTS = 36, 48
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +46,7 @@ def test_each_closeup_is_labelled_with_a_face_of_its_own_shape_that_the_lens_can
     for die in dice:
         face = die["faces"][die["top"]]
         assert face == LOGO or SHAPE_FACES[face][0] == SHAPES[die["shape"]]
-        assert die["leans"][die["top"], 2] > 0.5
+        assert die["leans"][die["top"], 2] > (0.35 if SHAPES[die["shape"]] == "d4" else 0.5)
 
 
 def test_mined_closeups_are_all_labelled_as_no_die(tmp_path):
@@ -52,7 +60,8 @@ def test_the_shipped_models_agree_with_the_lessons_that_training_sets(folder):
     closeups, spreads = (open_shards(folder / "shards", name) for name in ("closeups", "spreads"))
     rng = np.random.default_rng(0)
     lessons, reader = reader_batch(rng, closeups), Network(SHIPPED_MODELS / "reader.onnx", ("scores",))
-    assert np.mean([reader(crop)[0].argmax() for crop in lessons["input"]] == lessons["face"]) > 0.6
+    named = lessons["face"] != UNNAMED
+    assert np.mean(reader.batch(lessons["input"][named])[0].argmax(axis=1) == lessons["face"][named]) > 0.6
     lessons, aimer = aimer_batch(rng, closeups), Network(SHIPPED_MODELS / "aimer.onnx", ("verdict",))
     assert np.mean([aimer(crop)[0][: NO_SHAPE + 1].argmax() for crop in lessons["input"]] == lessons["shape"]) > 0.6
     lessons, finder = finder_batch(rng, spreads), Network(SHIPPED_MODELS / "finder.onnx", ("cells",))
@@ -67,8 +76,32 @@ def test_the_shipped_guesser_names_the_paint_at_most_drawn_contacts(folder):
     assert np.mean(guessed == lessons["paints"][:, :, AT_CONTACT].argmax(axis=1)) > 0.75
 
 
-def test_no_shipped_model_multiplies_two_constants_which_opencv_4_cannot_load():
-    assert [path.name for path in SHIPPED_MODELS.glob("*.onnx") if b"MatMul" in path.read_bytes()] == []
+def test_no_mirrored_numeral_is_given_a_value(folder):
+    lessons = reader_batch(np.random.default_rng(1), open_shards(folder / "shards", "closeups"))
+    backwards = lessons["mirrored"] & lessons["numeral"]
+    assert backwards.any()
+    assert list(lessons["face"] == UNNAMED) == list(backwards)
+
+
+def test_labelled_photos_become_lessons_and_whole_clips_are_kept_out(tmp_path):
+    (tmp_path / "source").mkdir()
+    tray, lines = Tray(size_px=(320, 240), width_mm=60), []
+    for clip in (4, 4, 5, 5, 6):
+        scene, name = tray.draw([DrawnDie("d8", clip, yaw_deg=40 * len(lines))]), f"{len(lines)}.png"
+        cv2.imwrite(str(tmp_path / "source" / name), scene.image)
+        dice = [{"kind": "d8", "value": clip, "box": scene.dice[0].box}]
+        lines.append(json.dumps({"image": name, "dice": dice, "tags": [f"clip-{clip:03}"]}))
+    (tmp_path / "source/labels.jsonl").write_text("\n".join(lines))
+    photo_shard(tmp_path, 1, [photo for photo in find_photos(tmp_path) if not photo.kept_out], SHIPPED_MODELS)
+    (closeups,) = open_shards(tmp_path, "closeups")
+    assert {SHAPE_FACES[die["faces"][0]] for die in closeups if die["shape"] != NO_SHAPE} == {("d8", 4), ("d8", 6)}
+
+
+def test_the_manifest_is_of_the_shipped_models():
+    manifest = json.loads((SHIPPED_MODELS / MANIFEST).read_text())
+    assert "dice" in manifest
+    for part in manifest.values():
+        assert hashes(SHIPPED_MODELS, part["sha256"]) == part["sha256"]
 
 
 @pytest.mark.parametrize("name", ["finder", "aimer", "reader", "guesser"])

@@ -5,6 +5,7 @@ middle of the picture, and a focal length, which sets how fast the lean grows to
 the grid, and so does every past throw: the one lean that all its dice share is their top faces'.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -39,9 +40,15 @@ class Cameras:
 
     def ups(self, place: Array) -> Array:
         """The direction in which a flat die's top face points there, for each camera: 3 x cameras."""
-        ups = np.ones((3, *self.prior.shape), np.float32)
-        ups[:2] = np.outer(place - self.origin, 1 / self.focals)[..., None] + self.slants.T[:, None]
-        return np.asarray(ups / np.sqrt(ups[0] ** 2 + ups[1] ** 2 + 1)).reshape(3, -1)
+        (x, y), (slants, spreads) = (place - self.origin).tolist(), self._each
+        ups = slants + np.array([[x], [y], [0]], np.float32) * spreads
+        return np.asarray(ups / np.sqrt(ups[0] * ups[0] + ups[1] * ups[1] + 1))
+
+    @cached_property
+    def _each(self) -> tuple[Array, Array]:
+        """For each camera, the way up at the origin, and how fast it leans away from there."""
+        slants = np.tile(np.vstack([self.slants.T, np.ones(len(self.slants))]), len(self.focals))
+        return slants.astype(np.float32), np.repeat(1 / self.focals, len(self.slants)).astype(np.float32)
 
     @cached_property
     def wobbles(self) -> Array:
@@ -99,10 +106,10 @@ def cameras_for(hints: DiceHints, frame_size: tuple[int, int]) -> tuple[Cameras,
 
 def fits(cameras: Cameras, place: Array, faces: Sequence[FaceLean]) -> tuple[Array, Array]:
     """How well each face would do as the top one, and the cosine of its tilt, for each camera: faces x cameras."""
-    table = np.array(faces, np.float32)
-    cosines, scores = directions(table[:, :2]) @ cameras.ups(place), table[:, 2:]
+    ways = np.array([(x, y, math.sqrt(max(1 - x * x - y * y, 0.01))) for x, y, _ in faces], np.float32)
+    cosines, faint = ways @ cameras.ups(place), _FAINT_FACE * max(score for _, _, score in faces)
     # On a die that leans far, the edge between two faces draws a faint vote, and points straight up.
-    clarity = np.minimum(scores / 0.6, 1) ** 3 * np.where(scores > _FAINT_FACE * scores.max(), 1, np.float32(1e-5))
+    clarity = np.array([[min(score / 0.6, 1) ** 3 * (1 if score > faint else 1e-5)] for _, _, score in faces], "f4")
     broad = np.exp(np.maximum(cosines - 1, -0.5) / (6 * _LEAN_ERROR**2))
     return clarity * (np.square(broad * broad * broad) + _ODD_LEAN * broad) + np.float32(1e-12), cosines
 

@@ -26,12 +26,11 @@ def body_rgb(sighting: Sighting, top: Face) -> Rgb:
     centre, size_px = (2 * top.aim_px + sighting.centre_px) / 3, sighting.size_px
     if sighting.shape == "d4":  # it fills little of its circle, and its top is a point
         centre, size_px = sighting.centre_px, 0.7 * size_px
-    rings = sighting.closeup.polar_crop(centre, polar_axes(size_px, top.lean, 0))[:48:2, 12:24:2]
+    rings = sighting.closeup.polar_crop(centre, polar_axes(size_px, top.lean, 0), np.s_[:48:2, 12:24:2])
     pixels = rings.reshape(-1, 3).astype(np.float32)
     trials = pixels[::5]
-    alike = np.abs(trials.T[:, :, None] - pixels.T[:, None].copy()).sum(axis=0) < 30 + 0.15 * trials.sum(
-        axis=1, keepdims=True
-    )
+    gaps = np.abs(trials.T[:, :, None] - pixels.T[:, None].copy())
+    alike = gaps[0] + gaps[1] + gaps[2] < trials @ np.full((3, 1), 0.15, np.float32) + 30
     blue, green, red = cv2.mean(pixels[alike[np.argmax(alike.sum(axis=1))]][:, None])[:3]
     return round(red), round(green), round(blue)
 
@@ -68,6 +67,6 @@ def _light_is_white(sighting: Sighting) -> bool:
 
 
 def _ink_is_darker(sighting: Sighting, top: Face, rgb: Rgb) -> bool:
-    middle = sighting.closeup.polar_crop(top.aim_px, polar_axes(sighting.size_px, top.lean, 0))[:, :20]
+    middle = sighting.closeup.polar_crop(top.aim_px, polar_axes(sighting.size_px, top.lean, 0), np.s_[:, :20])
     contrast = cv2.transform(middle, np.full((1, 3), 1 / 3)) - np.float32(sum(rgb) / 3)
     return bool(np.vdot(contrast * contrast, contrast) < 0)

@@ -6,58 +6,55 @@ import numpy as np
 
 from vision.dice.faces import RESULTS
 from vision.dice.inspection import Inspection, PossibleTop
+from vision.dice.resemblance import KNOWN_ODDS, same_face_odds, same_plastic
 from vision.dice.values import TaughtFace
 from vision.pixels import Array, Rgb
 
-_FULL_VOTE, _FALL_OFF = 0.91, 0.012  # the cosine between features at which a lesson equals the network, and its fading
-_MOST_VOTES = 2.5  # from one lesson, which may be a slip: against a plain reading it can only raise a doubt
-# Two lessons are seldom the same slip, but they must match closely: the faces of one ornate die can be much alike.
-_AGREEMENT, _CLOSE_VOTE = 3, 0.95
-_COLOUR_REACH = 0.3
+Outcome = tuple[str, int, str | None]  # a kind, a value and a taught name
+EMBLEM = len(RESULTS)  # the place among the outcomes of an emblem that nobody has taught
+_UNTAUGHT: tuple[Outcome, ...] = (*((kind, value, None) for kind, value in RESULTS), ("", 0, None))
+_UNLIKE_AN_EMBLEM = 0.04  # a lesson's weight, against the networks', on a face that they take for a number
+# One lesson may be a slip, so against a plain number it can only raise a doubt. Two are seldom the same slip.
+_PLAIN, _MOST_FROM_ONE = 0.92, 2.5
 _LAYOUT_ODDS, _OWN_LAYOUT_ODDS = 3, 7  # makers share their layouts, but only mostly
-
-
-def _tints(rgb: Array) -> Array:
-    """Colours in a space where a change of exposure is a small step and a change of hue a large one."""
-    total = rgb.sum(axis=-1, keepdims=True) + 60
-    return np.concatenate([(rgb + 20) / total, 0.15 * np.log(total)], axis=-1)
 
 
 class Likeness:
     def __init__(self, taught: Sequence[TaughtFace]) -> None:
         self._taught = taught
-        self._features = np.array([face.features for face in taught])
-        self._tints = _tints(np.array([face.rgb for face in taught]).reshape(-1, 3))
-        self._results = np.array([RESULTS.index((face.kind, face.value)) for face in taught])
+        self._features, self._rgb = np.array([face.features for face in taught]), np.array([f.rgb for f in taught])
+        named = dict.fromkeys((face.kind, face.value, face.name) for face in taught if face.name)
+        self.outcomes: tuple[Outcome, ...] = (*_UNTAUGHT, *named)
+        self._results = np.array([self.outcomes.index((face.kind, face.value, face.name)) for face in taught])
 
     def knows(self, seen: Inspection) -> bool:
         """Whether it looks like a taught face."""
-        return bool(self._taught) and self._votes(seen.tops[0], seen.rgb).sum() > 1
+        return bool(self._taught) and self._odds(seen.tops[0], same_plastic(self._rgb, seen.rgb)).max() > KNOWN_ODDS
 
-    def _same_plastic(self, rgb: Rgb) -> Array:
-        return np.asarray(np.exp(-((np.linalg.norm(self._tints - _tints(np.array(rgb)), axis=1) / _COLOUR_REACH) ** 4)))
-
-    def _votes(self, top: PossibleTop, rgb: Rgb, full_vote: float = _FULL_VOTE) -> Array:
-        alike = np.exp((self._features @ top.reading.features - full_vote) / _FALL_OFF)
-        return np.asarray(self._same_plastic(rgb) * np.minimum(alike, _MOST_VOTES))
+    def _odds(self, top: PossibleTop, plastic: Array) -> Array:
+        """For each lesson, the odds that this is its face."""
+        return np.asarray(plastic * same_face_odds(self._features @ top.reading.features))
 
     def revised(self, chances: Array, top: PossibleTop, rgb: Rgb) -> Array:
-        """The chances of each result, and last of a logo, after the taught faces have had their say."""
+        """From the networks' chance of each result and of an emblem to the chance of each outcome."""
         if not self._taught:
             return chances
-        same_plastic, votes = self._same_plastic(rgb), self._votes(top, rgb)
-        close = self._votes(top, rgb, _CLOSE_VOTE)
-        singly, sums, squares = (np.bincount(self._results, each, len(chances)) for each in (votes, close, close**2))
-        revised = chances + singly + _AGREEMENT * (sums**2 - squares)  # the products of every pair
-        revised[-1] /= 1 + 10 * votes.sum()  # a taught logo is still a logo, so the network does not disagree
+        plastic = same_plastic(self._rgb, rgb)
+        votes = self._odds(top, plastic) * (chances[EMBLEM] + _UNLIKE_AN_EMBLEM)
+        revised = np.zeros(len(self.outcomes))
+        np.maximum.at(revised, self._results, votes)
+        agreed = np.sum(votes[self._results == revised.argmax()] > _MOST_FROM_ONE) > 1
+        if chances[:EMBLEM].max() > _PLAIN and not agreed:
+            revised *= _MOST_FROM_ONE / max(revised.max(), _MOST_FROM_ONE)
+        revised[: len(chances)] += chances
         for neighbour in top.neighbours:
-            revised *= self._odds_beside(neighbour, same_plastic)
+            revised[:EMBLEM] *= self._odds_beside(neighbour, plastic)
         return np.asarray(revised / revised.sum())
 
-    def _odds_beside(self, neighbour: int, same_plastic: Array) -> Array:
+    def _odds_beside(self, neighbour: int, plastic: Array) -> Array:
         """For each result, how much likelier it is for having been seen next to this numeral in a lesson."""
-        odds = np.ones(len(RESULTS) + 1)
-        for face, own in zip(self._taught, same_plastic, strict=True):
+        odds = np.ones(len(RESULTS))
+        for face, own in zip(self._taught, plastic, strict=True):
             for value in face.neighbours if face.value == neighbour else [face.value] * (neighbour in face.neighbours):
                 result = RESULTS.index((face.kind, value))
                 odds[result] = max(odds[result], 1 + _LAYOUT_ODDS + _OWN_LAYOUT_ODDS * own)

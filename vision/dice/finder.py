@@ -92,18 +92,19 @@ def _peaks(cells: Array, shape: tuple[int, ...], full_shape: tuple[int, ...], le
     rows, columns = np.nonzero(scores > _FAINTEST + 0.6 * np.clip(-0.3 - cells[3], 0, 0.5))  # more if it is small
     if not len(rows):
         return []
-    places = np.column_stack([columns, rows]) + cells[1:3, rows, columns].T
-    growth = np.array([full_shape[1] / shape[1], full_shape[0] / shape[0]])
-    centres = (places * CELL_PX + CELL_PX / 2 - _BORDER_PX) * growth - 0.5
-    sizes = USUAL_PX * np.exp(np.clip(cells[3, rows, columns], -1.2, 1.2)) * growth.mean()
-    scores, finds = scores[rows, columns], list[Find]()
-    waiting = np.all((centres > -0.1 * sizes[:, None]) & (centres < full_shape[1::-1] + 0.1 * sizes[:, None]), axis=1)
-    waiting &= sizes > least_px * growth.mean()
-    while waiting.any() and len(finds) < MOST_FINDS:
-        best = int(np.argmax(scores * waiting))
-        distances = np.hypot(*(centres - centres[best]).T) / sizes[best]
-        weights = (waiting & (distances < 0.2)) * scores**2
-        weights /= weights.sum()
-        finds.append(Find(weights @ centres, float(weights @ sizes), float(scores[best])))
-        waiting &= distances > 0.33
+    _, right, down, log_sizes = cells[:, rows, columns]
+    across, along = full_shape[1] / shape[1], full_shape[0] / shape[0]
+    x = ((columns + right) * CELL_PX + (CELL_PX / 2 - _BORDER_PX)) * across - 0.5
+    y = ((rows + down) * CELL_PX + (CELL_PX / 2 - _BORDER_PX)) * along - 0.5
+    sizes = USUAL_PX * np.exp(log_sizes.clip(-1.2, 1.2))
+    beyond = np.maximum(np.maximum(-x, x - full_shape[1]), np.maximum(-y, y - full_shape[0]))
+    votes = np.array([x, y, sizes * (across + along) / 2])
+    waiting = scores[rows, columns] * ((beyond < 0.1 * votes[2]) & (sizes > least_px))
+    centres, finds = x + 1j * y, list[Find]()
+    while waiting[best := waiting.argmax()] and len(finds) < MOST_FINDS:
+        distances = np.abs(centres - centres[best]) / votes[2, best]
+        weights = (distances < 0.2) * waiting * waiting
+        mean = votes @ weights / weights.sum()
+        finds.append(Find(mean[:2], float(mean[2]), float(waiting[best])))
+        waiting *= distances > 0.33
     return finds

@@ -1,5 +1,6 @@
 """All that the networks made of one die, before any verdict: first at a glimpse, and then as closely as it needs."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from vision.dice.aimer import Aimer, Face, Sighting
-from vision.dice.colour import body_rgb
-from vision.dice.face_reader import UNREAD, FaceReader, FaceReading
-from vision.dice.faces import NO_FACE, NO_SHAPE, PIPS
+from vision.dice.colour import body_rgb, colour_word
+from vision.dice.face_reader import FaceReader, FaceReading
+from vision.dice.faces import NO_SHAPE, PIPS
 from vision.dice.finder import Find
 from vision.dice.neighbours import read_neighbours
-from vision.dice.upright import COCKED_DEG, Top, tops
+from vision.dice.upright import Top, tops
 from vision.dice.values import DiceHints
-from vision.pixels import Rgb
+from vision.pixels import Array, Rgb
 
 _LIKELY_TOP, _CLEAR_ENOUGH = 0.02, 0.95
 _SAME_AIM = 0.02  # in die sizes
@@ -22,9 +23,8 @@ _SAME_AIM = 0.02  # in die sizes
 
 @dataclass(frozen=True, eq=False)
 class PossibleTop:
-    face: Face
-    chance: float
     reading: FaceReading
+    chance: float
     neighbours: tuple[int, ...] = ()  # only read if the face itself is in doubt
 
 
@@ -33,47 +33,72 @@ class Inspection:
     find: Find
     sighting: Sighting
     tops: tuple[PossibleTop, ...]  # likeliest first
-    tilt_deg: float = 0.0
+    tilt: float = 0.0  # above 1, it is cocked
+    backwards: float = 0.0  # its numeral's log odds of a mirrored picture
+
+    @property
+    def face(self) -> Face:
+        return self.tops[0].reading.face
 
     @cached_property
     def rgb(self) -> Rgb:
-        return body_rgb(self.sighting, self.tops[0].face)
+        return body_rgb(self.sighting, self.face)
+
+    @cached_property
+    def colour(self) -> str:
+        return colour_word(self.sighting, self.face, self.rgb)
+
+    @property
+    def features(self) -> Array:
+        return self.tops[0].reading.features
 
     @cached_property
     def plainness(self) -> float:
         """The chance, by the aimer and the face reader alone, that this is a die and shows one certain face."""
-        return float((1 - self.sighting.shapes[NO_SHAPE]) * self.tops[0].reading.chances[:NO_FACE].max())
+        return float(1 - self.sighting.shapes[NO_SHAPE]) * self.tops[0].reading.legibility
 
 
-def glimpse(faces: FaceReader, find: Find, sighting: Sighting) -> Inspection:
+def glimpse(
+    faces: FaceReader, finds: Sequence[Find], sightings: Sequence[Sighting], *, mirrored: bool
+) -> list[Inspection]:
     """One look at the face that is seen most squarely, which is enough to tell most dice from most other things."""
-    face = max(sighting.faces, key=lambda face: face.score - face.lean @ face.lean)
-    return Inspection(find, sighting, (PossibleTop(face, 1.0, faces.read(sighting, face, most_looks=1)),))
+    squarest = [max(seen.faces, key=lambda face: face.score - face.lean @ face.lean) for seen in sightings]
+    readings = faces.read([FaceReading(*aim, mirrored) for aim in zip(sightings, squarest, strict=True)], most_looks=1)
+    return [Inspection(find, one.sighting, (PossibleTop(one, 1.0),)) for find, one in zip(finds, readings, strict=True)]
 
 
-def _glances_needed(glimpsed: Inspection, top: Top, hints: DiceHints) -> int:
+def _glances_needed(glimpsed: Inspection, top: Top) -> int:
     """A plain pipped die takes one glance, which is what keeps a large pool quick."""
     sighting = glimpsed.sighting
-    leaning = top.tilt_deg > 0.5 * COCKED_DEG[hints.calibrated]
-    if top.chances.max() < 0.98 or leaning or 0.4 < sighting.stacked < 0.95:
+    if top.chances.max() < 0.98 or top.tilt > 0.55 or 0.4 < sighting.stacked < 0.95:
         return 4
     if not glimpsed.tops[0].reading.plain or sighting.shapes[NO_SHAPE] > 0.05:
         return 3
     return 1 if sighting.shape == PIPS else 2
 
 
-def _read_tops(faces: FaceReader, glimpsed: Inspection, sighting: Sighting, top: Top) -> Inspection:
-    possible, first = list[PossibleTop](), glimpsed.tops[0]
-    for index in np.argsort(-top.chances)[:3]:
+def _likely_tops(glimpsed: Inspection, sighting: Sighting, top: Top) -> list[PossibleTop]:
+    """Each is unread, unless it is the face that was glimpsed."""
+    possible, first = list[PossibleTop](), glimpsed.tops[0].reading
+    for index in np.argsort(-top.chances)[:3].tolist():
         face, chance = sighting.faces[index], float(top.chances[index])
         if chance > _LIKELY_TOP or not possible:
-            glimpsed_here = np.hypot(*(face.aim_px - first.face.aim_px)) < _SAME_AIM * sighting.size_px
-            reading = faces.read(sighting, face, first.reading if glimpsed_here else UNREAD)
-            in_doubt = reading.chances.max() < _CLEAR_ENOUGH
-            possible.append(
-                PossibleTop(face, chance, reading, read_neighbours(faces, sighting, face) if in_doubt else ())
-            )
-    return Inspection(glimpsed.find, sighting, tuple(possible), top.tilt_deg)
+            glimpsed_here = math.dist(face.aim_px, first.face.aim_px) < _SAME_AIM * sighting.size_px
+            reading = FaceReading(sighting, face, first.mirrored, first.looks if glimpsed_here else ())
+            possible.append(PossibleTop(first if face is first.face else reading, chance))
+    return possible
+
+
+def read_tops(faces: FaceReader, dice: Sequence[Sequence[PossibleTop]]) -> list[tuple[PossibleTop, ...]]:
+    """Each die's possible tops, read as closely as they need."""
+    readings = iter(faces.read([top.reading for die in dice for top in die]))
+
+    def read(top: PossibleTop) -> PossibleTop:
+        reading = next(readings)
+        in_doubt = reading.legibility < _CLEAR_ENOUGH
+        return PossibleTop(reading, top.chance, read_neighbours(faces, reading) if in_doubt else ())
+
+    return [tuple(map(read, die)) for die in dice]
 
 
 def inspect(
@@ -82,7 +107,11 @@ def inspect(
     """The dice of one frame go together, since they share a camera and so agree on which way is up."""
     first = [glimpsed.sighting for glimpsed in glimpses]
     ups = tops(first, frame_size, hints)
-    closer = [aimer.closer(g.sighting, _glances_needed(g, top, hints)) for g, top in zip(glimpses, ups, strict=True)]
+    closer = aimer.closer(first, [_glances_needed(*pair) for pair in zip(glimpses, ups, strict=True)])
     if closer != first:
         ups = tops(closer, frame_size, hints)
-    return [_read_tops(faces, *seen) for seen in zip(glimpses, closer, ups, strict=True)]
+    read = read_tops(faces, [_likely_tops(*seen) for seen in zip(glimpses, closer, ups, strict=True)])
+    return [
+        Inspection(glimpsed.find, sighting, possible, top.tilt)
+        for glimpsed, sighting, possible, top in zip(glimpses, closer, read, ups, strict=True)
+    ]

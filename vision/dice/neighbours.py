@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
-from vision.dice.aimer import Face, Sighting
-from vision.dice.face_reader import FaceReader
+from vision.dice.aimer import Face
+from vision.dice.face_reader import FaceReader, FaceReading
 from vision.dice.faces import SHAPE_FACES
 
 # How far from the top face's direction an adjoining one points, with room for error. Other kinds show too little.
@@ -18,16 +16,16 @@ def _between_deg(first: Face, second: Face) -> float:
     return math.degrees(math.acos(min(first.lean @ second.lean + depths[0] * depths[1], 1)))
 
 
-def read_neighbours(faces: FaceReader, sighting: Sighting, top: Face) -> tuple[int, ...]:
+def read_neighbours(faces: FaceReader, top: FaceReading) -> tuple[int, ...]:
     """The values that can be read plainly."""
+    sighting = top.sighting
     if sighting.shape not in _ADJOINING_DEG:
         return ()
     least_deg, most_deg = _ADJOINING_DEG[sighting.shape]
     own = [index for index, (shape, _) in enumerate(SHAPE_FACES) if shape == sighting.shape]
-    values = set()
-    for face in sighting.faces:
-        if face.score > 0.35 and least_deg < _between_deg(top, face) < most_deg:
-            chances = faces.read(sighting, face, most_looks=2).chances[own]
-            if chances.max() > _LEGIBLE:
-                values.add(SHAPE_FACES[own[np.argmax(chances)]][1])
-    return tuple(sorted(values))
+    beside = [
+        face for face in sighting.faces if face.score > 0.35 and least_deg < _between_deg(top.face, face) < most_deg
+    ]
+    readings = faces.read([FaceReading(sighting, face, top.mirrored) for face in beside], most_looks=2)
+    rows = [reading.chances[own] for reading in readings]
+    return tuple(sorted({SHAPE_FACES[own[chances.argmax()]][1] for chances in rows if chances.max() > _LEGIBLE}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from statistics import median
 
 import cv2
 import numpy as np
@@ -13,6 +14,8 @@ from vision.pixels import Array
 
 _SPAN = 1.6  # in die sizes, as are the radii
 _PLAIN_PILE, _PLAIN_PILE_IF_ALONE = 0.88, 0.62  # dice that only touch look a little like a pile
+# Rounded or two-tone dice all look a little like piles. Among five or more that do not, less will do.
+_TIMES_THE_OTHERS, _FAINTEST_PILE, _UNWITNESSED = 20, 0.1, (0.1,) * 4
 _POSSIBLE_PILE = {True: 0.035, False: 0.25}  # by whether the camera is calibrated: a tray is tidier than any photo
 _STRANGE_SHARE = 0.025
 
@@ -40,9 +43,12 @@ def strange_share(sighting: Sighting) -> float:
 
 
 def lies_in_pile(sighting: Sighting, dice: Sequence[Sighting], *, calibrated: bool) -> bool:
-    near = [other for other in dice if other is not sighting and sighting.apart(other.centre_px) < 1.1]
+    others = [other for other in dice if other is not sighting]
+    near = [other for other in others if sighting.apart(other.centre_px) < 1.1]
+    unusual = max(_TIMES_THE_OTHERS * median([*(other.stacked for other in others), *_UNWITNESSED]), _FAINTEST_PILE)
+    possible = min(_POSSIBLE_PILE[calibrated], 0.35 * unusual)
     return (
         any(overlap(sighting, other) for other in near)
-        or sighting.stacked > (_PLAIN_PILE if near else _PLAIN_PILE_IF_ALONE)
-        or (sighting.stacked > _POSSIBLE_PILE[calibrated] and strange_share(sighting) > _STRANGE_SHARE)
+        or sighting.stacked > min(_PLAIN_PILE if near else _PLAIN_PILE_IF_ALONE, unusual)
+        or (sighting.stacked > possible and strange_share(sighting) > _STRANGE_SHARE)
     )

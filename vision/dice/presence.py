@@ -1,11 +1,11 @@
 """Whether a thing is a die: one logistic model over what the three networks made of it, and over its neighbours.
 
-A wrong count is the error that no face's confidence can show. `vision.training.presence` fits the weights.
+A wrong count is the error that no face's confidence can show. `vision.training.dice.presence` fits the weights.
 """
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ OWN_SIGNS = (
 )
 SIGNS = (*OWN_SIGNS, "odd size", "peers", "holds a die", "within a die")
 _LEGIBLE_PX = 30
-_EXPECTED = 3.0  # in log odds
+_KNOWN = 3.0  # in log odds
 _NO_PIP = 1.0  # in log odds. A tray with two dice in it looks very like a 2, but no pip looks this like a die.
 
 
@@ -39,9 +39,9 @@ def own_signs(seen: Inspection, frame_size: tuple[int, int]) -> list[float]:
         _log_odds(seen.find.score, 2.5),
         _log_odds(1 - sighting.shapes[NO_SHAPE], 9),
         whole * _log_odds(1 - faces[NO_FACE], 9),
-        whole * _log_odds(faces[:NO_FACE].max(), 5),
+        whole * _log_odds(top.reading.legibility, 5),
         whole * math.log(faces[:LOGO] @ sighting.shapes[SHAPE_OF_FACE] + faces[LOGO] + 0.01),
-        top.face.score,
+        seen.face.score,
         sighting.apart(seen.find.centre_px) + abs(math.log(seen.find.size_px / sighting.size_px)),
         cut,
         max(math.log(_LEGIBLE_PX / sighting.size_px), 0),
@@ -82,7 +82,7 @@ def _part_of(weaker: Inspection, chance: float, stronger: Inspection) -> bool:
     small, large = sorted((weaker.sighting, stronger.sighting), key=lambda sighting: sighting.size_px)
     if large.apart(small.centre_px) < (0.42 if small.size_px < 0.7 * large.size_px else 0.3):
         return True  # too close even for one on top of the other
-    return stronger.sighting.apart(weaker.tops[0].face.aim_px) < 0.38 or (chance < 0.95 and overlap(small, large))
+    return stronger.sighting.apart(weaker.face.aim_px) < 0.38 or (chance < 0.95 and overlap(small, large))
 
 
 class Presence:
@@ -95,15 +95,22 @@ class Presence:
             raise ModelError(path) from error
 
     def count(
-        self, things: Sequence[Inspection], frame_size: tuple[int, int], least: float, expected: Sequence[bool]
+        self,
+        things: Sequence[Inspection],
+        frame_size: tuple[int, int],
+        least: float,
+        is_known: Callable[[Inspection], bool],
     ) -> list[tuple[Inspection, float]]:
         """Each thing that is a die of its own with at least this chance, and the chance, likeliest first.
 
-        `expected` marks the things that look like a face which the table is known to use.
+        `is_known` says whether a thing looks like a face of the table's own dice.
         """
         if not things:
             return []
-        log_odds = signs(things, frame_size) @ self._weights + _EXPECTED * np.array(expected)
+        log_odds = signs(things, frame_size) @ self._weights
+        log_odds += [
+            _KNOWN * (abs(odds) < 2 * _KNOWN and is_known(s)) for s, odds in zip(things, log_odds, strict=True)
+        ]
         plain = [seen.sighting for seen, odds in zip(things, log_odds, strict=True) if odds > _NO_PIP]
         counted: list[tuple[Inspection, float]] = []
         for index, chance in sorted(enumerate(sigmoid(log_odds).tolist()), key=lambda pair: -log_odds[pair[0]]):

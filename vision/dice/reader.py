@@ -6,23 +6,25 @@ from pathlib import Path
 import numpy as np
 
 from vision.dice.aimer import Aimer
+from vision.dice.blanks import blanks_expected, looks_blank
 from vision.dice.exemplars import Likeness
 from vision.dice.face_reader import FaceReader
-from vision.dice.faces import BLANK
 from vision.dice.finder import Finder
 from vision.dice.inspection import Inspection, inspect
-from vision.dice.piles import lies_in_pile
+from vision.dice.known_dice import Familiarity
+from vision.dice.mirrors import either_way_round
 from vision.dice.presence import Presence
 from vision.dice.search import CUBE_SIZES, Search, holds, in_tray
 from vision.dice.values import DiceHints, DiceReading
-from vision.dice.verdict import box_of, fate_in_play, verdict
+from vision.dice.verdict import Judge, box_of
 from vision.network import SHIPPED_MODELS
 from vision.pixels import Box, Image
 
 NO_HINTS = DiceHints()
 # Chances that a thing is a die. Between a die's and a hint's it is not counted, but it makes the throw unsure.
 DIE_CHANCE, _HINT = 0.7, 0.25
-_DIE_IF_ALONE, _HINT_IF_ALONE = 0.2, 0.015  # a picture of a throw seldom holds no die at all
+# A picture of a throw seldom holds no die at all, or another number than the last few did.
+_DIE_IF_ALONE, _HINT_IF_TOO_FEW, _HINT_IF_ALL_THERE = 0.2, 0.015, 0.55
 _WORTH_A_CLOSER_LOOK = 0.01
 
 
@@ -39,48 +41,34 @@ class DiceReader:
 
     def read(self, image: Image, hints: DiceHints = NO_HINTS) -> DiceReading:
         started, frame_size, likeness = time.perf_counter(), size_of(image), Likeness(hints.taught)
-        counted = self.weigh(image, hints)
+        counted = self.weigh(image, hints, likeness)
         found = {inspection: chance for inspection, chance in counted if chance > DIE_CHANCE}
         found = found or {inspection: chance for inspection, chance in counted[:1] if chance > _DIE_IF_ALONE}
-        fate = fate_in_play(found, hints)
-        sightings = [inspection.sighting for inspection in found]
-        dice = [
-            verdict(
-                inspection,
-                frame_size,
-                hints,
-                likeness,
-                presence=chance,
-                piled=lies_in_pile(inspection.sighting, sightings, calibrated=hints.calibrated),
-                fate=fate,
-            )
-            for inspection, chance in found.items()
-        ]
         unexplained = [box_of(inspection, frame_size) for inspection, _ in counted if inspection not in found]
         unexplained += _empty_changes([inspection for inspection, _ in counted], hints)
+        read, mirrored = either_way_round(self.face_reader, [*found], hints.known)
+        dice = Judge(dict(zip(read, found.values(), strict=True)), frame_size, hints, likeness).dice()
         dice.sort(key=lambda die: die.centre)
-        return DiceReading(tuple(dice), tuple(unexplained), 1000 * (time.perf_counter() - started))
+        return DiceReading(tuple(dice), tuple(unexplained), 1000 * (time.perf_counter() - started), mirrored)
 
-    def weigh(self, image: Image, hints: DiceHints) -> list[tuple[Inspection, float]]:
+    def weigh(self, image: Image, hints: DiceHints, likeness: Likeness) -> list[tuple[Inspection, float]]:
         """Everything that may be a die, with the chance that it is, likeliest first."""
-        frame_size, likeness = size_of(image), Likeness(hints.taught)
+        frame_size, familiar = size_of(image), Familiarity(hints.known.faces)
         glimpses = Search(self.finder, self.aimer, self.face_reader, image, hints).run()
-        fate = fate_in_play(glimpses, hints)
+        blanks = blanks_expected(glimpses, hints)
 
-        def count(things: list[Inspection], least: float) -> list[tuple[Inspection, float]]:
-            expected = [likeness.knows(seen) or (fate and _looks_blank(seen)) for seen in things]
-            return self._presence.count(things, frame_size, least, expected)
+        def is_known(seen: Inspection) -> bool:
+            return likeness.knows(seen) or familiar.knows(seen.rgb, seen.features) or (blanks and looks_blank(seen))
 
-        hopeful = [seen for seen, _ in count(glimpses, _WORTH_A_CLOSER_LOOK)]
-        counted = count(inspect(self.aimer, self.face_reader, hopeful, frame_size, hints), _HINT_IF_ALONE)
-        if any(chance > DIE_CHANCE for _, chance in counted):
-            return [(seen, chance) for seen, chance in counted if chance > _HINT]
-        return counted
-
-
-def _looks_blank(seen: Inspection) -> bool:
-    """A faded face of any die looks much the same, so a blank one is at best the likeliest of many."""
-    return bool(seen.tops[0].reading.chances.argmax() == BLANK)
+        hopeful = [seen for seen, _ in self._presence.count(glimpses, frame_size, _WORTH_A_CLOSER_LOOK, is_known)]
+        things = inspect(self.aimer, self.face_reader, hopeful, frame_size, hints)
+        counted = self._presence.count(things, frame_size, _HINT_IF_TOO_FEW, is_known)
+        found, usual = sum(chance > DIE_CHANCE for _, chance in counted), hints.known.usual_count
+        missing = max((usual or 1) - found, 0)
+        least = _HINT_IF_ALL_THERE if usual and found == usual else _HINT
+        return [
+            (seen, chance) for rank, (seen, chance) in enumerate(counted) if chance > least or rank < found + missing
+        ]
 
 
 def _empty_changes(inspections: list[Inspection], hints: DiceHints) -> list[Box]:

@@ -1,8 +1,7 @@
 """Where to look for dice: once at every size, again more closely if they may be small, and at each change left."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -42,11 +41,16 @@ def _is_of(find: Find, dice: list[Inspection]) -> bool:
     return any(seen.sighting.apart(find.centre_px) < 0.5 and find.size_px < 2 * seen.sighting.size_px for seen in dice)
 
 
+def _touch(first: Find, second: Find) -> bool:
+    return math.dist(first.centre_px.tolist(), second.centre_px.tolist()) < 0.45 * max(first.size_px, second.size_px)
+
+
 class Search:
     """One frame's search."""
 
     def __init__(self, finder: Finder, aimer: Aimer, faces: FaceReader, frame: Image, hints: DiceHints) -> None:
         self._finder, self._aimer, self._faces, self._frame, self._hints = finder, aimer, faces, frame, hints
+        self._expected = hints.count or hints.known.usual_count or 1
         self._things: list[Inspection] = []
         self._tried: list[Find] = []
 
@@ -58,7 +62,7 @@ class Search:
         known_px = CUBE_SIZES * hints.die_size_px if hints.die_size_px else None
         if known_px:
             self._look(tray, known_px)
-        if not known_px or len(self._plain()) < (hints.count or 1):  # dice need not be of the calibrated size
+        if not known_px or len(self._plain()) < self._expected:  # dice need not be of the calibrated size
             self._look(tray, None)
             if closer_px := self._closer_px(tray):
                 self._look(tray, closer_px)
@@ -83,7 +87,7 @@ class Search:
         smallest_px = min((seen.sighting.size_px for seen in dice), default=0)
         busy = any(find.score > _CLEAR_FIND and not _is_of(find, dice) for find in self._tried)
         clear = not busy and all(seen.find.score > _CLEAR_FIND for seen in dice) and smallest_px > _SEEN_WELL_PX * pixel
-        if clear and len(dice) >= (self._hints.count or 1):
+        if clear and len(dice) >= self._expected:
             return None
         return max(_CLOSER * smallest_px, USUAL_PX * pixel / _CLOSEST_ZOOM, 18)
 
@@ -93,22 +97,34 @@ class Search:
         part = self._frame[top : max(box[1] + box[3] + margin, 0), left : max(box[0] + box[2] + margin, 0)]
         if min(part.shape[:2]) >= 8:
             finds = self._finder.at_size(part, size_px) if size_px else self._finder.at_any_size(part)
-            self._glimpse(Find(find.centre_px + np.array([left, top]), find.size_px, find.score) for find in finds)
+            self._glimpse([Find(find.centre_px + np.array([left, top]), find.size_px, find.score) for find in finds])
 
-    def _glimpse(self, finds: Iterable[Find]) -> None:
-        for find in finds:
-            if find.size_px < _SMALLEST_PX or self._knows(find):
-                continue
-            self._tried.append(find)
-            for growth in _FRAMINGS if find.score > _WORTH_REFRAMING else (1,):
-                framed = replace(find, size_px=growth * find.size_px)
-                sighting = self._aimer.sight(self._frame, framed.centre_px, framed.size_px)
-                if find.score * (1 - sighting.shapes[NO_SHAPE]) > _HOPELESS and in_tray(
-                    sighting.centre_px, self._hints
-                ):
-                    self._things.append(glimpse(self._faces, framed, sighting))
-                    if self._things[-1].plainness > _WELL_FRAMED:
-                        break
+    def _glimpse(self, finds: Sequence[Find]) -> None:
+        """In batches of finds that lie apart, since a plain die saves a look at all that lies on it."""
+        while finds := [find for find in finds if find.size_px >= _SMALLEST_PX and not self._knows(find)]:
+            batch = list[Find]()
+            for find in finds:
+                if not any(_touch(find, other) for other in batch):
+                    batch.append(find)
+            self._tried += batch
+            for growth in _FRAMINGS:
+                framed = (
+                    self._frame_up([Find(f.centre_px, growth * f.size_px, f.score) for f in batch]) if batch else []
+                )
+                batch = [f for f, well in zip(batch, framed, strict=True) if f.score > _WORTH_REFRAMING and not well]
+
+    def _frame_up(self, finds: list[Find]) -> list[bool]:
+        """Whether each was framed well."""
+        sightings = self._aimer.sight(self._frame, [(find.centre_px, find.size_px) for find in finds])
+        hopeful = {
+            find: seen
+            for find, seen in zip(finds, sightings, strict=True)
+            if find.score * (1 - seen.shapes[NO_SHAPE]) > _HOPELESS and in_tray(seen.centre_px, self._hints)
+        }
+        things = glimpse(self._faces, [*hopeful], [*hopeful.values()], mirrored=self._hints.known.mirrored)
+        self._things += things
+        well = {seen.find for seen in things if seen.plainness > _WELL_FRAMED}
+        return [find in well for find in finds]
 
     def _knows(self, find: Find) -> bool:
         """Whether it has been tried already, or is a plain die again, or only one of its marks."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -10,14 +11,16 @@ from vision.dice.cameras import cameras_for, fits, place_of
 from vision.dice.values import DiceHints
 from vision.pixels import Array
 
-COCKED_DEG = {True: 12.0, False: 21.0}  # by whether the camera is calibrated
-_IMPLAUSIBLE = 0.004  # the share of the likely cameras that may be passed over
+_COCKED_DEG = {True: 12.0, False: 24.0}  # under every plausible camera, by whether it is calibrated
+# Among dice that agree on which way is up, less will do: this much more than they seem to lean. It takes three of them.
+_BEYOND_OTHERS_DEG, _UNWITNESSED_DEG = 14.0, (20.0, 20.0)
+_PASSED_OVER = (0.004, 0.15, 0.5)  # shares of the cameras, for a die's least tilt, its likely tilt and its middle one
 
 
 @dataclass(frozen=True, eq=False)
 class Top:
     chances: Array  # that each of the sighting's faces is the top one
-    tilt_deg: float  # the least that the die can be tilted by, under any plausible camera
+    tilt: float  # as a share of the most that a flat die can seem to have
 
 
 def tops(sightings: Sequence[Sighting], frame_size: tuple[int, int], hints: DiceHints) -> list[Top]:
@@ -27,11 +30,17 @@ def tops(sightings: Sequence[Sighting], frame_size: tuple[int, int], hints: Dice
     cameras, prior = cameras_for(hints, frame_size)
     fitted = [fits(cameras, place_of(seen.centre_px, frame_size), seen.leans) for seen in sightings]
     evidence = np.log([fit.sum(axis=0) for fit, _ in fitted])
-    found = []
+    all_chances, all_tilts_deg = [], []
     for (fit, cosines), others in zip(fitted, evidence.sum(axis=0) - evidence, strict=True):
         belief = prior * np.exp(others - others.max())
         chances = fit @ belief
-        tilts = np.degrees(np.arccos(np.minimum(cosines[np.argmax(chances)], 1)))
-        within = np.cumsum(np.bincount((2 * tilts + 0.5).astype(int), belief))  # by half degrees
-        found.append(Top(chances / chances.sum(), float(np.argmax(within > _IMPLAUSIBLE * within[-1]) / 2)))
+        tilts_deg = np.degrees(np.arccos(np.minimum(cosines[np.argmax(chances)], 1)))
+        within = np.cumsum(np.bincount((2 * tilts_deg + 0.5).astype(int), belief))  # by half degrees
+        all_chances.append(chances / chances.sum())
+        all_tilts_deg.append((np.searchsorted(within / within[-1], _PASSED_OVER) / 2).tolist())
+    middles_deg, found = [middle for *_, middle in all_tilts_deg], []
+    for index, (least_deg, likely_deg, _) in enumerate(all_tilts_deg):
+        usual_deg = median([*middles_deg[:index], *middles_deg[index + 1 :], *_UNWITNESSED_DEG])
+        tilt = max(least_deg / _COCKED_DEG[hints.calibrated], likely_deg / (usual_deg + _BEYOND_OTHERS_DEG))
+        found.append(Top(all_chances[index], tilt))
     return found

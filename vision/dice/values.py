@@ -9,6 +9,7 @@ from vision.pixels import Array, Box, Point, Rgb
 
 MIRRORED = "The camera gives a mirror image, and the dice are read through it. Switch its mirroring off if you can."
 COLOURS = ("white", "red", "black", "blue", "green", "yellow", "orange", "purple", "pink", "other")
+STEADY_PHOTOS = 3
 
 FaceLean = tuple[float, float, float]  # the x and y of a face's direction, as the lens sees it, and how clear it was
 PastDie = tuple[Point, tuple[FaceLean, ...]]  # its place, in long sides from the picture's middle, and its faces
@@ -66,6 +67,21 @@ class KnownDice:
 
     faces: tuple[KnownFace, ...] = ()  # oldest first
     backwards: float = 0.0  # the log odds, by the numerals alone, that the pictures are mirrored
+    counts: tuple[int, ...] = ()  # of the dice in the last few photos, oldest first
+
+    @property
+    def usual_count(self) -> int | None:
+        """If the last photos all held as many dice, as those of one game do."""
+        return self.counts[0] if len(self.counts) == STEADY_PHOTOS and len(set(self.counts)) == 1 else None
+
+    @property
+    def mirror_odds(self) -> float:
+        """In logs, and allowing for how few cameras mirror."""
+        return self.backwards - 3.0
+
+    @property
+    def mirrored(self) -> bool:
+        return self.mirror_odds > 0
 
 
 @dataclass(frozen=True)
@@ -131,6 +147,16 @@ class DiceReading:
         }
 
 
+@dataclass(frozen=True)
+class Label:
+    """What a person says that a die in a picture shows."""
+
+    kind: str
+    value: int
+    box: Box | None = None
+    name: str | None = None  # with a name, the value may be 0
+
+
 @dataclass(frozen=True, eq=False)
 class TaughtFace:
     """One sight of one face of a user's own die."""
@@ -156,6 +182,7 @@ class DiceHints:
     changed: tuple[Box, ...] = ()  # where the tray differs from before the throw; each should hold a die
     taught: tuple[TaughtFace, ...] = ()
     past_throws: PastThrows = ()  # earlier throws under this camera, from `vision.dice.cameras.with_throw`
+    known: KnownDice = KnownDice()
 
     @property
     def calibrated(self) -> bool:

@@ -16,6 +16,12 @@ def hashes(folder: Path, names: Iterable[str]) -> dict[str, str]:
     return {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names}
 
 
+def entry(models: Path, part: str) -> Any:
+    """None for models that have no manifest."""
+    path = models / MANIFEST
+    return json.loads(path.read_text()).get(part) if path.exists() else None
+
+
 def record(models: Path, part: str, files: Iterable[str], facts: dict[str, Any]) -> None:
     """Write one part's entry, such as the dice's, with the hashes of its files and the versions that made them."""
     path = models / MANIFEST

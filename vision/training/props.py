@@ -13,16 +13,17 @@ from vision.dice.values import FACES
 from vision.pixels import Array, Image
 from vision.scenes.common.floors import random_floor
 from vision.scenes.common.layers import shadowed
-from vision.scenes.common.textures import log_uniform
+from vision.scenes.common.textures import log_uniform, luma
 from vision.scenes.dice.clutter import lettering, random_clutter
 from vision.scenes.dice.glyphs import engraved_sheet, font_sheet
+from vision.scenes.dice.mats import random_mat
 from vision.scenes.dice.shading import random_light
 from vision.scenes.dice.solids import solid_of
 from vision.scenes.dice.sprite import Pose, Sprite, View, draw_die
-from vision.scenes.dice.styles import DieStyle, ornate, random_style
+from vision.scenes.dice.styles import DieStyle, casino, ornate, random_style
 from vision.training.materials import Materials, cut_out, floor_photo
 
-SHAPE_SHARES = (0.17, 0.25, 0.1, 0.05, 0.11, 0.03, 0.07, 0.19, 0.03)  # in the order of SHAPES
+SHAPE_SHARES = (0.22, 0.19, 0.1, 0.07, 0.11, 0.035, 0.07, 0.18, 0.025)  # in the order of SHAPES
 _SPRITE_PX, _FLOOR_PX = 96, 288
 
 
@@ -41,9 +42,10 @@ class DieProp:
         return np.column_stack([axes, centre_px - axes @ self.centre_px])
 
 
-def _view(rng: Generator, reach: float, side_px: int) -> View:
-    """From up to 55° off the vertical, by a lens aimed at the die, aimed straight down, or in between."""
-    slant = np.radians(rng.uniform(*((0, 22), (18, 40), (38, 55))[rng.choice(3, p=[0.52, 0.39, 0.09])]))
+def _view(rng: Generator, kind: str, reach: float, side_px: int) -> View:
+    """From above or at a slant, by a lens aimed at the die, aimed straight down, or in between."""
+    steepest, shares = (66, [0.36, 0.29, 0.35]) if kind == "d4" else (56, [0.46, 0.39, 0.15])  # a d4 is read sideways
+    slant = np.radians(rng.uniform(*((0, 22), (18, 40), (38, steepest))[rng.choice(3, p=shares)]))
     distance = reach * log_uniform(rng, 5.5, 40)
     ahead = np.array([np.sin(slant), 0, np.cos(slant)])
     lens_slant = slant - min(slant * rng.choice([0, 1, rng.random()]), np.radians(38))
@@ -70,26 +72,63 @@ class Props:
 
     def _style(self, shape: str) -> DieStyle:
         rng = self._rng
-        is_ornate = rng.random() < {PIPS: 0.03, "d4": 0.1, "dF": 0.35}.get(shape, 0.36)
+        is_ornate = rng.random() < {PIPS: 0.03, "d4": 0.1, "dF": 0.35}.get(shape, 0.3)
         sheets = self._fancy_sheets if rng.random() < (0.5 if is_ornate else 0.06) else self._sheets
         style = random_style(rng, kind_of(shape), sheets[rng.integers(len(sheets))], pipped=shape == PIPS)
         if is_ornate:
             return ornate(rng, style)
+        if shape == PIPS and rng.random() < 0.28:
+            return casino(rng, style) if rng.random() < 0.4 else replace(style, edge_radius=rng.uniform(0.25, 0.55))
         if rng.random() < {"d6": 0.25, "d8": 0.1, "d12": 0.1, "d10": 0.02, "d20": 0.01}.get(shape, 0):
             return replace(style, symbols=True, edge_radius=style.edge_radius * rng.uniform(1, 1.5))
         return style
 
+    def _shape(self) -> str:
+        return SHAPES[self._rng.choice(len(SHAPES), p=SHAPE_SHARES)]
+
     def new_die(self, side_px: int = _SPRITE_PX) -> DieProp:
-        rng = self._rng
-        shape = SHAPES[rng.choice(len(SHAPES), p=SHAPE_SHARES)]
-        kind = kind_of(shape)
+        rng, shape = self._rng, self._shape()
+        values = FACES[kind_of(shape)]
+        value = int(rng.choice(values))
+        pick = rng.random() if shape not in ("d4", "dF") else 1
+        logo_value = value if pick < 0.02 else int(rng.choice(values)) if pick < 0.08 else None
+        return self._drawn(shape, self._style(shape), value, logo_value, side_px)
+
+    def new_set(self) -> list[DieProp]:
+        """Three dice of one set. The first two show the same face, and the third shows another."""
+        rng, shape = self._rng, self._shape()
         style = self._style(shape)
-        value = int(rng.choice(FACES[kind]))
-        pick = rng.random() if kind not in ("d4", "dF") else 1
-        logo_value = value if pick < 0.025 else int(rng.choice(FACES[kind])) if pick < 0.08 else None
-        reach = min(solid_of(kind, style.build, style.variant).reach, style.corner_cut)
+        value, other = rng.choice(FACES[kind_of(shape)][: 8 if style.symbols else None], 2, replace=False).tolist()
+        logo_value = value if rng.random() < {PIPS: 0.14, "d4": 0, "dF": 0}.get(shape, 0.04) else None
+        return [
+            self._drawn(shape, replace(style, casting=casting), shown, logo_value, _SPRITE_PX)
+            for casting, shown in enumerate((value, value, other))
+        ]
+
+    def new_clear_d4(self) -> DieProp:
+        """A tetrahedron with large numerals that stand out. On most other d4, they are too hard to learn from."""
+        rng, style = self._rng, self._style("d4")
+        while style.ornament or abs(luma(style.ink) - luma(style.body)) < 0.33 or style.pattern == "two-tone":
+            style = self._style("d4")
+        at_base = rng.random() < 0.62
+        style = replace(
+            style,
+            build="bottom" if at_base else "numerals",
+            numeral_height=rng.uniform(1.05, 1.45) if at_base else rng.uniform(0.9, 1.35),
+            numeral_shift=rng.normal(-0.1, 0.04) if at_base else style.numeral_shift,
+            half_stroke=rng.uniform(0.055, 0.1),
+            variant=int(rng.integers(3)),
+            second=(style.second + style.body) / 2,
+            clearness=style.clearness / 2,
+            rim_ink=0.0,
+        )
+        return self._drawn("d4", style, int(rng.choice(FACES["d4"])), None, _SPRITE_PX + 16)
+
+    def _drawn(self, shape: str, style: DieStyle, value: int, logo_value: int | None, side_px: int) -> DieProp:
+        rng = self._rng
+        reach = min(solid_of(style.kind, style.build, style.variant).reach, style.corner_cut)
         pose = Pose(value, rng.uniform(0, 360), logo_value=logo_value)
-        sprite = draw_die(style, pose, _view(rng, reach, side_px), random_light(rng))
+        sprite = draw_die(style, pose, _view(rng, style.kind, reach, side_px), random_light(rng))
         centre, radius = cv2.minEnclosingCircle(sprite.outline_px)
         self._dice.append(DieProp(shape, style, logo_value, sprite, np.array(centre), 2 * radius + 1))
         return self._dice[-1]
@@ -137,7 +176,7 @@ class Props:
             zoom *= rng.uniform(0.6, 1)
         else:
             if rng.random() < 0.4 * (side_px / _FLOOR_PX) ** 1.5:
-                self._floors.append(random_floor(rng, _FLOOR_PX))
+                self._floors.append((random_mat if rng.random() < 0.14 else random_floor)(rng, _FLOOR_PX))
             floor = self._floors[rng.integers(len(self._floors))]
         axes = turning(rng.uniform(0, 7)) * zoom
         place = np.column_stack([axes, side_px / 2 - axes @ (rng.uniform(0.2, 0.8, 2) * floor.shape[1::-1])])

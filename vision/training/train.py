@@ -10,15 +10,14 @@ import torch
 from torch import nn
 
 from vision.training.batches import Batch
-from vision.training.networks import FaceReader
+from vision.training.dice.networks import FaceReader
 from vision.training.optimiser import Optimiser
 from vision.training.shards import open_shards
 from vision.training.tasks import COURSES, Truth
 from vision.training.warm_start import adopt
 
 CHECKPOINT_STEPS = 250
-PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 60, 0.6
-SETTLED_AT = (0.15, 0.6)  # the shares of the steps after which the first and the second layer stop learning
+WARM_UP_STEPS, DECAY_SHARE = 60, 0.6
 Report = Callable[[int, dict[str, float]], None]
 
 
@@ -30,8 +29,8 @@ def _tensors(batch: Batch, device: str) -> Truth:
     return truth | {"input": truth["input"].permute(0, 3, 1, 2)}
 
 
-def _rate(step: int, steps: int) -> float:
-    return PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (DECAY_SHARE * steps))
+def _share_of_rate(step: int, steps: int) -> float:
+    return min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (DECAY_SHARE * steps))
 
 
 def _follow(average: nn.Module, network: nn.Module, share: float) -> None:
@@ -41,13 +40,24 @@ def _follow(average: nn.Module, network: nn.Module, share: float) -> None:
             kept.lerp_(new, share)
 
 
-def _settle(network: nn.Module, average: nn.Module, share_done: float) -> None:
+def _settle(network: nn.Module, average: nn.Module, settled_at: tuple[float, float], share_done: float) -> None:
     """The first layers learn their edges early, and being the largest they take a third of each step."""
-    for depth, share in enumerate(SETTLED_AT):
+    for depth, share in enumerate(settled_at):
         if share_done >= share:
             layer = network.get_submodule(f"fine.{depth}")
             layer.load_state_dict(average.get_submodule(f"fine.{depth}").state_dict())
             layer.requires_grad_(False).eval()
+
+
+def _first_network(name: str, folder: Path, seed: int, start_from: Path | None, device: str) -> nn.Module:
+    course = COURSES[name]
+    torch.manual_seed(seed)
+    network = course.network().to(device, memory_format=torch.channels_last)
+    if start_from:
+        shards = open_shards(folder / "shards", course.shards)
+        samples = [_tensors(course.batch(np.random.default_rng([seed, n]), shards), device) for n in range(4)]
+        adopt(network, start_from / f"{name}.onnx", torch.cat([sample["input"] for sample in samples]))
+    return network
 
 
 def train(
@@ -59,20 +69,14 @@ def train(
     *,
     half: bool = False,
     start_from: Path | None = None,
-    until: int | None = None,
 ) -> None:
     """Go on from the checkpoint in `folder`, or else from the models in `start_from`, or else from nothing.
 
     A batch depends only on the seed and the step.
     """
     course, device = COURSES[name], "cuda" if torch.cuda.is_available() else "cpu"
-    torch.manual_seed(seed)
-    network = course.network().to(device, memory_format=torch.channels_last)
     checkpoint, first = folder / f"{name}.pt", 0
-    if start_from and not checkpoint.exists():
-        shards = open_shards(folder / "shards", course.shards)
-        samples = [_tensors(course.batch(np.random.default_rng([seed, n]), shards), device) for n in range(4)]
-        adopt(network, start_from / f"{name}.onnx", torch.cat([sample["input"] for sample in samples]))
+    network = _first_network(name, folder, seed, None if checkpoint.exists() else start_from, device)
     average, optimiser = copy.deepcopy(network), Optimiser(network)
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device)
@@ -80,11 +84,10 @@ def train(
         average.load_state_dict(saved["average"])
         optimiser.load_state_dict(saved["optimiser"])
         first = saved["step"]
-    last = min(until or steps, steps)
-    for start in range(first, last, CHECKPOINT_STEPS):
-        shards, end = open_shards(folder / "shards", course.shards), min(start + CHECKPOINT_STEPS, last)
+    for start in range(first, steps, CHECKPOINT_STEPS):
+        shards, end = open_shards(folder / "shards", course.shards), min(start + CHECKPOINT_STEPS, steps)
         means: dict[str, float] = {}
-        _settle(network, average, start / steps)
+        _settle(network, average, course.settled_at, start / steps)
         for step in range(start, end):
             truth = _tensors(course.batch(np.random.default_rng([seed, step]), shards), device)
             with torch.autocast(device, torch.bfloat16, enabled=half):
@@ -92,7 +95,7 @@ def train(
             losses = course.losses(output, truth)
             network.zero_grad()
             torch.stack(list(losses.values())).sum().backward()
-            optimiser.step(_rate(step, steps))
+            optimiser.step(course.peak_rate * _share_of_rate(step, steps))
             if step % 10 == 9:
                 _follow(average, network, max(0.03, 40 / (step + 31)))
             means = {part: means.get(part, 0) + loss.item() / (end - start) for part, loss in losses.items()}
@@ -103,10 +106,19 @@ def train(
 
 
 def export(name: str, folder: Path, models: Path) -> None:
-    """One self-contained file at opset 13, which both OpenCV 4 and 5 load."""
-    course = COURSES[name]
-    network = course.network()
+    """The checkpoint's network, as one self-contained file."""
+    network = COURSES[name].network()
     network.load_state_dict(torch.load(folder / f"{name}.pt", map_location="cpu")["average"])
+    _write(name, network, folder, models)
+
+
+def export_start(name: str, folder: Path, seed: int, start_from: Path, models: Path) -> None:
+    """The network as training will first have it: an earlier release's weights, with today's inputs and outputs."""
+    _write(name, _first_network(name, folder, seed, start_from, "cpu"), folder, models)
+
+
+def _write(name: str, network: nn.Module, folder: Path, models: Path) -> None:
+    course = COURSES[name]
     if isinstance(network, FaceReader):
         network.fold()
     example = course.batch(np.random.default_rng(0), open_shards(folder / "shards", course.shards))

@@ -6,7 +6,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from vision.training.networks import FaceReader
+from vision.training.dice.networks import FaceReader
 
 _USUAL_WEIGHT = 0.05  # normalisation hides a kernel's scale from the output, but not from the learning rate
 
@@ -46,3 +46,18 @@ def adopt(network: nn.Module, model: Path, inputs: Tensor) -> None:
     network.train()
     for hook in hooks:
         hook.remove()
+
+
+def blend(trained: Path, first: Path, earlier: Path, share: float) -> None:
+    """Keep only this share of the way that training went from `first`, which is `earlier` in today's form.
+
+    A short run forgets some of what long ones learned, and the weights between are better than those at either end.
+    Layers that `earlier` lacked began at random, and are kept as trained.
+    """
+    model, inherited = onnx.load(trained), {item.name for item in onnx.load(earlier).graph.initializer}
+    before = {item.name: onnx.numpy_helper.to_array(item) for item in onnx.load(first).graph.initializer}
+    for item in model.graph.initializer:
+        if item.name in inherited or item.name.startswith("onnx"):
+            weights = share * onnx.numpy_helper.to_array(item) + (1 - share) * before[item.name]
+            item.CopyFrom(onnx.numpy_helper.from_array(weights, item.name))
+    onnx.save(model, trained)

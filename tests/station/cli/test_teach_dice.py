@@ -88,3 +88,14 @@ def test_lessons_are_listed_and_forgotten(teach, tmp_path):
     assert "there is no lesson 'nonsense'" in teach("--forget", "nonsense")[2]
     teach("--forget", "all")
     assert teach("--list")[1] == "No die has been taught.\n"
+
+
+def test_a_face_is_taught_a_name_in_place_of_a_number(teach, tmp_path, capsys):
+    for name, yaw_deg in (("lesson.png", 10), ("later.png", 125)):
+        die = DrawnDie("d6", 6, yaw_deg / 10, 0, "blue", yaw_deg, logo=True)
+        cv2.imwrite(str(tmp_path / name), Tray(size_px=(640, 360), width_mm=110).draw([die]).image)
+    assert teach(labels=json.dumps({"image": "lesson.png", "dice": [{"kind": "d6", "face": "Skull"}]}).encode())[0] == 0
+    assert "skull" in teach("--list")[1]
+    main(["read", "--json", "--profile", str(tmp_path / "profile"), str(tmp_path / "later.png")])
+    (die,) = json.loads(capsys.readouterr().out)["dice"]
+    assert (die["face"], die["value"], die["sure"]) == ("skull", 0, True)

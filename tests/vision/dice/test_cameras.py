@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from vision.dice.cameras import MOST_PAST_THROWS, past_throws_from_json, with_throw
-from vision.dice.upright import COCKED_DEG, tops
+from vision.dice.upright import tops
 from vision.dice.values import DiceHints, Die
 from vision.scenes.dice.solids import resting, rotation, solid_of
 
@@ -65,7 +65,7 @@ def test_the_old_camera_is_given_up_soon_after_a_move_and_only_the_last_throws_a
 @pytest.mark.parametrize(("tilt_deg", "cocked"), [(11, False), (21, True)])
 def test_a_calibrated_camera_allows_for_its_own_error(tilt_deg, cocked):
     die = Die("d6", 1, "red", (600, 320, 80, 80), 1.0, leans=((np.sin(np.radians(tilt_deg)), 0, 0.9),))
-    assert (top_of(die, DiceHints(nadir_px=(640, 360), lens_height_px=1200)).tilt_deg > COCKED_DEG[True]) == cocked
+    assert (top_of(die, DiceHints(nadir_px=(640, 360), lens_height_px=1200)).tilt > 1) == cocked
 
 
 def test_past_throws_come_back_from_json_and_nonsense_is_refused():
@@ -74,3 +74,12 @@ def test_past_throws_come_back_from_json_and_nonsense_is_refused():
     assert past_throws_from_json(json.loads(json.dumps(past))) == past
     with pytest.raises(ValueError, match="no camera"):
         past_throws_from_json([[[[0, 0], [[float("nan"), 0, 1]]]]])
+
+
+@pytest.mark.parametrize(("flat_dice", "cocked"), [(0, False), (5, True)])
+def test_with_no_profile_a_leaning_die_is_cocked_once_others_show_which_way_is_up(flat_dice, cocked):
+    def cube(x_px, lean):
+        return SimpleNamespace(centre_px=np.array([x_px, 360]), leans=(((x_px - 640) / 1200, lean, 0.9),))
+
+    dice = [cube(640, -np.sin(np.radians(22))), *(cube(340 + 140 * n, 0) for n in range(flat_dice))]
+    assert [top.tilt > 1 for top in tops(dice, FRAME, DiceHints())] == [cocked] + [False] * flat_dice

@@ -19,13 +19,13 @@ FATE_SIGNS = {-1: "minus", 0: "blank", 1: "plus"}
 _NUMERALS = (*map(str, range(21)), "00", *map(str, range(30, 100, 10)), "6.", "9.", "6_", "9_")
 LABELS = (*_NUMERALS, *LOGOS, *FATE_SIGNS.values(), *FILIGREES)
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ?!&#@aefhkmrt"  # an I or an O cannot be told from a numeral
-# Weather, stars, weapons, chess men, suits and flowers; no plain dots, bars or crosses, which dice use for numbers.
+# Weather, stars, weapons, chess men, suits, arrows and skulls; no dots, bars or crosses, which dice use for numbers.
 _ICON_RANGES = (
     *((0x2600, 0x2607), (0x260E, 0x2627), (0x262A, 0x2630), (0x2638, 0x2668), (0x2690, 0x26A2)),
     *((0x2726, 0x274C), (0x1F400, 0x1F420), (0x1F525, 0x1F52F), (0x1F5E1, 0x1F5E2), (0x1F6E1, 0x1F6E2)),
+    *((0x2794, 0x2795), (0x2798, 0x27AF), (0x27B1, 0x27BF), (0x1F479, 0x1F481), (0x1F4A2, 0x1F4AC)),
 )
-SYMBOLS = _LETTERS + "".join(chr(code) for first, last in _ICON_RANGES for code in range(first, last))
-NO_SYMBOL = -1
+_ICONS = "".join(chr(code) for first, last in _ICON_RANGES for code in range(first, last))
 _DRAWN_PX = 2 * NUMERAL_PX  # numerals are drawn large, so that their fields are smooth
 _LOGO_PX = int(1.25 * _DRAWN_PX)
 
@@ -37,7 +37,6 @@ class Sheet:
     distances: Array
     widths: Array  # of each label, in numeral heights
     half_stroke: float
-    symbols: tuple[int, ...]  # each logo's place in SYMBOLS
 
 
 def _arc(x: float, y: float, across: float, down: float, start_deg: float, end_deg: float) -> list[tuple[float, float]]:
@@ -111,18 +110,28 @@ def letter_ink(font: Path, letter: str) -> Array:
     return _trimmed(_printed(font, letter)[0])
 
 
-def _logo(rng: Generator, letters: Path | None, icons: Path | None) -> tuple[int, Array]:
-    """A letter, an icon or an invented emblem, and its place in SYMBOLS."""
-    if letters and rng.random() < 0.3:
-        symbol = int(rng.integers(len(_LETTERS)))
-        return symbol, letter_ink(letters, SYMBOLS[symbol])
+def _icon(rng: Generator, font: Path, side_px: int) -> Array:
+    ink = _printed(font, _ICONS[rng.integers(len(_ICONS))])[0]
+    ink = cv2.dilate(ink, np.ones((rng.integers(2, 5),) * 2, np.uint8))
+    left, top, width, height = cv2.boundingRect(ink)
+    scale = side_px / max(width, height)
+    return cv2.resize(ink[top : top + height, left : left + width], None, fx=scale, fy=scale)
+
+
+def _logo(rng: Generator, letters: Path | None, icons: Path | None) -> Array:
+    """A letter, an icon, a pair of icons or an invented emblem."""
+    if letters and rng.random() < 0.22:
+        return letter_ink(letters, _LETTERS[rng.integers(len(_LETTERS))])
+    if icons and rng.random() < 0.2:
+        ink, side = np.zeros((_LOGO_PX + 20,) * 2, np.uint8), int(rng.integers(54, 68))
+        first = _icon(rng, icons, side)
+        second = first if rng.random() < 0.4 else _icon(rng, icons, side)
+        ink[: len(first), : first.shape[1]] = first
+        ink[-len(second) :, -second.shape[1] :] |= second
+        return ink
     if icons and rng.random() < 0.65:
-        symbol = int(rng.integers(len(_LETTERS), len(SYMBOLS)))
-        ink = cv2.dilate(_printed(icons, SYMBOLS[symbol])[0], np.ones((rng.integers(2, 5),) * 2, np.uint8))
-        left, top, width, height = cv2.boundingRect(ink)
-        scale = _LOGO_PX / max(width, height)
-        return symbol, cv2.resize(ink[top : top + height, left : left + width], None, fx=scale, fy=scale)
-    return NO_SYMBOL, (rosette if letters and rng.random() < 0.5 else emblem)(rng, _LOGO_PX)
+        return _icon(rng, icons, int(_LOGO_PX * rng.uniform(0.85, 1.25)))
+    return (rosette if letters and rng.random() < 0.5 else emblem)(rng, _LOGO_PX)
 
 
 def _sheet(digits: list[Array], rng: Generator, letters: Path | None = None, icons: Path | None = None) -> Sheet:
@@ -130,11 +139,10 @@ def _sheet(digits: list[Array], rng: Generator, letters: Path | None = None, ico
     gap = np.zeros((_DRAWN_PX, int(rng.integers(5, 17))), np.uint8)
     half_stroke_px = float(np.percentile(cv2.distanceTransform(np.pad(digits[7], 1) // 128, cv2.DIST_L2, 3), 98))
     dot_px, dot_beneath, tiles, widths = int(rng.integers(6, 10)), rng.random() < 0.12, [], []
-    symbols, signs = [], dict[str, Array]()
+    signs = dict[str, Array]()
     for label in LABELS:
         if label in LOGOS:
-            symbol, ink = _logo(rng, letters, icons)
-            symbols.append(symbol)
+            ink = _logo(rng, letters, icons)
         elif label in FILIGREES:
             ink = filigree(rng, 2 * TILE_PX)
         elif label in FATE_SIGNS.values():
@@ -157,7 +165,7 @@ def _sheet(digits: list[Array], rng: Generator, letters: Path | None = None, ico
         field = cv2.distanceTransform(1 - inked, cv2.DIST_L2, 3) - cv2.distanceTransform(inked, cv2.DIST_L2, 3)
         tiles.append(cv2.resize(np.minimum(field / _DRAWN_PX, 1), (TILE_PX, TILE_PX), interpolation=cv2.INTER_AREA))
         widths.append(ink.shape[1] / _DRAWN_PX)
-    return Sheet(np.vstack(tiles), np.array(widths), half_stroke_px / _DRAWN_PX, tuple(symbols))
+    return Sheet(np.vstack(tiles), np.array(widths), half_stroke_px / _DRAWN_PX)
 
 
 @lru_cache(maxsize=4)

@@ -81,9 +81,7 @@ class Marks:
         if self._cornered:
             nearness = self._centres.T @ points
             mark = mark * 3 + np.argmax(nearness.reshape(4, 3, -1)[mark, :, np.arange(len(mark))], axis=1)
-        offset = points - self._centres.take(mark, axis=1)
-        x = np.einsum("in,in->n", offset, self._rights.take(mark, axis=1))
-        y = np.einsum("in,in->n", offset, self._heads.take(mark, axis=1))
+        x, y = self._on_face(mark, points)
         ornament = self._style.ornament
         if ornament and ornament.emblem:
             distance = self._beside_emblem(ornament.emblem, mark, x, y)
@@ -97,6 +95,21 @@ class Marks:
         if ornament and not ornament.emblem:
             distance = self._ornamented(ornament, distance, self._to_edge(face, points), x, y)
         return np.where(blank, np.float32(1), distance).astype(np.float32)
+
+    def stamp_distance(self, face: Array, points: Array) -> Array:
+        """The same for a casino's stamp on a cube: lettering round the 1, and an emblem or words between the 2."""
+        (x, y), values, seed = self._on_face(face, points), self.values[face], self._style.seed
+        lettering = self._tile(FILIGREES[seed % len(FILIGREES)], x, y, 1.1)
+        ring = np.maximum(lettering, np.abs(np.hypot(x, y) - 0.5 - 0.03 * (seed % 5)) - 0.15)
+        emblem = self._tile(LOGOS[seed % len(LOGOS)], x, y, 0.5 + 0.05 * (seed % 7))
+        words = np.maximum(lettering, np.maximum(np.abs(x) - 0.8, np.abs(y) - 0.22))
+        stamp = np.select([values == 1, values == 2], [ring, emblem if seed % 11 < 7 else words], 1)
+        return np.asarray(np.maximum(stamp, 0.06 - self._pips(values, x, y)), np.float32)
+
+    def _on_face(self, mark: Array, points: Array) -> tuple[Array, Array]:
+        offset = points - self._centres.take(mark, axis=1)
+        x, y = (np.einsum("in,in->n", offset, axis.take(mark, axis=1)) for axis in (self._rights, self._heads))
+        return x, y
 
     def _to_edge(self, face: Array, points: Array) -> Array:
         normals = self._solid.normals.astype(np.float32)

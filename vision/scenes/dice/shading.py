@@ -19,6 +19,7 @@ class Light:
     strengths: Array
     ambient: float
     spread: float  # how large the lamps look, as 1 - cosine
+    fitting: int | None = None  # the seed of a tube or ring lamp, which glossy faces mirror
 
 
 SOFT_LIGHT = Light(unit(np.array([[-0.45, -0.55, -1], [0.6, 0.2, -0.5]])), np.array([0.6, 0.12]), 0.4, 0.01)
@@ -28,7 +29,8 @@ def random_light(rng: Generator) -> Light:
     directions = np.column_stack([rng.normal(0, log_uniform(rng, 0.3, 1.6), (3, 2)), -np.ones(3)])
     ambient = rng.uniform(0.08, 0.85)
     strengths = rng.dirichlet([1.5, 0.6, 0.4]) * (1.15 - ambient)
-    return Light(unit(directions), strengths, ambient, log_uniform(rng, 0.003, 0.05))
+    fitting = int(rng.integers(2**31)) if rng.random() < 0.17 else None
+    return Light(unit(directions), strengths, ambient, log_uniform(rng, 0.003, 0.05), fitting)
 
 
 def _mix(first: Array, second: Array, share: Array) -> Array:
@@ -74,9 +76,28 @@ def _seen_through(style: DieStyle, solid: Solid, marks: Marks, hits: Hits, colou
     return _mix(colour, _mix(colour * glow, ghost_ink[:, None], ghost), np.array(style.clearness, np.float32))
 
 
+def _mirrored_fitting(seed: int, hits: Hits, cosine: Array, inked: Array) -> Array:
+    """Tubes or a ring, as one face mirrors them. Moulded faces are slightly dished, which bends and shrinks them."""
+    rng = np.random.default_rng(seed)
+    spot = np.argmax(cosine * (hits.flatness > 0.9995) + 0.3 * rng.random(len(cosine), np.float32))
+    normal = hits.normals[:, spot]
+    along = unit(np.cross(normal, rng.normal(size=3)))
+    middle = normal + rng.uniform(0, 0.7) * (hits.points[:, spot] - normal)
+    x, y = np.array([along, np.cross(normal, along)], np.float32) @ (hits.points - middle[:, None].astype(np.float32))
+    if rng.random() < 0.45:
+        distance = np.abs(np.hypot(x, y * rng.uniform(1, 1.5)) - log_uniform(rng, 0.15, 0.7))
+    else:
+        bent = np.abs(y + rng.normal(0, 0.35) * x * x) - rng.choice([0, rng.uniform(0.08, 0.3)])
+        distance = np.hypot(np.maximum(np.abs(x) - rng.uniform(0.25, 1.2), 0), bent)
+    shine = np.clip(1 + (log_uniform(rng, 0.01, 0.11) - distance) / log_uniform(rng, 0.03, 0.15), 0, 1)
+    uneven = np.clip(0.85 + 0.25 * _grain(rng, hits, 15, 2), 0, 1)
+    on_face = normal @ hits.normals > 0.97
+    return np.asarray(shine * uneven * on_face * rng.uniform(0.2, 0.85) * (1 - rng.uniform(0.5, 1) * inked), np.float32)
+
+
 def shade(style: DieStyle, solid: Solid, marks: Marks, hits: Hits, light: Light, pixel_size: float) -> Array:
     """`light` is in the die's frame, and `pixel_size` in face distances."""
-    rng = np.random.default_rng(style.seed + 1)
+    rng = np.random.default_rng(style.seed + 1 + style.casting)
     colour = _plastic(style, hits, rng)
     if style.clearness:
         colour = _seen_through(style, solid, marks, hits, colour, rng)
@@ -96,6 +117,9 @@ def shade(style: DieStyle, solid: Solid, marks: Marks, hits: Hits, light: Light,
         stains = np.clip(_grain(rng, hits, rng.uniform(10, 50), 1) * 0.5, 0, 1) * style.wear
         paint, colour = inked * (1 - stains), colour * (1 - 0.35 * stains)
     colour = _mix(colour, ink, paint)
+    if style.print_ink is not None:
+        stamp = 0.5 - marks.stamp_distance(hits.faces, hits.points) / pixel_size
+        colour = _mix(colour, style.print_ink[:, None], stamp)
 
     lamps = light.directions.astype(np.float32)
     lit = light.ambient * (0.75 + 0.25 * cosine) + light.strengths.astype(np.float32) @ np.maximum(
@@ -128,4 +152,6 @@ def shade(style: DieStyle, solid: Solid, marks: Marks, hits: Hits, light: Light,
         aside = hits.points - rng.uniform(0.3, 1.1) * style.pips.radius * lamps[1][:, None]
         shaded = np.clip(0.5 + marks.distance(hits.faces, aside) * 14, 0, 1) * inked * rng.uniform(0.3, 0.8)
         colour = _mix(colour, 0.6 * style.body[:, None], shaded)
+    if light.fitting is not None:
+        colour = _mix(colour, np.ones((3, 1), np.float32), _mirrored_fitting(light.fitting, hits, cosine, inked))
     return np.asarray(colour + style.gloss * (glare + sheen) + 0.2 * style.engraving * np.maximum(wall, 0) ** 2)

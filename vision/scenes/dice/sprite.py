@@ -1,6 +1,6 @@
 """One die, drawn in true perspective on a clear ground, with the truth about what shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -53,7 +53,7 @@ def draw_die(style: DieStyle, pose: Pose, view: View, light: Light) -> Sprite:
     lengths = np.sqrt(np.einsum("in,in->n", directions, directions))
     hits = cast(solid, style.edge_radius, style.corner_cut, to_world.T @ view.eye, directions / lengths)
     pixel_size = float(np.linalg.norm(view.eye) * np.linalg.norm(view.rays[:, 0]) / lengths.mean())
-    local_light = Light(light.directions @ to_world, light.strengths, light.ambient, light.spread)
+    local_light = replace(light, directions=light.directions @ to_world)
     bgra = np.zeros((4, side * side), np.uint8)
     bgra[:3, hits.rays] = np.clip(shade(style, solid, marks, hits, local_light, pixel_size) * 255, 0, 255)
     bgra[3, hits.rays] = 255

@@ -73,6 +73,7 @@ class DieStyle:
     sheet: Sheet
     numeral_height: float
     seed: int = 0  # for the order of the faces and the grain of the plastic
+    casting: int = 0  # dice of one set differ only in their grain
     variant: int = 2
     edge_radius: float = 0.06
     corner_cut: float = 9.0  # the radius of a ball that takes a cube's corners off
@@ -92,6 +93,7 @@ class DieStyle:
     pips: Pips = field(default_factory=Pips)
     ornament: Ornament | None = None
     metal: float = 0.0
+    print_ink: Array | None = None  # of a casino's name, stamped round the pips of the 1 and the 2
     symbols: bool = False  # every face bears a letter or an emblem
 
 
@@ -187,6 +189,24 @@ def ornate(rng: Generator, style: DieStyle) -> DieStyle:
         edge_radius=min(style.edge_radius, 0.15),
         corner_cut=9.0,
         wear=style.wear / 2,
+    )
+
+
+def casino(rng: Generator, style: DieStyle) -> DieStyle:
+    """The pipped die as casinos have it: clear and sharp-edged, with large flush pips, and stamped."""
+    radius, spread = rng.uniform(0.2, 0.27), rng.uniform(0.54, 0.64)
+    return replace(
+        style,
+        body=hsv(rng.choice([0.99, rng.random()]), rng.uniform(0.7, 1), rng.uniform(0.25, 0.85)),
+        ink=hsv(0.12, rng.uniform(0, 0.12), rng.uniform(0.8, 1)),
+        pattern="plain",
+        edge_radius=log_uniform(rng, 0.02, 0.12),
+        corner_cut=9.0,
+        clearness=rng.uniform(0.4, 1),
+        engraving=0.0,
+        metal=0.0,
+        pips=Pips(radius, spread, spread, max(spread, 2.3 * radius), radius),
+        print_ink=hsv(rng.uniform(0.08, 0.15), rng.uniform(0, 0.7), rng.uniform(0.55, 1)),
     )
 
 

@@ -14,7 +14,13 @@ from vision.scenes.dice.containers import under_glass, with_container
 from vision.training.props import Props, sometimes_matching, with_shadows
 
 SPREAD_PX, MOST_DICE = 160, 32
-SPREAD = np.dtype([("image", np.uint8, (SPREAD_PX, SPREAD_PX, 3)), ("dice", np.float32, (MOST_DICE, 3))])  # x, y, size
+SPREAD = np.dtype(
+    [
+        ("image", np.uint8, (SPREAD_PX, SPREAD_PX, 3)),
+        ("dice", np.float32, (MOST_DICE, 3)),  # x, y, size
+        ("real", np.bool_),
+    ]
+)
 
 
 def scaled(layer: Array, centre: Array, scale: float, angle_rad: float, to: Array) -> tuple[Array, int, int]:

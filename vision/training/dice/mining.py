@@ -1,10 +1,9 @@
 """Busy scenes, and what a half-trained finder wrongly takes for dice in them. Random decoys are far too easy."""
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vision.dice.crops import CLOSEUP_PX, DIE_PX, resized, turning
+from vision.dice.crops import CLOSEUP_PX, DIE_PX, patch_round, resized, turning
 from vision.dice.faces import NO_SHAPE
 from vision.dice.finder import Find, Finder
 from vision.pixels import Array, Image
@@ -13,9 +12,9 @@ from vision.scenes.common.layers import over, paste
 from vision.scenes.common.textures import log_uniform
 from vision.scenes.dice.clutter import SIDE_PX, random_hand
 from vision.scenes.dice.containers import with_container
-from vision.training.closeups import CLOSEUP
+from vision.training.dice.closeups import CLOSEUP
+from vision.training.dice.spreads import SPREAD, SPREAD_PX, scaled
 from vision.training.props import Props, with_shadows
-from vision.training.spreads import SPREAD, SPREAD_PX, scaled
 
 _SCENE_PX = 400  # larger than the finder sees it, so that a decoy's close-up is as sharp as a die's
 _DECOYS_A_SCENE = 3
@@ -85,10 +84,7 @@ def mine(rng: Generator, props: Props, finder: Finder, decoys: int) -> tuple[Arr
             spreads[scenes]["dice"][: len(placed)] = np.reshape(placed, (-1, 3)) / zoom - (0.3, 0.3, 0)
             scenes += 1
         for find in mistakes:
-            side = round(find.size_px * CLOSEUP_PX / DIE_PX)
-            closeups[found]["image"] = resized(
-                cv2.getRectSubPix(image, (side, side), find.centre_px.tolist()), CLOSEUP_PX / side
-            )
+            closeups[found]["image"] = patch_round(image, find.centre_px, find.size_px, CLOSEUP_PX, DIE_PX)
             found += 1
         if found == decoys:
             break

@@ -8,11 +8,11 @@ from vision.dice.crops import CLOSEUP_PX, DIE_PX, turning
 from vision.dice.faces import LOGO, NO_SHAPE, PIPS, SHAPE_FACES, SHAPES
 from vision.pixels import Array, Image
 from vision.scenes.common.camera import photographed, smeared
+from vision.scenes.common.floors import paint
 from vision.scenes.common.layers import over
 from vision.scenes.common.textures import log_uniform
 from vision.scenes.dice.clutter import SIDE_PX, random_hand
 from vision.scenes.dice.containers import under_glass, with_container
-from vision.scenes.dice.glyphs import NO_SYMBOL
 from vision.scenes.dice.marks import logo_on
 from vision.training.props import DieProp, Props, sometimes_matching, with_shadows
 
@@ -23,12 +23,13 @@ CLOSEUP = np.dtype(
         ("shape", np.int64),
         ("top", np.int64),
         ("faces", np.int64, MOST_RESULTS),
-        ("symbols", np.int64, MOST_RESULTS),
         ("aims", np.float32, (MOST_RESULTS, 2)),
         ("leans", np.float32, (MOST_RESULTS, 3)),
         ("outline", np.float32, (OUTLINE_POINTS, 2)),
         ("stacked", np.bool_),
         ("blurred", np.bool_),
+        ("real", np.bool_),  # from a photograph: only its top face is named, and its outline is unknown
+        ("leads", np.bool_),  # the next record shows the same face of the same set, and the one after shows another
     ]
 )
 MIDDLE = np.full(2, (CLOSEUP_PX - 1) / 2)
@@ -83,9 +84,9 @@ def _stacked(rng: Generator, props: Props, die: DieProp, layer: Array) -> Array:
     on_top = rng.random() < 0.85
     partner = die if rng.random() < 0.25 else props.old_die()
     while True:
-        centre = _aside(rng, 0.14, 0.5) if on_top else _aside(rng, 0.3, 0.55)
+        centre = _aside(rng, 0.12, 0.48) if on_top else _aside(rng, 0.3, 0.55)
         other = _layer(rng, partner, centre, DIE_PX * rng.uniform(0.75, 1.15))
-        if (_overlap(layer, other) > 0.27 and _overlap(other, layer) < 0.93) or rng.random() < 0.03:
+        if (_overlap(layer, other) > 0.27 and _overlap(other, layer) < 0.84) or rng.random() < 0.03:
             lower, upper = (other, layer) if on_top else (layer, other)
             colours = with_shadows(rng, np.ascontiguousarray(lower[..., :3]), upper, DIE_PX / 3)
             return over(np.dstack([colours, lower[..., 3]]), upper)
@@ -114,19 +115,26 @@ def _finished(rng: Generator, props: Props, layer: Array, fewest_px: float, vess
         if rng.random() < 0.4:
             image[-20:], image[:, :20], image[:, -20:] = image[-21], image[:, 20:21], image[:, -21:-20]
     shrink = min(log_uniform(rng, max(fewest_px, 14), 130) / DIE_PX, 1)
-    softest = 1.9 if fewest_px < 30 else 1.45 if fewest_px < 70 else 0.8
+    softest = 1.9 if fewest_px < 30 else 1.45 if fewest_px < 56 else 1
     if rng.random() < 0.08:
         image = smeared(image, rng.uniform(3, 6), rng.uniform(0, 180))
     return photographed(rng, image, shrink, log_uniform(rng, 0.3, softest))
 
 
-def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool = False) -> None:
-    """Fill `record` with a new die, or with a pile of old ones, which is far quicker to draw."""
-    die = props.old_die() if stacked else props.new_die()
+def draw_closeup(
+    rng: Generator,
+    props: Props,
+    die: DieProp,
+    record: np.void,
+    *,
+    stacked: bool = False,
+    blurred: bool = False,
+    sharp: bool = False,
+) -> None:
     sprite, angle = die.sprite, rng.uniform(0, 7)
     place = die.placing(MIDDLE, DIE_PX, angle)
     layer = cv2.warpAffine(sprite.bgra, place, _SIZE, flags=cv2.INTER_CUBIC)
-    record["stacked"], record["blurred"] = stacked, not stacked and rng.random() < 0.03
+    record["stacked"], record["blurred"] = stacked, blurred
     if record["stacked"]:
         layer = _stacked(rng, props, die, layer)
     elif die.shape == PIPS and rng.random() < 0.15:
@@ -134,8 +142,8 @@ def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool
     else:
         layer = _with_neighbours(rng, props, die, layer)
     fewest_px = {PIPS: 18, "d6": 28, "dF": 22, "d20": 44, "d4": 44, "d%": 42}.get(die.shape, 36)
-    if die.style.build == "bottom":  # its numerals are so small and slanted that a soft picture teaches nothing
-        fewest_px = 70
+    if sharp or die.style.build == "bottom":  # its numerals are so small that a soft picture teaches nothing
+        fewest_px = 56
     image = _finished(rng, props, layer, fewest_px * (1.5 if die.style.ornament else 1))
     if record["blurred"] and rng.random() < 0.5:
         image = photographed(rng, image, 1, rng.uniform(3.4, 6.5))
@@ -147,10 +155,24 @@ def draw_closeup(rng: Generator, props: Props, record: np.void, *, stacked: bool
     for result, value in enumerate(sprite.values):
         logo = logo_on(die.style, value, die.logo_value)
         record["faces"][result] = SHAPE_FACES.index((die.shape, value)) if logo is None else LOGO
-        record["symbols"][result] = NO_SYMBOL if logo is None else die.style.sheet.symbols[logo]
     record["aims"][:count] = sprite.aims_px @ place[:, :2].T + place[:, 2]
     record["leans"][:count] = np.column_stack([sprite.leans[:, :2] @ turning(angle).T, sprite.leans[:, 2]])
     record["outline"] = outline[np.argmax(outline @ _COMPASS.T, axis=0)]
+
+
+def _game_board(rng: Generator) -> Array:
+    """A layer with a board of pegs and holes, which are many for pips."""
+    layer, turn = np.zeros((*_SIZE, 4), np.uint8), turning(rng.uniform(0, 7))
+    corners = turn @ (np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) * DIE_PX * rng.uniform(0.33, 0.42))
+    cv2.fillPoly(layer, [(corners.T + MIDDLE).astype(np.int32)], [*paint(rng), 255], cv2.LINE_AA)
+    colours, pegs = [paint(rng) for _ in range(rng.integers(1, 6))], int(rng.integers(12, 36))
+    ring = np.array([turning(angle)[0] for angle in np.linspace(0, 2 * np.pi, pegs, endpoint=False)]) * 0.28
+    spots = ring if rng.random() < 0.6 else rng.integers(-3, 4, (pegs, 2)) * 0.095
+    for spot in (spots @ turn * DIE_PX + MIDDLE).astype(int).tolist():
+        cv2.circle(layer, spot, int(rng.integers(1, 4)), [*colours[rng.integers(len(colours))], 255], -1, cv2.LINE_AA)
+    if rng.random() < 0.5:  # the dome over its die
+        cv2.circle(layer, MIDDLE.astype(int).tolist(), int(rng.integers(6, 13)), [*paint(rng), 255], -1, cv2.LINE_AA)
+    return layer
 
 
 def draw_decoy(rng: Generator, props: Props, record: np.void) -> None:
@@ -172,14 +194,16 @@ def draw_decoy(rng: Generator, props: Props, record: np.void) -> None:
                 layer,
                 cv2.warpAffine(cube.sprite.bgra, cube.placing(MIDDLE + (place - middle) * size, size, turn), _SIZE),
             )
-    elif pick < 0.74:  # smaller dice, in a group or in a vessel
+    elif pick < 0.61:
+        layer = _game_board(rng)
+    elif pick < 0.75:  # smaller dice, in a group or in a vessel
         die, size = props.old_die(), rng.uniform(0.12, 0.48)
-        vessel = rng.uniform(max(0.28, 0.55 * size), 0.5) if pick > 0.62 else 0
+        vessel = rng.uniform(max(0.28, 0.55 * size), 0.5) if pick > 0.64 else 0
         for _ in range(int(log_uniform(rng, 1, 7)) if vessel else rng.integers(2, 9)):
             at = _aside(rng, 0, vessel - size / 2) if vessel else _aside(rng, 0.1, 0.55 - size / 2)
             other = _layer(rng, die if rng.random() < 0.6 else props.old_die(), at, DIE_PX * size)
             layer = over(layer, other) if _overlap(other, layer) < 0.1 else layer
-    if 0.74 <= pick < 0.86 or rng.random() < 0.12:  # the gap between dice, or a die's shadow
+    if 0.75 <= pick < 0.86 or rng.random() < 0.12:  # the gap between dice, or a die's shadow
         for _ in range(rng.integers(1, 5)):
             other = _layer(rng, props.old_die(), _aside(rng, 0.52, 0.95), DIE_PX * rng.uniform(0.8, 1.2))
             layer = over(other, layer) if _overlap(other, layer) < 0.1 else layer

@@ -1,7 +1,6 @@
 """Fitting the model that says whether a thing is a die, on all that the search turns up in drawn scenes."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,8 @@ from vision.dice.reader import NO_HINTS, size_of
 from vision.dice.search import Search
 from vision.network import sigmoid
 from vision.pixels import Array
-from vision.training.mining import Placed, busy_scene
+from vision.training.dice.mining import Placed, busy_scene
+from vision.training.materials import Materials
 from vision.training.props import Props
 
 SCENES = 900
@@ -37,10 +37,10 @@ def _label(seen: Inspection, placed: Placed) -> float:
     return 1.0 if least < 0.18 else 0.0 if least > 0.45 else np.nan
 
 
-def collect(rng: Generator, props: Props, models: Path, scenes: Iterable[int]) -> Array:
+def collect(rng: Generator, props: Props, models: Path) -> Array:
     """A row for each thing glimpsed: its signs, and last its label."""
     networks, rows = (Finder(models), Aimer(models), FaceReader(models)), []
-    for _ in scenes:
+    for _ in range(SCENES):
         image, placed = busy_scene(rng, props)
         if things := Search(*networks, image, NO_HINTS).run():
             rows.append(np.column_stack([signs(things, size_of(image)), [_label(seen, placed) for seen in things]]))
@@ -59,5 +59,8 @@ def fit(table: Array) -> dict[str, float]:
     return dict(zip(SIGNS, weights.round(3).tolist(), strict=True))
 
 
-def export(weights: dict[str, float], models: Path) -> None:
+def write(seed: int, materials: Materials, models: Path) -> None:
+    """For the networks in `models`."""
+    rng = np.random.default_rng([seed, 0, 2])
+    weights = fit(collect(rng, Props(rng, materials), models))
     (models / "presence.json").write_text(json.dumps(weights, indent=1) + "\n")

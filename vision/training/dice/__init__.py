@@ -1,0 +1,1 @@
+"""The lessons, networks and recipe of the dice reader's models."""

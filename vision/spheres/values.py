@@ -12,7 +12,7 @@ from vision.spheres.chances import BEATS, Trials
 NEUTRAL, RED, BLACK = range(3)
 METHODS = {"neutral": "Force", "red": "Focus", "black": "Finesse"}
 MAX_SPHERES = 12
-SURE_CHANCE = 0.86  # a winner, or a contact, less likely than this is asked about
+SURE_CHANCE = 0.89  # a winner, or a contact, less likely than this is asked about
 
 Chances = tuple[float, float, float]
 

@@ -24,12 +24,17 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def faces(folder):
-    batches = [labeller_batch(np.random.default_rng(n), open_shards(folder, "portraits")) for n in range(12)]
+    return joined(labeller_batch, open_shards(folder, "portraits"))
+
+
+def joined(batch, shards):
+    """One batch is too small a sample."""
+    batches = [batch(np.random.default_rng(n), shards) for n in range(12)]
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def answered(network, batch, shards):
-    lessons = batch(np.random.default_rng(0), shards)
+    lessons = joined(batch, shards)
     return lessons, np.array([network(picture)[0] for picture in lessons["input"]])
 
 

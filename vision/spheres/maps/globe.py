@@ -4,6 +4,7 @@ An *atlas* holds the northern and southern halves one above the other, each ster
 equator, so that ordinary image filters work on it. Its channels are the chance of each paint and how well it was seen.
 """
 
+import math
 from functools import cached_property
 
 import cv2
@@ -40,11 +41,17 @@ def look_up(atlas: Array, directions: Array) -> Array:
     return cv2.remap(atlas, *places_of(np.asarray(directions, np.float32)), cv2.INTER_LINEAR)
 
 
-def layer_of(paints: Paints, rotation: Array) -> Array:
+def outward(points: Array) -> Array:
+    """How points of a view move for each radian of *swell*: a nearer camera than supposed magnifies the middle."""
+    return np.asarray(points * points[..., 2:] - np.array([0, 0, 1], np.float32))
+
+
+def layer_of(paints: Paints, rotation: Array, swell_deg: float) -> Array:
     """One sight as an atlas of weighted chances and their weight; layers add up. `rotation` takes view to globe."""
     weight = (paints.trust * np.clip(FACING, 0, 1) ** 2)[..., None]
     flat = np.dstack([paints.chances * weight, weight])
-    return cv2.remap(flat, *cells_of(DIRECTIONS @ rotation.astype(np.float32)), cv2.INTER_LINEAR)
+    points = DIRECTIONS @ rotation.astype(np.float32)
+    return cv2.remap(flat, *cells_of(points - math.radians(swell_deg) * outward(points)), cv2.INTER_LINEAR)
 
 
 def _each_half(atlas: Array) -> tuple[Array, Array]:

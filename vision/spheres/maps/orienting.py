@@ -12,7 +12,7 @@ import numpy as np
 
 from vision.pixels import Array
 from vision.spheres import surface
-from vision.spheres.maps.globe import Globe, look_up, places_of
+from vision.spheres.maps.globe import ATLAS_SHAPE, Globe, layer_of, look_up, outward, places_of
 from vision.spheres.paint.labelling import Paints
 
 AXES, SPINS, HARMONICS = 800, 48, 12
@@ -24,11 +24,12 @@ STRAY_EDGE = 0.1
 CLASH = 1 / 50  # for each square degree of the wrong paint
 AGREEMENT = 1 / 1500
 SLACK_DEG = 4.0  # how far a rotation may stray from its start where no edge holds it
+SWELL_DEG = 0.6  # the usual error at the rim, from not knowing how far away the camera is
 
 
 @cache
 def _grid() -> tuple[Array, Array, Array, Array]:
-    """The rotations (axis, spin), the ring points, where each axis puts those on the atlas, and the harmonics."""
+    """The rotations (axis, spin), the ring points, the atlas's cell where each axis puts those, and the harmonics."""
     height = 1 - (2 * np.arange(AXES) + 1) / AXES
     turn = np.arange(AXES) * np.pi * (3 - 5**0.5)
     axes = np.stack([np.sqrt(1 - height**2) * np.cos(turn), np.sqrt(1 - height**2) * np.sin(turn), height], axis=1)
@@ -37,8 +38,10 @@ def _grid() -> tuple[Array, Array, Array, Array]:
     spins = np.arange(SPINS) * 2 * np.pi / SPINS
     rings = surface.unflatten(np.outer(np.cos(spins), np.tan(RINGS / 2)), np.outer(np.sin(spins), np.tan(RINGS / 2)))
     rotations = frames[:, None] @ _turned_by(np.outer(spins, (0, 0, 1)))
-    places = np.array(places_of(np.einsum("aij,srj->sari", frames, rings).reshape(SPINS, -1, 3)))
-    return rotations, rings, places, np.exp(-1j * np.outer(np.arange(HARMONICS), spins)).astype(np.complex64)
+    columns, rows = np.round(places_of(np.einsum("aij,srj->sari", frames, rings, optimize=True))).astype(np.intp)
+    phases = np.outer(np.arange(HARMONICS), spins)
+    waves = np.stack([np.cos(phases), np.sin(phases)], axis=1).reshape(-1, SPINS).astype(np.float32)
+    return rotations, rings, rows * ATLAS_SHAPE[1] + columns, waves
 
 
 def _turned_by(vectors: Array) -> Array:
@@ -55,12 +58,8 @@ def degrees_between(rotations: Array, other: Array) -> Array:
 
 
 def _spectrum(around: Array) -> Array:
-    """The harmonics of values whose first axis runs round the view."""
-    waves, flat = _grid()[3], around.reshape(SPINS, -1)
-    parts = np.concatenate([waves.real, waves.imag]) @ flat
-    spectrum = np.empty((HARMONICS, flat.shape[1]), np.complex64)
-    spectrum.real, spectrum.imag = parts[:HARMONICS], parts[HARMONICS:]
-    return spectrum
+    """Of values whose first axis runs round the view: harmonics x (cosine, sine) x the rest."""
+    return np.asarray(_grid()[3] @ around.reshape(SPINS, -1)).reshape(HARMONICS, 2, -1)
 
 
 def _two_sided(ripple: Array) -> Array:
@@ -73,7 +72,8 @@ class Sight:
 
     def __init__(self, paints: Paints) -> None:
         self.paints = paints
-        self.edge_points, self.turn_effect, self.edge_sides, self.edge_deg, self.edge_error_deg = _edges(paints)
+        self.edge_points, self.effect, self.edge_sides, self.edge_deg, self.edge_error_deg = _edges(paints)
+        self.edge_swell = outward(self.edge_points) * np.float32(np.pi / 180)
         cells = np.s_[2::4, 2::4]
         seen = (paints.trust[cells] > 0.1) | (surface.FACING[cells] > 0.99)  # never none, though they weigh nothing
         self.face_points = surface.NORMALS[cells][seen]
@@ -94,7 +94,9 @@ class Sight:
         places = surface.cells_of(rings)
         values = np.dstack([cv2.remap(part, *places, cv2.INTER_LINEAR) for part in (near, ripple)])
         weight = cv2.remap(self.paints.trust, *places, cv2.INTER_LINEAR) * square_deg
-        return _spectrum((values * weight[..., None]).astype(np.float32)).conj()
+        spectrum = _spectrum((values * weight[..., None]).astype(np.float32)) / SPINS
+        spectrum[1:] *= 2
+        return spectrum
 
 
 def _steadiness(facing: Array) -> Array:
@@ -103,7 +105,7 @@ def _steadiness(facing: Array) -> Array:
 
 
 def _edges(paints: Paints) -> tuple[Array, Array, Array, Array, Array]:
-    """Points on paint edges; how a small turn moves each across its edge; its two paints; its length; its error."""
+    """Points on paint edges; how turns and swell move each across its edge; its two paints; its length; its error."""
     chances, labels = paints.chances, paints.chances.argmax(axis=2)
     soft = cv2.GaussianBlur(chances, (0, 0), 1.2)
     slope_x, slope_y = cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)
@@ -129,7 +131,8 @@ def _edges(paints: Paints) -> tuple[Array, Array, Array, Array, Array]:
     length_deg *= paints.trust[rows, columns] * _steadiness(points[:, 2])
     error_deg = np.hypot(EDGE_ERROR_DEG, 0.45 * normals[:, 2] / np.maximum(points[:, 2], 0.1))
     sides = np.eye(3, dtype=np.float32)[np.array([a, b])]
-    return points, np.cross(points, normals), sides, length_deg.astype(np.float32), error_deg.astype(np.float32)
+    effect = np.column_stack([np.cross(points, normals), -normals[:, 2]])
+    return points, effect, sides, length_deg.astype(np.float32), error_deg.astype(np.float32)
 
 
 def _edge_score(miss_deg: Array, error_deg: Array) -> Array:
@@ -141,9 +144,17 @@ class Poses:
     """Ways that a sight may lie on a globe, best first."""
 
     rotations: Array  # view to globe
+    swells_deg: Array
     scores: Array
     possible: Array  # what each would score if all of its overlap with the map agreed
     doubt: Array  # each one's covariance, in square degrees, about the view's axes
+
+    def ordered(self, order: Array) -> "Poses":
+        parts = self.rotations, self.swells_deg, self.scores, self.possible, self.doubt
+        return Poses(*(part[order] for part in parts))
+
+    def best_layer(self, paints: Paints) -> Array:
+        return layer_of(paints, self.rotations[0], float(self.swells_deg[0]))
 
     @property
     def log_room(self) -> Array:
@@ -162,15 +173,14 @@ class Chart:
         depth, seen = self.depths[..., :3], self.depths[..., 3:]
         fit = seen * (AGREEMENT - 0.5 * CLASH * np.clip((-depth - 2) / 8, 0, 1))
         ripple = seen * 0.035 * _two_sided(depth / 6 * np.exp(-0.5 * (depth / 6) ** 2))
-        columns, rows = _grid()[2]
-        parts = [cv2.remap(part.astype(np.float32), columns, rows, cv2.INTER_NEAREST) for part in (fit, ripple)]
-        return _spectrum(np.dstack(parts)).reshape(HARMONICS, AXES, -1)
+        cells = np.dstack([fit, ripple]).reshape(-1, 5)
+        return _spectrum(cells.take(_grid()[2], axis=0)).reshape(HARMONICS, 2 * AXES, -1)
 
     def rough_scores(self, sight: Sight) -> Array:
         """Axes by spins."""
-        harmonics = (self._spectrum @ sight.spectrum[..., None])[..., 0].T
-        harmonics[:, 1:] *= 2
-        return np.asarray((harmonics @ _grid()[3].conj()).real / SPINS)
+        products = (self._spectrum @ sight.spectrum.swapaxes(1, 2)).reshape(HARMONICS, 2, AXES, 2)
+        cosines, sines = products[:, 0, :, 0] + products[:, 1, :, 1], products[:, 1, :, 0] - products[:, 0, :, 1]
+        return np.asarray(np.stack([cosines, sines], axis=1).reshape(-1, AXES).T @ _grid()[3])
 
     def search(self, sight: Sight, tries: int, rough: Array | None = None) -> Poses:
         # The jitter makes a fair sample of rotations that fit alike, as all do when the face is of one colour.
@@ -181,32 +191,36 @@ class Chart:
 
     def settle(self, sight: Sight, rotations: Array, reaches_deg: tuple[float, ...] = (7, 5, 3, 2, 1, 0.5)) -> Poses:
         """Slide each rotation until the edges meet, then score it."""
-        effect, slack = sight.turn_effect, np.eye(3) / SLACK_DEG**2
-        pairs = (effect[:, :, None] * effect[:, None, :]).reshape(-1, 9)
-        firmness = np.broadcast_to(slack, rotations.shape)
+        effect, slack = sight.effect, np.diag(np.array([SLACK_DEG] * 3 + [SWELL_DEG]) ** -2)
+        pairs = (effect[:, :, None] * effect[:, None, :]).reshape(-1, 16)
+        firmness, swells_deg = np.broadcast_to(slack, (len(rotations), 4, 4)), np.zeros(len(rotations), np.float32)
         for reach_deg in reaches_deg if len(effect) else ():
-            across, miss, seen = self._edge_misses(sight, rotations)
+            across, miss, seen = self._edge_misses(sight, rotations, swells_deg)
             weight = seen * sight.edge_deg / (EDGE_RUN_DEG * sight.edge_error_deg**2)
             weight /= (1 + miss**2 / (reach_deg**2 + 3 * sight.edge_error_deg**2)) ** 2
-            firmness = (weight @ pairs).reshape(-1, 3, 3) + slack
-            step_deg = np.linalg.solve(firmness, -((weight * across) @ effect)[..., None])[..., 0]
-            rotations = rotations @ _turned_by(np.radians(step_deg))
+            firmness = (weight @ pairs).reshape(-1, 4, 4) + slack
+            pull = (weight * across) @ effect + swells_deg[:, None] * slack[3]
+            step_deg = np.linalg.solve(firmness, -pull[..., None])[..., 0]
+            rotations = rotations @ _turned_by(np.radians(step_deg[:, :3]))
+            swells_deg += step_deg[:, 3]
         found = look_up(self.depths, sight.face_points @ rotations.transpose(0, 2, 1))
         possible = AGREEMENT * found[..., 3] @ sight.face_chances.sum(axis=1)
         clash = np.clip((-found[..., :3] - 1.5) / 3, 0, 1) * found[..., 3:]
         scores = possible - CLASH * clash.reshape(len(rotations), -1) @ sight.face_chances.ravel()
         if len(effect):
-            _, miss, seen = self._edge_misses(sight, rotations)
+            _, miss, seen = self._edge_misses(sight, rotations, swells_deg)
             weight = seen * sight.edge_deg / EDGE_RUN_DEG
             scores += np.sum(weight * _edge_score(miss, sight.edge_error_deg), axis=1)
             possible += weight @ _edge_score(np.zeros_like(sight.edge_deg), sight.edge_error_deg)
+        scores -= 0.5 * (swells_deg / SWELL_DEG) ** 2
+        poses = Poses(rotations, swells_deg, scores, possible, np.linalg.inv(firmness)[:, :3, :3])
         order = np.argsort(-scores)
-        order = order[_spread_out(rotations[order], 4, len(order))]
-        return Poses(rotations[order], scores[order], possible[order], np.linalg.inv(firmness[order]))
+        return poses.ordered(order[_spread_out(rotations[order], 4, len(order))])
 
-    def _edge_misses(self, sight: Sight, rotations: Array) -> tuple[Array, Array, Array]:
+    def _edge_misses(self, sight: Sight, rotations: Array, swells_deg: Array) -> tuple[Array, Array, Array]:
         """For each edge point: how far it lies into its first paint, how far from such an edge, and how well seen."""
-        found = look_up(self.depths, sight.edge_points @ rotations.transpose(0, 2, 1))
+        points = sight.edge_points + swells_deg[:, None, None] * sight.edge_swell
+        found = look_up(self.depths, points @ rotations.transpose(0, 2, 1))
         first, second = (np.einsum("rpk,pk->rp", found[..., :3], side) for side in sight.edge_sides)
         return (first - second) / 2, (np.abs(first) + np.abs(second)) / 2, found[..., 3]
 

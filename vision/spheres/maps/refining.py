@@ -3,7 +3,7 @@
 import numpy as np
 
 from vision.pixels import Array
-from vision.spheres.maps.globe import WELL_SEEN, Globe, layer_of
+from vision.spheres.maps.globe import WELL_SEEN, Globe
 from vision.spheres.maps.orienting import Chart, Sight
 from vision.spheres.maps.stitching import CLEAR_LEAD, HOLDS, TRIES, lead
 from vision.spheres.paint.labelling import Paints
@@ -15,7 +15,7 @@ def placed_layer(globe: Globe, paints: Paints) -> Array | None:
     """The sight as a layer of the globe, if it fits well and in one way only."""
     poses = Chart(globe).search(Sight(paints), TRIES)
     certain = lead(poses) > CLEAR_LEAD and poses.scores[0] > HOLDS * poses.possible[0]
-    return layer_of(paints, poses.rotations[0]) if certain else None
+    return poses.best_layer(paints) if certain else None
 
 
 def refined(globe: Globe, layers: Array) -> Globe:

@@ -48,15 +48,15 @@ def _fits(poses: Poses) -> bool:
 
 
 class _Patchwork:
-    def __init__(self, sights: list[Sight], strictness: float) -> None:
+    def __init__(self, sights: list[Sight], first: int, strictness: float) -> None:
         self.sights, self._strictness = sights, strictness
-        self.rotations: dict[int, Array] = {}
-        self.layers: dict[int, Array] = {}
+        self.rotations: dict[int, Array] = {first: np.eye(3, dtype=np.float32)}
+        self.layers = {first: layer_of(sights[first].paints, self.rotations[first], 0)}
         self.support: dict[int, tuple[float, float]] = {}  # each one's score among the others, and its most
 
-    def place(self, index: int, rotation: Array) -> None:
-        self.rotations[index] = rotation
-        self.layers[index] = layer_of(self.sights[index].paints, rotation)
+    def place(self, index: int, poses: Poses) -> None:
+        self.rotations[index] = poses.rotations[0]
+        self.layers[index] = poses.best_layer(self.sights[index].paints)
 
     def remove(self, index: int) -> None:
         del self.rotations[index], self.layers[index]
@@ -67,8 +67,7 @@ class _Patchwork:
 
     def _search(self, chart: Chart, sight: Sight) -> Poses:
         poses = chart.search(sight, 2 * TRIES if self._strictness else TRIES)
-        order = np.argsort(self._strictness * poses.possible - poses.scores)
-        return Poses(poses.rotations[order], poses.scores[order], poses.possible[order], poses.doubt[order])
+        return poses.ordered(np.argsort(self._strictness * poses.possible - poses.scores))
 
     def grow(self, least_lead: float) -> None:
         while waiting := [index for index in range(len(self.sights)) if index not in self.rotations]:
@@ -80,12 +79,12 @@ class _Patchwork:
             if not ranked:
                 return
             for index in ranked[:1] + [index for index in ranked[1:3] if leads[index] > 1.5 * CLEAR_LEAD]:
-                self.place(index, found[index].rotations[0])
+                self.place(index, found[index])
 
     def tighten(self) -> None:
         for index in list(self.rotations) if len(self.rotations) > 1 else ():
             poses = Chart(self.globe(without=index)).settle(self.sights[index], self.rotations[index][None], (3, 2, 1))
-            self.place(index, poses.rotations[0])
+            self.place(index, poses)
             self.support[index] = float(poses.scores[0]), float(poses.possible[0])
 
     def review(self) -> None:
@@ -97,7 +96,7 @@ class _Patchwork:
             options = chart.settle(sight, self.rotations[index][None]), self._search(chart, sight)
             poses = options[1] if options[1].scores[0] > options[0].scores[0] + 2 else options[0]
             if _fits(poses):
-                self.place(index, poses.rotations[0])
+                self.place(index, poses)
             else:
                 self.remove(index)
 
@@ -120,8 +119,7 @@ class _Patchwork:
 
 
 def _from_start(sights: list[Sight], first: int, strictness: float) -> Stitched:
-    work = _Patchwork(sights, strictness)
-    work.place(first, np.eye(3, dtype=np.float32))
+    work = _Patchwork(sights, first, strictness)
     work.grow(least_lead=2)
     work.tighten()
     work.review()

@@ -13,8 +13,8 @@ from vision.pixels import Array
 from vision.spheres.placing.geometry import Ball, Lens, rays_through
 from vision.spheres.placing.outlines import Outline
 
-ALIKE_RAYS = 6.0  # this many neighbouring points of an outline err together, and count as one
-GAP_ERROR = 0.004  # beyond what the outlines' scatter shows
+ALIKE_RAYS = 4.0  # this many neighbouring points of an outline err together, and count as one
+GAP_ERROR = 0.0025  # beyond what the outlines' scatter shows
 PLUMB, TILTED = 0.03, 0.16  # the usual slope of the floor in the picture, each way, for a hung camera and a held one
 
 # The unknowns that all share, before each sphere's own x, y and size.

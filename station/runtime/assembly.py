@@ -32,7 +32,7 @@ from station.runtime.capture import Capture, Source
 from station.runtime.command_service import CommandService
 from station.runtime.demo import DemoCamera
 from station.runtime.demo_play import DemoReaders, next_throw
-from station.runtime.events import EventBus, OddsReady, PhotoTaken, StatusChanged, TableChanged, Update
+from station.runtime.events import EventBus, OddsReady, PhotoTaken, StatusChanged, TableChanged, TraySeen, Update
 from station.runtime.facade import Station
 from station.runtime.live_view import LiveView
 from station.runtime.odds_service import OddsService
@@ -128,6 +128,7 @@ def assemble(
         for projection in projections.values():
             events.subscribe(Update, projection.updated)
             events.subscribe(PhotoTaken, projection.photo_taken)
+            events.subscribe(TraySeen, projection.tray_seen)
         events.publish(TableChanged(table.snapshot))  # as the history left it
         table.follow_in_the_background()
 

@@ -17,7 +17,7 @@ from station.table.answers import secret_dice
 from station.table.command_parsing import Sent, parse_command
 from station.table.model.audience import Audience
 from station.table.records import Roll
-from station.table.refusal import UNTIMELY, Refusal
+from station.table.refusal import FORBIDDEN, UNTIMELY, Refusal
 from station.table.table import obey
 from station.tracking.watcher import Watcher
 
@@ -55,6 +55,8 @@ class CommandService:
         starts_reading = isinstance(command, commands.Calibrate | commands.TeachSphere) and command.action == "start"
         if starts_reading and self.secret_dice_in_view():
             raise Refusal("secret dice lie in view, and this would show them; take them out first", UNTIMELY)
+        if command.type == "count-it" and actor is Audience.PUBLIC and self.tray_is_secret():
+            raise Refusal("the dice in the tray may be secret, so only the game master can count them", FORBIDDEN)
         with self._rig_lock:
             if command_id in self._rig_command_ids:
                 return Receipt(repeat=True)
@@ -70,6 +72,10 @@ class CommandService:
 
     def secret_dice_in_view(self) -> bool:
         return secret_dice.lie_in_view(self._table.snapshot.state, self._watcher.ids_in_tray)
+
+    def tray_is_secret(self) -> bool:
+        """Whether secret dice lie there, or may land at any moment."""
+        return self._table.snapshot.state.awaits_a_secret or self.secret_dice_in_view()
 
     def press(self, command_type: str) -> None:
         """A button has nobody to reply to, so a refusal goes on the screen."""
@@ -107,6 +113,11 @@ class CommandService:
                 if self._status.current.camera.status != "watching":
                     raise Refusal("there is no picture from the camera; type the dice instead", UNTIMELY)
                 self._watcher.read_again()
+            case commands.Nudge(type="count-it"):
+                self._require_camera()
+                if not self._watcher.set_down_ids:
+                    raise Refusal("no die has been set down since the last throw; throw it, or type it in", UNTIMELY)
+                self._watcher.count_set_down()
             case commands.Nudge():
                 if self._demo is None:
                     raise Refusal("only the demo can throw dice; start the station with --demo", UNTIMELY)

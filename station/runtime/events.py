@@ -12,6 +12,7 @@ from station.table.model.caching import by_identity
 from station.table.model.state import TableSnapshot
 from station.table.model.transaction import ConfirmedFace
 from station.table.records import Frozen, Roll
+from vision.dice.values import Die
 
 Event = TypeVar("Event")
 LISTS = ("awaiting", "turns", "players", "creatures", "counters", "change_offers", "requests", "recoverable")
@@ -43,6 +44,15 @@ class OddsReady:
 class PhotoTaken:
     name: str | None  # None if the disk would not take it
     marked_jpeg: Callable[[], bytes]  # slow, so left to whoever sends it
+
+
+@dataclass(frozen=True)
+class TraySeen:
+    """What lies in the tray and does not count yet. It goes to the station's own pages, and is never stored."""
+
+    settling: tuple[Die, ...] = ()
+    tumbled: bool = False  # whether all of those were seen to
+    set_down: int = 0  # how many dice a hand has set down or turned over
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import partial
 from firmware.frames import Frame, FrameSource
 from station.recordings.marking import jpeg, marked
 from station.runtime.calibration_service import CalibrationService
-from station.runtime.events import EventBus, PhotoTaken
+from station.runtime.events import EventBus, PhotoTaken, TraySeen
 from station.runtime.live_view import LiveView
 from station.runtime.profile_service import ProfileService
 from station.runtime.readers import Readers
@@ -16,12 +16,12 @@ from station.runtime.status import StatusService
 from station.runtime.storage import Storage
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
-from station.table.answers import bowl, tray
+from station.table.answers import bowl, secret_dice, tray
 from station.table.inputs import Awaited, Place
 from station.table.model.transaction import Transaction
 from station.table.refusal import NOT_STORED, Refusal
 from station.table.wanted.turns import turns_at
-from station.tracking.events import BowlRest, Event, Notice, Taken, TrayThrow
+from station.tracking.events import BowlRest, Event, Notice, SetDown, Settling, Taken, TrayThrow
 from station.tracking.watcher import Task, Watcher
 from station.views.awaiting import any_kind_will_do, awaited
 from vision.dice.values import Die, Doubt
@@ -45,6 +45,7 @@ class Pipeline:
     live_view: LiveView
     events: EventBus
     _rolled_early: bool = field(default=False, init=False)  # the bowl changed while a choice was awaited
+    _tray: TraySeen = field(default=TraySeen(), init=False)
 
     def steer(self) -> None:
         """Tell the watcher where to look, and for what. It is called whenever the table or the status changes."""
@@ -94,10 +95,20 @@ class Pipeline:
             state = self.table.snapshot.state
             if state.secret_dice_in_view or any(each.rethrow for each in state.wanted.values()):
                 self._transact(partial(tray.take_out, gone=event.gone, known_ids=self.watcher.ids_in_tray))
+        elif isinstance(event, Settling):
+            self._show(replace(self._tray, settling=event.dice, tumbled=event.tumbled))
+        elif isinstance(event, SetDown):
+            if event.ids and secret_dice.may_return(self.table.snapshot.state):
+                self._transact(partial(secret_dice.note_set_down, ids=event.ids))
+            self._show(replace(self._tray, set_down=len(event.ids)))
         elif isinstance(event, BowlRest) and self.teaching.sphere:
             self.teaching.add_roll(event.image)
         elif isinstance(event, BowlRest):
             self._rest(event)
+
+    def _show(self, tray: TraySeen) -> None:
+        self._tray = tray
+        self.events.publish(tray)
 
     def _land(self, throw: TrayThrow) -> None:
         photo = self.storage.record(throw)

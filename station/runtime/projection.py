@@ -16,13 +16,14 @@ from station.recordings.store import Recordings
 from station.runtime import backups
 from station.runtime.aiming_service import Aim, AimingService
 from station.runtime.command_service import CommandService
-from station.runtime.events import EventBus, PhotoTaken, Update
+from station.runtime.events import EventBus, PhotoTaken, TraySeen, Update
 from station.runtime.live_view import LiveView
 from station.runtime.odds_service import OddsService
 from station.runtime.photo_service import PhotoService
 from station.runtime.table_service import TableService
 from station.runtime.teaching_service import TeachingService
 from station.settings import Settings
+from station.table.answers import secret_dice
 from station.table.command_parsing import Sent, parse_command
 from station.table.commands import Ask
 from station.table.model import names
@@ -76,8 +77,17 @@ class Projection:
         if not self.is_public:
             return True
         if photo is None:
-            return not (table.state.awaits_a_secret or self._services.commands.secret_dice_in_view())
+            return not self._services.commands.tray_is_secret()
         return not table.hides_photo(photo)
+
+    def _visible_tray(self, tray: TraySeen) -> Json:
+        """Dice that may be secret show to nobody until they count, and a doubtful die shows no face."""
+        state, secret = self._services.table.snapshot.state, self._services.commands.tray_is_secret()
+        shown = () if secret or (secret_dice.may_return(state) and not tray.tumbled) else tray.settling
+        faces = [{"value": die.value, "face": die.face} if die.sure else {"value": None} for die in shown]
+        dice = [{"kind": die.kind, "colour": die.colour} | face for die, face in zip(shown, faces, strict=True)]
+        # An offer would tell the public that a secret die has changed its face.
+        return {"settling": dice, "set_down": 0 if secret and self.is_public else tray.set_down}
 
     def _is_named(self, photo: str) -> bool:
         """By a roll or a question that this viewer sees. Whatever else lies among the recordings is nobody's to see."""
@@ -129,6 +139,9 @@ class Projection:
     def follow_photos(self, handler: Callable[[PhotoTaken], object]) -> Callable[[], None]:
         return self._outgoing.subscribe(PhotoTaken, handler)
 
+    def follow_tray(self, handler: Callable[[Json], object]) -> Callable[[], None]:
+        return self._outgoing.subscribe(TraySeen, lambda tray: handler(self._visible_tray(tray)))
+
     def listen(self, listener: Callable[[str, Json], object]) -> Callable[[], None]:
         """`listener("roll" | "state", payload)` hears every update from now on, as JSON."""
 
@@ -147,6 +160,9 @@ class Projection:
     def photo_taken(self, event: PhotoTaken) -> None:
         if self._may_see_picture(event.name):
             self._outgoing.publish(event)
+
+    def tray_seen(self, event: TraySeen) -> None:
+        self._outgoing.publish(event)
 
     # The history. `labels` select by `evening`, `player` and `game`.
 

@@ -449,9 +449,9 @@ class TakeOffer(BaseCommand):
 
 
 class Nudge(BaseCommand):
-    """Read the tray again, as a tap on the button does; or make the demo throw now."""
+    """Read the tray again, as a tap on the button does; count dice that were set down; or make the demo throw now."""
 
-    type: Literal["read-again", "demo-throw"]
+    type: Literal["read-again", "count-it", "demo-throw"]
 
 
 class ForgetLesson(BaseCommand):

@@ -65,6 +65,8 @@ class ThrownDice:
     again: bool = False  # a second look that someone asked for
     lying_ids: tuple[int, ...] = ()  # one for each of `lying`
     tumbled: bool = False  # every die was seen to tumble, so none can be a secret one come back
+    left_tray: int = 0  # how many of the last `unexplained` places are where a die was seen to roll out
+    placed: bool = False  # they were set down by hand, and someone asked to count them
 
     @property
     def sure(self) -> bool:

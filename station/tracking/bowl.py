@@ -10,7 +10,7 @@ from station.tracking.events import BowlRest
 from vision.pixels import Box, Image, Point
 from vision.stillness import change
 from vision.stillness.difference import Difference
-from vision.stillness.hands import scaled, within
+from vision.stillness.masks import blobs, scaled, within
 from vision.stillness.motion import Motion
 
 OutlineFor = Callable[[tuple[int, int]], Sequence[Point]]
@@ -21,6 +21,7 @@ SETTLED_S = 0.8
 FURNITURE_S = 3.0
 EDGE_SLACK = 0.15
 CLOSE_LOOK_PX = 640
+SMALLEST_SPHERE_PX = 60  # the length of its outline in the small picture
 SMALLEST_ROLL_PX = 5  # in the small picture: a bump of the table leaves thinner slivers than this
 
 
@@ -53,7 +54,7 @@ class BowlWatch:
         return self._moved_s <= self._settled_s and not self._again
 
     def see(self, frame: Frame) -> Iterator[BowlRest]:
-        moment = self._motion.see(frame.grey, lambda: frame.colour, frame.time_s)
+        moment = self._moment = self._motion.see(frame.grey, lambda: frame.colour, frame.time_s)
         if moment.moved:
             self._moved_s, self._rolling_frames = frame.time_s, self._rolling_frames + bool(moment.loose)
             self._first_look, self._hand_waits, self._since_s = None, False, frame.time_s
@@ -82,13 +83,15 @@ class BowlWatch:
         motion, image = self._motion, frame.full
         difference = Difference(self._before_colour, frame.colour, motion.camera, motion.region)
         relit = np.abs(np.log2(difference.light)).max() > 0.4
-        # On a cream bowl, skin has the colour of a shadow, and only its outline in grey gives it away.
-        outlined = motion.arm_in_view and not difference.whole_view
-        if not relit and (outlined or difference.arm_in_view()) and not self._hand_waits:
+        hands = blobs(motion.look_closer(self._moment, frame.colour).hand)
+        reaching = any(hand.at_border and motion.region.is_covered_by(hand.mask) for hand in hands)
+        if reaching and not self._hand_waits:
             self._hand_waits = True
             return
-        rolled = self._rolling_frames >= 3
-        changed = difference.anything_wider_than(SMALLEST_ROLL_PX) and (rolled or not (relit or self._hand_waits))
+        # A lamp changes the colours and leaves the edges. A bowl that has just taken the tray's place changes both.
+        only_light = relit and not difference.gained_edges((), SMALLEST_SPHERE_PX)
+        moved = self._rolling_frames >= 3 or not (only_light or self._hand_waits)
+        changed = moved and difference.anything_wider_than(SMALLEST_ROLL_PX)
         again, before = self._again and not changed, self._before
         self._before, self._settled_s, self._again, self._hand_waits = image, frame.time_s, False, False
         self._before_colour, self._rolling_frames = frame.colour, 0

@@ -15,7 +15,7 @@ class Cue(Enum):
     HALF_SEEN = auto()  # a reading shows new dice, with part of the tray covered
     NOTHING_NEW = auto()  # a reading shows none, with the whole tray in view
     WAITED = auto()  # the pending dice have lain still for long enough
-    COLLECTED = auto()  # they were at rest, and a hand or a cut in the film has ended that
+    COLLECTED = auto()  # they were at rest, and a hand, a jolt or a cut in the film has ended that
     SHIFTED = auto()  # one of them is no longer as it was
 
 

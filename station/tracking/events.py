@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from station.table.inputs import Awaited, Knock, Place, ThrownDice, WantedDice
-from vision.dice.values import DiceHints
+from vision.dice.values import DiceHints, Die
 from vision.pixels import Image
 
-__all__ = ["Awaited", "BowlRest", "Event", "Knock", "Notice", "Place", "Taken", "TrayThrow", "WantedDice"]
+__all__ = ["Awaited", "Knock", "Place", "WantedDice"]  # the table's, passed on
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,8 @@ class TrayThrow(ThrownDice):
             "lying": [die.to_json() for die in self.lying],
             "knocked": [{"was": knock.was.to_json(), "now": knock.now.to_json()} for knock in self.knocked],
             "unexplained": [list(box) for box in self.unexplained],
+            "left_tray": self.left_tray,
+            "tumbled": self.tumbled,
             "rival": None if self.rival is None else [die.to_json() for die in self.rival],
         }
 
@@ -41,6 +43,21 @@ class Taken:
     """Dice have left the tray, and none has landed."""
 
     gone: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Settling:
+    """New dice have been read, and count if they keep still. It stands until the next, which may have none."""
+
+    dice: tuple[Die, ...]
+    tumbled: bool = False
+
+
+@dataclass(frozen=True)
+class SetDown:
+    """Dice were set down or turned over by hand, and count only if someone says so. It stands as `Settling` does."""
+
+    ids: tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,4 +79,4 @@ class Notice:
     text: str | None
 
 
-Event = TrayThrow | Taken | BowlRest | Notice
+Event = TrayThrow | Settling | SetDown | Taken | BowlRest | Notice

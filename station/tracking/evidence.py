@@ -1,4 +1,4 @@
-"""What two rests, and the trail between them, show about each die. `identity` weighs it."""
+"""One die as this rest shows it, and one as the last rest showed it, each with its place through the trail."""
 
 import math
 from functools import cached_property
@@ -6,9 +6,8 @@ from functools import cached_property
 from station.tracking.known import KnownDie
 from station.tracking.snapshots import Snapshot
 from vision.dice.values import Die
-from vision.pixels import Box
-from vision.stillness.template_match import Look
-from vision.stillness.trail import Arrival, Departure, Trail
+from vision.stillness.template_match import Look, middle
+from vision.stillness.trail import Place, Trail
 
 SAME_LOOK = 0.85
 IDENTICAL_LOOK = 0.96  # overrules a reader that is sure of two different faces
@@ -23,25 +22,29 @@ class SeenDie:
         self._now, self._before, self._trail = now, before, trail
 
     @cached_property
-    def arrival(self) -> Arrival:
-        return self._trail.arrival(self.small)
+    def place(self) -> Place:
+        return self._trail.place(self.small, self._trail.last)
+
+    @property
+    def came_s(self) -> float:
+        return float(self._trail.times_s[self.place.came])
 
     @cached_property
     def stirred(self) -> bool:
         return self._trail.stirred(self.small)
 
-    @property
+    @cached_property
     def rolled(self) -> bool:
-        return self.stirred and self.arrival.rolled
+        return self.stirred and self.place.rolled
 
     @cached_property
-    def was_there(self) -> bool:
-        """Whether the last rest's picture shows it just as it lies now, read or not."""
+    def likeness_before(self) -> float:
+        """High if the last rest's picture shows it just as it lies now, read or not."""
         look, places = (
             Look.of(self._now.image, self.die.box),
-            (self._before.carry(self.die.box, self._now), self.die.box),
+            {self._before.carry(self.die.box, self._now), self.die.box},
         )
-        return any(look.likeness(self._before.image, middle(place)) >= SAME_LOOK for place in set(places))
+        return max(look.likeness(self._before.image, middle(place)) for place in places)
 
 
 class EarlierDie:
@@ -54,8 +57,8 @@ class EarlierDie:
         self._places = self.die.centre, middle(now.carry(self.die.box, before))
 
     @cached_property
-    def departure(self) -> Departure:
-        return self._trail.departure(self.small)
+    def place(self) -> Place:
+        return self._trail.place(self.small, self._trail.first)
 
     def distance(self, seen: SeenDie) -> float:
         """In die sizes."""
@@ -74,20 +77,10 @@ class EarlierDie:
         sure = seen.die.sure and self.die.sure
         if distance > SAME_PLACE and sure:  # the box of a die that is half hidden or blurred is less exact
             return False
-        if sure and not same_face(seen.die, self.die):
-            return self.likeness(seen) >= IDENTICAL_LOOK
-        return self.likeness(seen) >= SAME_LOOK
+        if seen.rolled and seen.place.last_empty:  # its place was seen bare, and then it was seen to roll there
+            return False
+        return self.likeness(seen) >= (IDENTICAL_LOOK if sure and not same_face(seen.die, self.die) else SAME_LOOK)
 
 
 def same_face(one: Die, other: Die) -> bool:
     return (one.kind, one.value) == (other.kind, other.value)
-
-
-def same_set(one: Die, other: Die) -> bool:
-    """Whether they could be one die. The kind of an unsure die may be misread."""
-    kinds_agree = one.kind == other.kind or not (one.sure and other.sure)
-    return kinds_agree and (one.colour == other.colour or math.dist(one.rgb, other.rgb) < 60)
-
-
-def middle(box: Box) -> tuple[float, float]:
-    return box[0] + box[2] / 2, box[1] + box[3] / 2

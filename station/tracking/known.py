@@ -22,6 +22,7 @@ class Role(Enum):
     """Of a die read at a rest."""
 
     THROWN = "thrown"
+    SET_DOWN = "set down"  # or turned over, by hand
     LYING = "lying"  # an old die, though it may have been slid or lifted
     KNOCKED = "knocked"  # an old die that a thrown one turned over
     HELD = "held"

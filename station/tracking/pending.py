@@ -2,8 +2,8 @@
 
 from station.tracking.cycle import Cue
 from station.tracking.rests import Comparison, Rest
-from station.tracking.snapshots import FURNITURE_S, PATIENCE_S
-from vision.stillness.hands import area_px, scaled, share_within
+from station.tracking.snapshots import FURNITURE_S, PATIENCE_S, THIRD_LOOK_S
+from vision.stillness.masks import area_px, scaled, share_within
 from vision.stillness.motion import Moment
 from vision.stillness.template_match import UNCHANGED_LOOK, likeness_between, overlap
 from vision.stillness.trail import carried, left_bare, stays
@@ -21,10 +21,12 @@ class PendingRest:
         self.since_s: float = min(rest.since_s, earlier.since_s) if earlier else rest.since_s
         self.readings: int = earlier.readings + 1 if earlier else 1
         self.by_hand = False  # whether it was a hand that disturbed them
-        self._confirmed = earlier is not None
         self._seen_s = self._looked_s = rest.snapshot.moment.time_s  # in a small picture, and in a full one
+        long_still = self._seen_s - rest.since_s >= THIRD_LOOK_S and rest.rolled and not rest.doubtful
+        self._confirmed = earlier is not None or long_still  # as beside a moving hand, where full pictures are few
         self._boxes = [rest.snapshot.small(box) for box in [die.box for die in rest.thrown] or rest.boxes]
-        self._least_hand_px = area_px(rest.snapshot.moment.hand)
+        self._least_hand_px = area_px(hand := rest.snapshot.moment.hand)
+        self._beside_a_hand = any(share_within(hand, scaled(box, 1, grown=1)) for box in self._boxes)
 
     def follow(self, moment: Moment) -> Cue | None:
         """What a small picture shows to have become of the dice."""
@@ -34,14 +36,15 @@ class PendingRest:
         changed = [box for box in self._boxes if not stays(then, moment, box)] if moment.moved else []
         self._seen_s = moment.time_s
         if not changed:
-            return None
+            plain = self.complete and self.was_a_rest and not self.rest.doubtful
+            return Cue.COLLECTED if plain and moment.jolted else None  # a swinging tray gives no further picture
         places = (scaled(carried(box, then, moment), 1, grown=0.3) for box in changed)
         self.by_hand = all(share_within(moment.hand, place) > 0.1 for place in places)
-        if not self.was_a_rest or moment.blind:
+        if not self.was_a_rest:
             return Cue.SHIFTED
         if self.by_hand:
-            coming = self.complete or area_px(moment.hand) > ADVANCING * self._least_hand_px
-            return Cue.COLLECTED if coming else Cue.SHIFTED
+            coming = area_px(moment.hand) > ADVANCING * self._least_hand_px and not self._beside_a_hand
+            return Cue.COLLECTED if self.complete or coming else Cue.SHIFTED
         tossed = len(changed) == len(self._boxes) > 1 and not self.rest.doubtful
         cut = all(left_bare(then, moment, box) for box in self._boxes) and len(moment.moved) <= len(self._boxes)
         return Cue.COLLECTED if tossed or cut else Cue.SHIFTED

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 
 from firmware.frames import Frame
 from vision.pixels import Array, Box, Image, Point
-from vision.stillness.hands import Region, scaled
+from vision.stillness.masks import Region, scaled
 from vision.stillness.motion import Moment, Motion
 
 FIRST_LOOK_S = 0.095
 SECOND_LOOK_S = 0.195
+THIRD_LOOK_S = 0.295
 PATIENCE_S = 0.8  # for a die that leans or is blurred
 LINGERING_S = 1.6
 FURNITURE_S = 3.0  # after which something large that keeps still counts as part of the tray
-SNAPSHOTS_S = (FIRST_LOOK_S, SECOND_LOOK_S, PATIENCE_S, LINGERING_S, FURNITURE_S)  # after the last movement
+SNAPSHOTS_S = (FIRST_LOOK_S, SECOND_LOOK_S, THIRD_LOOK_S, PATIENCE_S, LINGERING_S, FURNITURE_S)  # after a movement
 BESIDE_A_HAND_S = 0.3  # between snapshots, while only a hand moves
 
 
@@ -40,6 +41,10 @@ class Snapshot:
     @property
     def stirring(self) -> bool:
         return self.quiet_s < FIRST_LOOK_S
+
+    @property
+    def covered(self) -> bool:
+        return self.region.is_covered_by(self.moment.hand)
 
     def small(self, box: Box) -> Box:
         return scaled(box, self.scale)
@@ -96,9 +101,9 @@ class TrayObserver:
         if not self._snapshot_is_due(wanted):
             return Observation(frame.index, moment) if moment.moved or quiet_s < FURNITURE_S else None
         self._taken_s, moment = time_s, motion.look_closer(moment, frame.colour)
-        if quiet_s >= (SECOND_LOOK_S if motion.hand is None else FURNITURE_S):
-            motion.settle(frame.colour)
         snapshot = Snapshot(frame.full, frame.colour, moment, motion.region, motion.restless, quiet_s)
+        if quiet_s >= (FURNITURE_S if snapshot.covered else SECOND_LOOK_S):
+            motion.settle(frame.colour)
         return Observation(frame.index, moment, snapshot)
 
     def _snapshot_is_due(self, wanted: bool) -> bool:

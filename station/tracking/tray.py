@@ -6,32 +6,38 @@ import statistics
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from enum import Enum, auto
 
-import cv2
-
+from station.tracking import doubts
 from station.tracking.cycle import TRANSITIONS, Action, Cue, Phase
-from station.tracking.events import Awaited, Event, Knock, Notice, Taken, TrayThrow
+from station.tracking.events import Awaited, Event, Knock, Notice, SetDown, Settling, Taken, TrayThrow
+from station.tracking.evidence import same_face
 from station.tracking.known import Fate, KnownDie, Role
 from station.tracking.pending import PendingRest
-from station.tracking.rests import Baseline, Comparison, Rest
-from station.tracking.rests import ReadDice as ReadDice
+from station.tracking.rests import Baseline, Comparison, ReadDice, Rest
 from station.tracking.snapshots import FURNITURE_S, LINGERING_S, PATIENCE_S, SECOND_LOOK_S, Observation, Snapshot
 from vision.dice.values import DiceHints
-from vision.pixels import Box, Image
+from vision.pixels import Image
+from vision.stillness.masks import area_px, bounds
 from vision.stillness.motion import Moment
 from vision.stillness.template_match import UNCHANGED_LOOK, Look, likeness_between, overlap
-from vision.stillness.trail import Trail
 
 HintsFor = Callable[[tuple[int, int]], DiceHints]
 
 MOMENTS_KEPT = 150  # five seconds of movement, about 17 MB
 MOST_HIDDEN_DICE = 100
-LARGEST_HEAP = 0.2  # of the picture: dice and their shadows cover no more, so anything larger is a hand
-SHORTEST_ROLL_S = 0.2
+LARGEST_DIE = 0.07  # of the picture: anything larger that passes for a hand is one
 
 UNREADABLE = "Something landed that cannot be read as a die. Throw it again, or type it in."
 MISSED = "The dice left before they could be read. Throw them again, or type them in."
 HAND_IN_THE_WAY = "Take your hand away from the tray, so that every die can be seen."
+
+
+class Wish(Enum):
+    """What someone has asked to have reported, though nothing was thrown."""
+
+    READ_AGAIN = auto()
+    COUNT_SET_DOWN = auto()
 
 
 class TrayTracker:
@@ -39,10 +45,12 @@ class TrayTracker:
         self._read = read
         self.hints_for: HintsFor = lambda size_px: DiceHints()
         self.awaited = Awaited()
-        self._again = False  # whether someone has asked for what lies there
+        self._wish: Wish | None = None
         self._ids = itertools.count(1)
         self._known: tuple[KnownDie, ...] = ()
         self._last_thrown: tuple[int, ...] = ()
+        self.set_down: tuple[int, ...] = ()  # ids of the dice that may be counted on request. Any thread may ask.
+        self._settling = Settling(())
         self._notice: str | None = None
         self._moments: deque[Moment] = deque(maxlen=MOMENTS_KEPT)
         self._phase = Phase.WATCHING
@@ -62,10 +70,10 @@ class TrayTracker:
         self._moments.clear()
         self._latest = Observation(0, first.moment)
         self._read_s = self._moved_s = -math.inf
-        return self._notify(None) if self._notice == HAND_IN_THE_WAY else ()
+        return [*self._show_settling(), *(self._notify(None) if self._notice == HAND_IN_THE_WAY else ())]
 
-    def see(self, observation: Observation, again: bool = False) -> Iterator[Event]:
-        self._again |= again
+    def see(self, observation: Observation, wish: Wish | None = None) -> Iterator[Event]:
+        self._wish = wish or self._wish
         self._latest, moment = replace(observation, snapshot=None), observation.moment
         if moment.moved or moment.jolted:
             self._moments.append(moment)
@@ -75,14 +83,18 @@ class TrayTracker:
         if observation.snapshot:
             yield from self._look(observation.snapshot)
         if (pending := self._pending) and self._phase is not Phase.DISTURBED:
-            if pending.has_waited(moment.time_s):
+            if pending.has_waited(moment.time_s) or (pending.complete and pending.rest.is_all_of(self.awaited)):
                 yield from self._advance(Cue.WAITED)
             elif not pending.complete and moment.time_s - pending.since_s >= LINGERING_S:
                 yield from self._notify(HAND_IN_THE_WAY)
+        yield from self._show_settling()
 
-    def withdraw_notice(self) -> Iterator[Event]:
+    def look_away(self) -> Iterator[Event]:
         """The bowl is wanted, so what could not be read as a die may well have been its spheres."""
-        return self._notify(None)
+        self._phase, self._pending = Phase.WATCHING, None
+        yield from self._show_settling()
+        yield from self._offer(())
+        yield from self._notify(None)
 
     def finish(self) -> Iterator[Event]:
         """The source has ended, so there is no more to wait for."""
@@ -92,6 +104,8 @@ class TrayTracker:
                 yield from self._advance(Cue.COLLECTED)
         elif pending and pending.could_end_a_film:
             yield from self._advance(Cue.WAITED)
+        self._phase, self._pending = Phase.WATCHING, None
+        yield from self._show_settling()
 
     def read_photo(self, image: Image, frame: int, time_s: float) -> Iterator[Event]:
         """Every die in a photograph by itself is new."""
@@ -123,7 +137,7 @@ class TrayTracker:
             return
         if not unchanged and not self._worth_reading(comparison):
             return
-        rest = self._read_rest(comparison)
+        rest = self._read_rest(comparison, unchanged.rest if unchanged else None)
         if pending and self._was_collected(pending, rest):
             yield from self._advance(Cue.COLLECTED)
             rest = Comparison(snapshot, self._baseline, self._moments).rest(rest.reading, rest.hints)
@@ -131,37 +145,47 @@ class TrayTracker:
             unchanged = None
         all_awaited = rest.rolled and 0 < self.awaited.count <= len(rest.thrown)
         reading = PendingRest(rest, rest.cover is None or all_awaited, unchanged)
-        clear = rest.cover is None and not comparison.too_soon_to_tell
-        if rest.thrown or (rest.boxes and clear):
-            self._again = False
+        clear = rest.cover is None and not snapshot.stirring
+        if rest.thrown or (rest.boxes and rest.rolled and clear):
+            self._wish = None
             yield from self._advance(Cue.LANDED if reading.complete else Cue.HALF_SEEN, reading)
-        elif clear or snapshot.quiet_s >= FURNITURE_S or self._again:
+        elif clear or snapshot.quiet_s >= FURNITURE_S or self._wish:
             yield from self._advance(Cue.NOTHING_NEW, reading)
 
     def _worth_reading(self, comparison: Comparison) -> bool:
-        """A reading takes a Pi most of a second, so none is spent on a hand at work."""
-        snapshot, cover = comparison.now, comparison.cover()
-        if self._again or snapshot.quiet_s >= FURNITURE_S or (cover is None and not snapshot.stirring):
+        """A reading takes a Pi much of a second, so none is spent on a hand at work."""
+        snapshot = comparison.now
+        if self._wish or snapshot.quiet_s >= FURNITURE_S or not (snapshot.covered or snapshot.stirring):
             return True
         if self._moved_s <= self._read_s:
             return False
-        if comparison.arrivals():
-            return snapshot.moment.time_s - comparison.trail.loose_s >= SECOND_LOOK_S
-        return not snapshot.stirring and cover is not None and cv2.countNonZero(cover) < LARGEST_HEAP * cover.size
+        if not snapshot.stirring and area_px(snapshot.moment.hand) < LARGEST_DIE * snapshot.moment.grey.size:
+            return True
+        return snapshot.moment.time_s - comparison.trail.loose_s >= SECOND_LOOK_S and bool(comparison.arrivals())
 
     def _worth_reading_again(self, pending: PendingRest, comparison: Comparison) -> bool:
         rest = pending.rest
-        if comparison.cover(rest.reading.dice) is not None:
+        if comparison.now.covered:
             return False
         last_chance = rest.unsettled and comparison.now.moment.time_s - pending.since_s >= PATIENCE_S - 0.01
-        doubtful = rest.doubtful and pending.readings == 1
-        return rest.cover is not None or rest.hints.kinds != self.awaited.kinds or doubtful or last_chance
+        doubtful = bool(rest.doubtful) and pending.readings < doubts.MOST_READINGS
+        return self._is_outdated(rest) or doubtful or last_chance
 
-    def _read_rest(self, comparison: Comparison) -> Rest:
-        image, self._read_s = comparison.now.image, comparison.now.moment.time_s
-        hints = comparison.hints(self._rig_hints(image), self.awaited)
-        reading = None if self._again or hints.changed else comparison.reading_if_nothing_came()
-        return comparison.rest(reading or self._read(image, hints), hints)
+    def _is_outdated(self, rest: Rest) -> bool:
+        return rest.cover is not None or rest.hints.kinds != self.awaited.kinds
+
+    def _read_rest(self, comparison: Comparison, earlier: Rest | None) -> Rest:
+        """`earlier` is a reading of the same dice, lying the same way. Only its doubts are read again."""
+        snapshot, self._read_s = comparison.now, comparison.now.moment.time_s
+        hints = comparison.hints(self._rig_hints(snapshot.image), self.awaited)
+        if earlier and not self._is_outdated(earlier):
+            then = earlier.snapshot
+            boxes = [snapshot.carry(box, then) for box in earlier.doubtful]
+            dice = tuple(replace(die, box=snapshot.carry(die.box, then)) for die in earlier.reading.dice)
+            closer = self._read(snapshot.image, doubts.confined(hints, boxes))
+            return comparison.rest(doubts.combined(replace(earlier.reading, dice=dice), closer, boxes), hints)
+        reading = None if self._wish or hints.changed else comparison.reading_if_nothing_came()
+        return comparison.rest(reading or self._read(snapshot.image, hints), hints)
 
     def _was_collected(self, pending: PendingRest, rest: Rest) -> bool:
         """Whether a hand has taken pending dice since they were read, rather than only passing over them."""
@@ -172,6 +196,8 @@ class TrayTracker:
             die
             for die in pending.rest.thrown
             if likeness_between(then.image, now.image, die.box, now.carry(die.box, then)) < UNCHANGED_LOOK - 0.1
+            # One that was read half hidden has another look once it is uncovered.
+            and (pending.complete or not any(same_face(die, new) and overlap(die.box, new.box) for new in rest.thrown))
         ]
         fewer = len(rest.thrown) < len(pending.rest.thrown)
         return bool(gone) and (fewer or (pending.by_hand and len(gone) == len(pending.rest.thrown)))
@@ -179,47 +205,46 @@ class TrayTracker:
     def _report(self, pending: PendingRest) -> Iterator[Event]:
         rest = pending.rest
         if rest.thrown:
-            hidden = () if pending.complete or rest.cover is None else (rest.snapshot.large(_bounds(rest.cover)),)
-            yield self._throw(replace(rest, unexplained=(*rest.unexplained, *hidden)), again=False)
-            yield from self._notify(None)
+            hidden = () if pending.complete or rest.cover is None else (rest.snapshot.large(bounds(rest.cover)),)
+            yield from self._account_for(replace(rest, unexplained=(*rest.unexplained, *hidden, *rest.strays)))
         else:
-            yield from self._taken(rest)
-            yield from self._notify(UNREADABLE)
+            yield from self._account_for(rest)
+        yield from self._notify(None if rest.thrown else UNREADABLE)
 
     def _note(self, rest: Rest, dropped: PendingRest | None) -> Iterator[Event]:
-        again, self._again = self._again, False
-        if again and rest.account.dice(Role.LYING):
-            yield self._throw(rest, again=True)
+        wish, self._wish = self._wish, None
+        snatched = bool(dropped and dropped.rest.rolled and dropped.by_hand)
+        swept = any(fate is Fate.GONE and not old.gone for old, fate in rest.account.fates.items())
+        missed = snatched or (bool(rest.strays) and not swept)  # old dice roll as they are swept out
+        stirred = any(moment.stirred for moment in self._moments)
+        events = self._account_for(rest, wish)
+        yield from events
+        if missed:
+            yield from self._notify(MISSED)
+        elif any(isinstance(event, TrayThrow) for event in events) or (stirred and self._notice != MISSED):
             yield from self._notify(None)
-            return
-        missed, stirred = self._throw_was_missed(rest, dropped), any(moment.stirred for moment in self._moments)
-        yield from self._taken(rest)
-        if missed or (stirred and self._notice != MISSED):
-            yield from self._notify(MISSED if missed else None)
 
-    def _throw_was_missed(self, rest: Rest, dropped: PendingRest | None) -> bool:
-        """Whether dice rolled and are not there now: snatched before they were at rest, or through the tray and out."""
-        if dropped and dropped.rest.rolled and dropped.by_hand:
-            return True
-        entries, fates = rest.account.entries, rest.account.fates
-        if any(fate is Fate.GONE and not old.gone for old, fate in fates.items()):
-            return False  # old dice roll as they are swept out
-        trail = Trail(self._baseline.snapshot.moment, self._moments, rest.snapshot.moment)
-        unmoved = all(entry.earlier and overlap(entry.die.box, entry.earlier.die.box) for entry in entries)
-        return unmoved and trail.free_rolling_s >= SHORTEST_ROLL_S
-
-    def _throw(self, rest: Rest, again: bool) -> TrayThrow:
-        """`again` gives the last throw's dice if any is still there, or else all that lie in the tray."""
+    def _account_for(self, rest: Rest, wish: Wish | None = None) -> list[Event]:
+        """Make a rest the baseline, and tell what was thrown, taken and set down."""
         before, entries = self._baseline.snapshot.image, rest.account.entries
+        were_seen = {old.id for old in self._known if not old.hidden}
         ids, gone = self._remember(rest)
-        chosen = [index for index, entry in enumerate(entries) if entry.role is Role.THROWN]
-        if again:
-            moved = [index for index in ids if ids[index] in self._last_thrown]
-            chosen = moved or list(ids)
+        chosen = [index for index in ids if entries[index].role is Role.THROWN]
+        set_down = tuple(ids[index] for index in ids if entries[index].role is Role.SET_DOWN)
+        offered = set_down or tuple(each for each in self.set_down if each in self.ids)
+        if wish is Wish.READ_AGAIN:  # the last throw's dice if any is still there, or else all that lie in the tray
+            chosen = [index for index in ids if ids[index] in self._last_thrown] or list(ids)
+        elif wish is Wish.COUNT_SET_DOWN:
+            chosen = [index for index in ids if ids[index] in self.set_down]
+        if not chosen:
+            return [*([Taken(gone)] if gone else []), *self._offer(offered)]
         self._last_thrown = tuple(ids[index] for index in chosen)
-        lying = [index for index, entry in enumerate(entries) if entry.role is Role.LYING and index not in chosen]
+        lying = {ids[at]: entries[at].die for at in ids if at not in chosen and entries[at].role is not Role.KNOCKED}
+        for old in (old for old in self._known if old.hidden and not old.gone):  # just covered, or there but not read
+            if old.id in were_seen or old.look.likeness(rest.snapshot.image, old.die.centre) >= UNCHANGED_LOOK:
+                lying[old.id] = old.die
         knocks = (Knock(e.earlier.id, e.earlier.die, e.die) for e in entries if e.role is Role.KNOCKED and e.earlier)
-        return TrayThrow(
+        throw = TrayThrow(
             self._latest.frame,
             self._latest.moment.time_s,
             rest.snapshot.image,
@@ -229,17 +254,29 @@ class TrayTracker:
             rest.reading.ms,
             dice=tuple(entries[index].die for index in chosen),
             ids=self._last_thrown,
-            lying=tuple(entries[index].die for index in lying),
-            lying_ids=tuple(ids[index] for index in lying),
+            lying=tuple(lying.values()),
+            lying_ids=tuple(lying),
             knocked=tuple(knocks),
             unexplained=rest.unexplained,
+            left_tray=0 if wish else len(rest.strays),
             rival=rest.account.rival,
-            again=again,
+            tumbled=rest.tumbled and not wish,
+            again=wish is Wish.READ_AGAIN,
+            placed=wish is Wish.COUNT_SET_DOWN,
         )
+        return [*self._offer(tuple(each for each in set_down if each not in throw.ids)), throw]
 
-    def _taken(self, rest: Rest) -> Iterator[Event]:
-        if gone := self._remember(rest)[1]:
-            yield Taken(gone)
+    def _offer(self, set_down: tuple[int, ...]) -> Iterator[Event]:
+        if set_down != self.set_down:
+            self.set_down = set_down
+            yield SetDown(set_down)
+
+    def _show_settling(self) -> Iterator[Event]:
+        rest = self._pending.rest if self._pending and self._phase is Phase.SETTLING else None
+        settling = Settling(rest.thrown, rest.tumbled) if rest and rest.account.rival is None else Settling(())
+        if settling != self._settling and (settling.dice or self._settling.dice):
+            self._settling = settling
+            yield settling
 
     def _remember(self, rest: Rest) -> tuple[dict[int, int], tuple[int, ...]]:
         """Make a rest the baseline. Gives each die's id by its place in the reading, and the ids newly gone."""
@@ -248,7 +285,9 @@ class TrayTracker:
         for index, entry in enumerate(account.entries):
             if entry.role is not Role.HELD:
                 die, old = entry.die, entry.earlier
-                if old and entry.role is Role.LYING and old.die.sure:  # a later, poorer look changes nothing
+                if (
+                    old and entry.role is Role.LYING and old.die.sure and not die.sure
+                ):  # a later, poorer look changes nothing
                     die = replace(old.die, box=die.box)
                 ids[index] = old.id if old else next(self._ids)
                 seen.append(KnownDie(ids[index], die, Look.of(now.image, die.box)))
@@ -272,8 +311,3 @@ class TrayTracker:
 
     def _rig_hints(self, image: Image) -> DiceHints:
         return self.hints_for((image.shape[1], image.shape[0]))
-
-
-def _bounds(mask: Image) -> Box:
-    left, top, width, height = cv2.boundingRect(mask)
-    return left, top, width, height

@@ -15,8 +15,9 @@ from station.tracking.bowl import BowlWatch, OutlineFor
 from station.tracking.events import Awaited, BowlRest, Event, Place, TrayThrow
 from station.tracking.light import LightWatch
 from station.tracking.memory import give_back_memory
+from station.tracking.rests import ReadDice
 from station.tracking.snapshots import Observation, TrayObserver
-from station.tracking.tray import HintsFor, ReadDice, TrayTracker
+from station.tracking.tray import HintsFor, TrayTracker, Wish
 from vision.pixels import Image
 
 BUSY_INTERVAL_S = 0.024  # a fast camera's extra frames tell nothing more
@@ -44,10 +45,10 @@ class Watcher:
         self._observer: TrayObserver | None = None  # the quick half; the tray's or the bowl's is at work, or neither
         self._bowl, self._bowl_is_watched = BowlWatch(), False
         self._awaited = Awaited()
-        self._requests: SimpleQueue[str] = SimpleQueue()
+        self._requests: SimpleQueue[Wish | None] = SimpleQueue()  # None to start afresh
         self._last: Frame | None = None
         self._size_px = (0, 0)
-        self._again = False
+        self._wish: Wish | None = None
         self._arrived_s = self._light_s = -math.inf
         self._place = Place.TRAY
         self._busy_s = math.inf  # when something last moved; infinite once the memory has been given back
@@ -55,6 +56,10 @@ class Watcher:
     @property
     def ids_in_tray(self) -> frozenset[int]:
         return self._tracker.ids
+
+    @property
+    def set_down_ids(self) -> tuple[int, ...]:
+        return self._tracker.set_down
 
     def see(self, frame: Frame) -> list[Event]:
         """Both halves, for a source that can wait."""
@@ -108,17 +113,21 @@ class Watcher:
 
     def read_again(self) -> None:
         """Report what lies there now, though nothing was thrown."""
-        self._requests.put("again")
+        self._requests.put(Wish.READ_AGAIN)
+
+    def count_set_down(self) -> None:
+        """Report the dice that were last set down by hand as a throw, if they still lie there."""
+        self._requests.put(Wish.COUNT_SET_DOWN)
 
     def interrupt(self) -> None:
         """Frames were or will be missed: whatever lies still in the next one is old."""
-        self._requests.put("interrupt")
+        self._requests.put(None)
 
     @property
     def idle(self) -> bool:
         """Whether all is still, and nothing is being waited for."""
         if self._observer:
-            return self._observer.idle and not self._again
+            return self._observer.idle and not self._wish
         return not self._bowl_is_watched or self._bowl.idle
 
     def _take_requests(self, place: Place) -> None:
@@ -127,12 +136,12 @@ class Watcher:
                 request = self._requests.get_nowait()
             except Empty:
                 return
-            if request == "interrupt":
+            if request is None:
                 self._stop_watching()
-            elif place is Place.BOWL:
+            elif place is Place.TRAY:
+                self._wish = request
+            elif request is Wish.READ_AGAIN:
                 self._bowl.read_again()
-            else:
-                self._again = True
 
     def _stop_watching(self) -> None:
         self._observer, self._bowl_is_watched, self._last = None, False, None
@@ -150,13 +159,13 @@ class Watcher:
     def _follow_on(self, frame: Frame) -> list[Task]:
         if self._observer is None:
             return self._bowl_tasks(self._bowl.see(frame), frame)
-        observation = self._observer.see(frame, self._again)
+        observation = self._observer.see(frame, self._wish is not None)
         if observation is None:
             return []
-        held_bytes, again = 2 * frame.grey.nbytes, False
+        held_bytes, wish = 2 * frame.grey.nbytes, None
         if observation.snapshot:
-            held_bytes, again, self._again = held_bytes + frame.full.nbytes, self._again, False
-        return [Task(partial(self._track, observation, again), held_bytes)]
+            held_bytes, wish, self._wish = held_bytes + frame.full.nbytes, self._wish, None
+        return [Task(partial(self._track, observation, wish), held_bytes)]
 
     def _bowl_tasks(self, rests: Iterable[BowlRest], frame: Frame) -> list[Task]:
         return [Task(partial(self._with_light, [rest], frame.colour), rest.image.nbytes) for rest in rests]
@@ -184,16 +193,16 @@ class Watcher:
             [BowlRest(index, time_s, image)] if place is Place.BOWL else self._tracker.read_photo(image, index, time_s)
         )
 
-    def _track(self, observation: Observation, again: bool) -> Iterator[Event]:
+    def _track(self, observation: Observation, wish: Wish | None) -> Iterator[Event]:
         if observation.snapshot:
             self._colour = observation.snapshot.colour
-        return self._with_light(self._tracker.see(observation, again), self._colour)
+        return self._with_light(self._tracker.see(observation, wish), self._colour)
 
     def _begin_swap(self) -> Iterable[Event]:
         """The camera is about to see something else, which is no change of light."""
         self._swapping = True
         self._light.forget()
-        return self._tracker.withdraw_notice()
+        return self._tracker.look_away()
 
     def _check_light(self, image: Image, time_s: float) -> Iterable[Event]:
         return () if self._swapping else self._light.check(image, time_s)

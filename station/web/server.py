@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from firmware.cameras import is_browser
@@ -90,6 +91,9 @@ class WebServer:
         private = self._station.seen_by(Audience.GAME_MASTER)
         self._stops.append(private.listen(lambda kind, payload: call(self._game_master.hear, kind, payload)))
         call(self._game_master.hear, "state", private.state())
+        for projection, hub in ((public, self._hub), (private, self._game_master.hub)):
+            hub.retain("tray", {"settling": [], "set_down": 0})
+            self._stops.append(projection.follow_tray(partial(call, hub.retain, "tray")))
         if wifi := self._station.appliance.wifi:  # the codes to join then change
             wifi.on_change = lambda: call(self._hub.announce, "access", {})
         if self._broker is not None:

@@ -2,6 +2,7 @@
 
 Drawn frames play at 30 a second through the whole station: the real watcher and reader, SQLite and Mosquitto.
 The last movement is the last frame that differs from the one before it.
+Dice are painted first as settling, and then as the result; with `--check`, a check awaits them and they count at once.
 It ends by timing how long a page that slept through five rolls takes to catch up.
 """
 
@@ -29,13 +30,20 @@ FPS = 30
 DICE = 5
 DIFFERENT_THROWS = 6
 EMPTY_S, LYING_S = 0.6, 1.2
-TARGET_MS = 450
+TARGET_MS = 250
 
 # A callback posted from an animation frame runs once that frame has been painted.
 TIME_PAINTS = """
   window.painted = {};
+  window.settling = [];
   const seen = new Set();
   new MutationObserver(() => {
+    const early = document.querySelector("#settling");
+    if (early && !seen.has(early)) {
+      seen.add(early);
+      const dice = early.querySelectorAll(".die:not(.unsure)").length;
+      requestAnimationFrame(() => setTimeout(() => settling.push([Date.now(), dice])));
+    }
     const id = document.querySelector("#result [data-roll]")?.dataset.roll;
     if (!id || seen.has(id)) return;
     seen.add(id);
@@ -110,6 +118,7 @@ def main():
     parser.add_argument("--throws", type=int, default=30)
     parser.add_argument("--streams", type=int, default=20)
     parser.add_argument("--size", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
+    parser.add_argument("--check", action="store_true")
     options = parser.parse_args()
     floor, throws = draw_throws(tuple(options.size))
     camera = Projector(floor)
@@ -132,6 +141,8 @@ def main():
         pipe.recv()
         wait_until(lambda: site.station.state()["broker"]["connected"])
 
+        if options.check:
+            site.start("dice", "roll", notation=f"{DICE}d6")
         moved_s = {}
         for number in range(options.throws):
             frames = [floor] * round(EMPTY_S * FPS) + throws[number % len(throws)]
@@ -144,7 +155,7 @@ def main():
             else:
                 site.send("cancel")
 
-        painted = screen.page.evaluate("painted")
+        painted, settling = screen.page.evaluate("[painted, settling]")
         pipe.send("done")
         heard = pipe.recv()
         others.join()
@@ -152,10 +163,15 @@ def main():
         if not moved_s:
             raise SystemExit("there is nothing to time; the machine may be too busy")
         on_screen_ms = [painted.get(str(roll), np.inf) - 1000 * at for roll, at in moved_s.items()]
-        report("Painted in Chromium", on_screen_ms)
+        first_ms = [
+            min([result_ms, *(ms - 1000 * at for ms, dice in settling if dice == DICE and ms > 1000 * at)])
+            for at, result_ms in zip(moved_s.values(), on_screen_ms, strict=True)
+        ]
+        report("Dice painted in Chromium", first_ms)
+        report("Result painted in Chromium", on_screen_ms)
         last_ms = [1000 * (max(each.get(roll, np.inf) for each in heard) - at) for roll, at in moved_s.items()]
         report(f"Heard by the last of {options.streams} streams", last_ms)
-        in_time = sum(0 < delay <= TARGET_MS for delay in on_screen_ms) / options.throws
+        in_time = sum(0 < delay <= TARGET_MS for delay in first_ms) / options.throws
         print(f"Painted within {TARGET_MS} ms: {in_time:.0%} of all throws (target 95%)")
         print(f"A page that slept through five rolls caught up in {catch_up_ms(site, screen):.0f} ms (target 2000)")
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from firmware.frames import Frame, small_grey
-from station.tracking.events import Notice, TrayThrow
+from station.tracking.events import Notice, Settling, TrayThrow
 from station.tracking.watcher import Watcher
 from vision.dice.values import DiceReading, Die, Doubt
 from vision.scenes.dice.tray import DrawnDie, Tray
@@ -55,6 +55,7 @@ class Screening:
     noise: float = 1.5
     misread: object = None
     events: list = field(default_factory=list)
+    settling: list = field(default_factory=list)
     hints_given: list = field(default_factory=list)
 
     def __post_init__(self):
@@ -76,7 +77,8 @@ class Screening:
         self.index += 1
         image = cv2.add(image, self._grain[self.index % 4], dtype=cv2.CV_8U)
         time_s = self.index / self.fps + self.lost_s
-        self.events += self.watcher.see(Frame(self.index, time_s, lambda: image, lambda: small_grey(image)))
+        for event in self.watcher.see(Frame(self.index, time_s, lambda: image, lambda: small_grey(image))):
+            (self.settling if isinstance(event, Settling) else self.events).append(event)
 
     def notices(self, code):
         return [event.text for event in self.events if isinstance(event, Notice) and event.code == code]

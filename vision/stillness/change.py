@@ -11,12 +11,10 @@ from vision.pixels import Array, Image
 TONES_PER_DOUBLING = 62
 _TONE = np.round(TONES_PER_DOUBLING * np.log2(1 + np.arange(256) / 24)).astype(np.uint8)
 _SQUARE = np.ones((3, 3), np.uint8)
-_HUES = np.array([[1, -1, 0, 128], [0, -1, 1, 128]], np.float32)
 
 FAINTEST_TONES = 7  # above the noise and the compression of any usable camera, after smoothing
 CRISP_TONES = 11  # over three pixels; the edge of a hand's shadow is softer, the edge of a thing is not
 DIE_TONES = 24  # the outline or the marks of a die have this contrast, and the edge of a shadow has less
-HUE_TONES = 14
 EDGE_SLACK = 0.3  # of an edge's contrast: what a tremor of half a pixel changes
 NO_MOVE = np.eye(3)
 
@@ -57,25 +55,6 @@ def beyond_a_tremor(before: Glimpse, now: Glimpse, moved: Array, camera: Array =
         excess = cv2.max(excess, cv2.max(above, below))
     beyond = cv2.threshold(excess, FAINTEST_TONES, 255, cv2.THRESH_BINARY)[1]
     return moved & cv2.dilate(beyond, _SQUARE) if cv2.countNonZero(moved & beyond) >= 3 else None
-
-
-def hues_of(colour: Image) -> Array:
-    """Blue and red over green, in tones about 128. A shadow hardly changes them."""
-    return cv2.transform(cv2.LUT(cv2.blur(colour, (3, 3)), _TONE), _HUES)
-
-
-def outlines(tone: Array, hues: Array) -> Array:
-    """Contrast in light or in colour, over enough pixels for the blurred edge of a moving hand."""
-    wide = np.ones((5, 5), np.uint8)
-    light = cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, wide)
-    return cv2.add(light, cv2.morphologyEx(signed_difference(*cv2.split(hues)), cv2.MORPH_GRADIENT, wide))
-
-
-def recoloured(hues_before: Array, hues_now: Array) -> Array:
-    """255 where the colour has changed by more than it has everywhere. Skin can be just as grey as a cloth."""
-    blue, red = map(distance_from_median, cv2.split(signed_difference(hues_before, hues_now)))
-    edges = cv2.max(*cv2.split(contrast_of(hues_before)))
-    return cv2.threshold(cv2.addWeighted(cv2.max(blue, red), 1, edges, -0.5, 0), HUE_TONES, 255, cv2.THRESH_BINARY)[1]
 
 
 def moved_pixels(before: Array, now: Array, contrast: Array, slack: float) -> Array:

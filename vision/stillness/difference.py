@@ -1,10 +1,9 @@
-"""How a rest differs from the one before, in colour: what has arrived, and whether a hand is in view.
+"""How a rest differs from the one before, in colour: what has arrived.
 
-Grey cannot tell a hand from its shadow. Colour can, since a shadow only darkens what it falls on.
+Grey cannot tell a thing from its shadow. Colour can, since a shadow only darkens what it falls on.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -12,24 +11,11 @@ import numpy as np
 from vision.pixels import Array, Box, Image
 from vision.stillness import change
 from vision.stillness.change import Glimpse
-from vision.stillness.hands import (
-    SMALLEST_CUP,
-    WHOLE_VIEW,
-    Blob,
-    Region,
-    blobs,
-    disc,
-    find_hands,
-    meet,
-    scaled,
-    share_within,
-    within,
-)
+from vision.stillness.masks import Blob, Region, blobs, disc, meet, scaled, share_within, within
 
 DEEPEST_SHADOW = 0.3  # of the light
-LONGEST_SHADOW = 2.5  # in the area of the dice that cast it
+WHOLE_VIEW = 0.55  # with more than this changed, nothing stands out
 SMALLEST_DIE_PX = 5
-USUAL_DIE, FINGER = 0.1, 0.08  # of the picture's short side
 
 
 def light_between(before: Image, now: Image) -> Array:
@@ -41,8 +27,7 @@ def light_between(before: Image, now: Image) -> Array:
 class Difference:
     """Between two small colour pictures. Boxes and masks are in their pixels."""
 
-    def __init__(self, before: Image, now: Image, camera: Array, region: Region, reaching: Array | None = None) -> None:
-        """`reaching` is what was seen to reach in, shadows and all."""
+    def __init__(self, before: Image, now: Image, camera: Array, region: Region, hands: Array | None = None) -> None:
         before, now = (cv2.GaussianBlur(picture, (3, 3), 0) for picture in (change.warped(before, camera), now))
         self.light = light_between(before, now)
         before = cv2.transform(before, np.diag(self.light))
@@ -53,47 +38,18 @@ class Difference:
             changed[:] = 0
         changed = cv2.morphologyEx(change.without_unseen(changed, camera), cv2.MORPH_CLOSE, disc(3))
         self._changed: Array = cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3))
-        self._region = region
+        self._watched: Array = region.whole if hands is None else cv2.subtract(region.whole, cv2.dilate(hands, disc(7)))
         greys = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (before, now)]
         self._darkened = cv2.compare(greys[1], greys[0] // 2, cv2.CMP_LT)
-        self._reaching: Array = np.zeros_like(changed) if reaching is None or self.whole_view else reaching
-        # Skin on wood has the colour of a shadow, but a shadow has no fingers.
         then, glimpse = map(Glimpse, greys)
         self._new_edges = change.new_edges(then.contrast, glimpse)
-        edges = self._new_edges & self._reaching
-        self._outlined: Array = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, disc(FINGER * min(edges.shape)))
 
-    def hands(self, dice: Sequence[Box] = ()) -> Array | None:
-        """What reaches in, without its shadow, or None. These dice are no part of it, and nor are their shadows."""
-        hands = None
-        for blob in blobs(_without(self._intruding, dice), 6):
-            beside = [box for box in dice if share_within(blob.mask, scaled(box, 1, grown=0.3)) > 0]
-            short = blob.area_px < LONGEST_SHADOW * sum(width * height for _, _, width, height in beside)
-            shadow = short and meet(blob.mask, self._darkened) > 0.5 * blob.area_px
-            large = blob.at_border or blob.area_px > SMALLEST_CUP * self._changed.size / 2
-            if large and not shadow:
-                hands = blob.mask if hands is None else hands | blob.mask
-        return hands
+    def share_changed(self, box: Box) -> float:
+        return share_within(self._changed, box)
 
-    def hides_floor(self, hands: Array | None, die_px: float | None) -> bool:
-        """Whether hands reach far enough in, and are broad enough, to hide a die."""
-        if hands is None:
-            return False
-        die_px = die_px or USUAL_DIE * min(hands.shape)
-        broad = cv2.morphologyEx(hands, cv2.MORPH_OPEN, disc(0.45 * die_px))
-        return meet(broad, self._region.inner) > 0.3 * die_px**2
-
-    def arm_in_view(self) -> bool:
-        """Whether something reaches into the watched region from outside the picture. A heap of spheres does not."""
-        hands = find_hands(self._changed, self._contrast_before, self._contrast_now)[0]
-        return any(blob.at_border and meet(blob.mask, self._region.whole) for blob in blobs(hands))
-
-    def arrivals(self, hands: Array | None, dice: Sequence[Box] = (), die_px: float | None = None) -> list[Box]:
+    def arrivals(self, dice: Sequence[Box] = (), die_px: float | None = None) -> list[Box]:
         """The things that are new, are no hand, could be a die, and are not among these dice."""
-        changed: Array = _without(self._changed, dice) & self._region.whole
-        changed &= ~self._reaching | self._region.inner
-        if hands is not None:
-            changed &= ~hands
+        changed: Array = _without(self._changed, dice) & self._watched
         thinnest_px = max(SMALLEST_DIE_PX, 0.45 * (die_px or 0))
         solid = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, disc(5)), cv2.MORPH_OPEN, disc(thinnest_px))
         return [
@@ -102,24 +58,19 @@ class Difference:
             if blob.arrived(self._contrast_before, self._contrast_now, 2) and not self._is_shadow(blob, dice)
         ]
 
+    def reaches_in(self, box: Box) -> bool:
+        """Whether what is new in a box goes on to the picture's edge, as a finger does."""
+        return any(
+            blob.at_border and share_within(blob.mask, box) for blob in blobs(cv2.dilate(self._changed, disc(7)))
+        )
+
     def gained_edges(self, emptied: Sequence[Box], die_px: float | None) -> bool:
         """Whether there are new edges enough for a die, even one of the floor's own colour, but for in these boxes."""
-        edges: Array = _without(self._new_edges, emptied) & (~self._reaching | self._region.inner)
-        return self.whole_view or meet(edges, self._region.whole) >= (die_px or SMALLEST_DIE_PX)
+        return meet(_without(self._new_edges, emptied), self._watched) >= (die_px or SMALLEST_DIE_PX)
 
     def anything_wider_than(self, width_px: float) -> bool:
-        changed = cv2.bitwise_and(self._changed, self._region.whole)
+        changed = cv2.bitwise_and(self._changed, self._watched)
         return self.whole_view or cv2.countNonZero(cv2.erode(changed, disc(width_px))) > 0
-
-    @cached_property
-    def _intruding(self) -> Array:
-        """What has changed of all that reaches in, but for any place that a hand in the earlier picture has left."""
-        mask: Array = (self._changed | self._outlined) & self._reaching
-        finger = disc(FINGER * min(mask.shape))
-        for core in blobs(cv2.morphologyEx(mask, cv2.MORPH_OPEN, finger)):
-            if not core.arrived(self._contrast_before, self._contrast_now, 0.5):
-                mask = cv2.subtract(mask, cv2.dilate(core.mask, finger))
-        return mask
 
     def _is_shadow(self, blob: Blob, dice: Sequence[Box]) -> bool:
         """A hand's shadow is soft. A low lamp gives a die a hard one, but a black die beside it would have marks."""

@@ -1,12 +1,13 @@
 """Follows the small grey stream: what moved in each frame, and whether it was a hand or something loose.
 
 Each picture is compared with the last one in which something moved, not with the one before it, so that a slow creep
-adds up until it shows. Hands are told by their difference from the backdrop, which is the last picture without one.
+adds up until it shows. The backdrop is the last picture at rest, against which hands and the camera are judged.
 """
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,24 +16,12 @@ from vision.pixels import Array, Box, Image, Point
 from vision.stillness import change
 from vision.stillness.camera_motion import Bearings, Fix
 from vision.stillness.change import DIE_TONES, NO_MOVE, Glimpse
-from vision.stillness.hands import (
-    WHOLE_VIEW,
-    Blob,
-    Region,
-    area_px,
-    blobs,
-    boxes_meet,
-    disc,
-    find_hands,
-    meet,
-    share_within,
-    within,
-)
+from vision.stillness.cover import Cover, find_cover
+from vision.stillness.grip import Arm, find_arms
+from vision.stillness.masks import Region, area_px, blobs, meet
 
-HAND_TONES = 13  # a hand differs from the tray by at least this much
-BLINDING_TONES = 45  # the light has more than halved or doubled
 STEADY_PX = 0.25
-ARM_BORDER_PX = 6
+CLEARANCE_PX = 4  # the grain at which distances to a hand are measured
 TREMOR_PX = 8.0  # between two frames
 FURTHEST_DRIFT_PX = 24  # past it, the backdrop is too far off to compare with
 RESTLESS_S = 4.0  # a place that never keeps still for this long is a screen or a curtain
@@ -45,15 +34,33 @@ class Moment:
     time_s: float
     grey: Image
     camera: Array  # 3x3: takes points of the first picture to this one
-    hand: Array | None = None  # whatever reaches in, with its shadow; all of the picture if the camera was blinded
+    hand: Array | None = None  # hands, sleeves and all that they hold, without their shadows
     moved: tuple[Box, ...] = ()
-    loose: tuple[Box, ...] = ()  # those of `moved` that are clear of every hand
+    loose: tuple[Box, ...] = ()  # things that moved in no hand, each with the place that it has just left
     stirred: bool = False  # whether there was more to it than fingertips at the edge
     jolted: bool = False  # the camera was swinging
 
-    @property
-    def blind(self) -> bool:
-        return self.hand is not None and bool(self.hand.all())
+    def clearance_px(self, place: Point) -> float:
+        """How far a place is from the nearest hand. Under one, it is the depth, and negative."""
+        if self._clearances is None:
+            return math.inf
+        rows, columns = self._clearances.shape
+        column, row = (int(each // CLEARANCE_PX) for each in place)
+        return float(self._clearances[min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)])
+
+    @cached_property
+    def arms(self) -> list[Arm]:
+        if self.hand is None:
+            return []
+        return find_arms(np.ascontiguousarray(self.hand[::CLEARANCE_PX, ::CLEARANCE_PX]), CLEARANCE_PX)
+
+    @cached_property
+    def _clearances(self) -> Array | None:
+        if self.hand is None:
+            return None
+        hand = np.ascontiguousarray(self.hand[::CLEARANCE_PX, ::CLEARANCE_PX])
+        outside, inside = (cv2.distanceTransform(mask, cv2.DIST_L2, 3) for mask in (~hand, hand))
+        return np.asarray(np.clip(outside - inside, -100, 100) * CLEARANCE_PX)
 
     def step_from(self, other: "Moment") -> Array:
         """Takes points of another moment's picture to this one."""
@@ -67,14 +74,13 @@ class Motion:
         self, grey: Image, colour: Image, outline: Sequence[Point] = (), slack: float = change.EDGE_SLACK
     ) -> None:
         self.now = self._anchor = self._backdrop = Glimpse(grey)
-        self._backdrop_hues = change.hues_of(colour)
+        self._anchor_colour = self._backdrop_colour = colour
         self.region = Region(grey.shape, outline)
-        self.hand: Array | None = None  # at the last movement; too large to be fingertips
+        self.hand: Array | None = None  # at the last movement, or the last closer look
+        self._plain_hand: Array | None = None  # in the anchor
         self.camera = self._anchor_camera = NO_MOVE  # from the backdrop
         self._origin = self._travelled = NO_MOVE  # from the first picture, to the backdrop and to the anchor
-        self._reaching: Array | None = None
-        self._loose: tuple[Box, ...] = ()
-        self._trusted = False  # whether the backdrop is known to have no hand in it
+        self._last_step = NO_MOVE
         self._time_s = -math.inf
         self._slack = slack
         self._bearings: Bearings | None = None
@@ -91,17 +97,6 @@ class Motion:
     def restless_anywhere(self) -> bool:
         return self._unrest is not None and bool(self._unrest.max() > 1 - 1 / math.e)
 
-    @property
-    def arm_in_view(self) -> bool:
-        """Whether, at the last movement, something reached into the watched region from outside the picture."""
-        if self.hand is None or self.hand.all():
-            return False
-        crossing = change.new_edges(change.contrast_of(change.warped(self._backdrop.tone, self.camera)), self.now)
-        crossing[ARM_BORDER_PX:-ARM_BORDER_PX, ARM_BORDER_PX:-ARM_BORDER_PX] = 0
-        # A band of mains flicker also reaches in from outside, but with no outline.
-        arms = (blob.mask for blob in blobs(self.hand) if meet(blob.mask, crossing) > ARM_BORDER_PX)
-        return any(meet(arm, self.region.whole) for arm in arms)
-
     def see(self, grey: Image, colour: Callable[[], Image], time_s: float) -> Moment:
         """`colour` gives the same picture in colour, and is called only if something has moved."""
         elapsed_s, self._time_s, self.now = time_s - self._time_s, time_s, Glimpse(grey)
@@ -110,6 +105,7 @@ class Motion:
         if moved is not None and change.many_edges_changed(self._anchor, self.now):
             step, moved = self._allow_for_camera(moved)
         self.camera, travelled, shift_px = self._anchor_camera, self._travelled, 0.0
+        self._last_step = step
         if step is not NO_MOVE:
             self.camera, shift_px = step @ self._anchor_camera, change.shift_px(step, grey.shape)
             travelled = self.camera @ self._origin
@@ -118,51 +114,35 @@ class Motion:
         drifted = shift_px > 2 and change.shift_px(self.camera, grey.shape) > FURTHEST_DRIFT_PX
         boxes: tuple[Box, ...] = ()
         loose: tuple[Box, ...] = ()
-        inner = False
+        stirred = jolted
         if moved is not None and cv2.countNonZero(moved) >= 3:
-            earlier = self._reaching
-            self.hand, self._reaching = self._find_hands(moved, colour())
-            boxes, loose, inner = self._sort_out(moved, earlier)
-        self._loose = loose
+            cover = self._cover(colour(), step)
+            self.hand, self._plain_hand = cover.hands, cover.plain
+            near = cv2.dilate(moved, np.ones((5, 5), np.uint8))
+            boxes = tuple(blob.box for blob in blobs(near))
+            loose = tuple(blob.box for blob in blobs(cover.rolling, 6) if meet(blob.mask, moved) >= 3)
+            stirred |= bool(loose) or self._stirs_inside(moved)
         if boxes or shift_px > 2:
-            self._anchor, self._anchor_camera, self._travelled = self.now, self.camera, travelled
-        if drifted and not boxes and self.hand is None:
+            self._anchor, self._anchor_colour = self.now, colour()
+            self._anchor_camera, self._travelled = self.camera, travelled
+        if drifted and not loose and self._cover(colour()).hands is None:
             self.settle(colour())
-        return Moment(time_s, grey, travelled, self._reaching, boxes, loose, inner or bool(loose) or jolted, jolted)
+        return Moment(time_s, grey, travelled, self.hand, boxes, loose, stirred, jolted)
 
     def look_closer(self, moment: Moment, colour: Image) -> Moment:
-        """The latest moment, with whatever reaches in looked at afresh.
-
-        A shadow fades too softly to count as moving. And while a hand fills the view, a drift of the camera can go
-        unnoticed, after which the scenery itself passes for a hand.
-        """
-        if self._reaching is None:
-            return moment
-        still = np.zeros_like(self._reaching)
-        found, camera = self._find_hands(still, colour), self.camera
-        fix = self._bearings_now() if found[0] is not None else None
-        if fix and fix.wide and change.shift_px(fix.camera @ np.linalg.inv(camera), still.shape) > 1:
-            self.camera = fix.camera
-            steadied = self._find_hands(still, colour)
-            if area_px(steadied[1]) < 0.8 * area_px(found[1]):
-                self.hand, self._reaching = steadied
-                self._anchor, self._anchor_camera, self._travelled = self.now, fix.camera, fix.camera @ self._origin
-                return replace(moment, hand=self._reaching, camera=self._travelled)
-            self.camera = camera
-        if not moment.moved:
-            self.hand, self._reaching = found
-        return replace(moment, hand=self._reaching)
+        """The latest moment, with hands looked for afresh: a blurred one can leave too softly to count as moving."""
+        if not moment.moved and self.hand is not None:
+            self.hand = self._cover(colour).hands
+        return replace(moment, hand=self.hand)
 
     def settle(self, colour: Image) -> None:
-        """Take the latest picture for the backdrop."""
-        if self._anchor is not self._backdrop:
-            self._trusted = self.hand is None
+        """Take the latest picture for the backdrop. Any hand in it is scenery until it moves."""
         if self.camera is not self._anchor_camera:
             self._travelled = self.camera @ self._origin
         self._origin, self.camera, self._anchor_camera = self._travelled, NO_MOVE, NO_MOVE
         self._anchor = self._backdrop = self.now
-        self._backdrop_hues = change.hues_of(colour)
-        self._bearings = self.hand = self._reaching = None
+        self._anchor_colour = self._backdrop_colour = colour
+        self._bearings = self.hand = self._plain_hand = None
 
     def _allow_for_camera(self, moved: Array) -> tuple[Array, Array | None]:
         """The camera's step since the anchor, and what has moved besides.
@@ -184,58 +164,34 @@ class Motion:
                     step, left = trial, after
             if not fix.by_edges:
                 return step, left
-        # A bare cloth gives poor bearings. A small shift of all that lies on it is then taken for the camera's.
-        fix = Bearings(self._anchor.tone).fix(self.now.tone)
-        if fix and change.shift_px(fix.camera, moved.shape) <= TREMOR_PX and self._left_after(fix.camera) is None:
-            return fix.camera, None
-        return step, left
+        # A bare cloth gives poor bearings, and so does a backdrop that was seen from elsewhere. The last picture then
+        # serves: dice that tumble change their looks from frame to frame, and never keep in step.
+        fix = Bearings(self._anchor.tone).fix(self.now.tone, self._last_step)
+        if fix is None:
+            return step, left
+        after = self._left_after(fix.camera)
+        slight = after is None and change.shift_px(fix.camera, moved.shape) <= TREMOR_PX
+        spread = fix.wide and not fix.by_edges and self.hand is None and area_px(after) < 0.5 * area_px(left)
+        return (fix.camera, after) if slight or spread else (step, left)
 
     def _bearings_now(self) -> Fix | None:
         self._bearings = self._bearings or Bearings(self._backdrop.tone)
-        return self._bearings.fix(self.now.tone, self.camera)
+        return self._bearings.fix(self.now.tone, self._last_step @ self._anchor_camera)
 
     def _left_after(self, step: Array) -> Array | None:
         moved = change.moved_between(self._anchor, self.now, self._slack, step)
         return None if moved is None else change.beyond_a_tremor(self._anchor, self.now, moved, step)
 
-    def _find_hands(self, moved: Array, colour: Image) -> tuple[Array | None, Array | None]:
-        """The hands, and the same with the fingertips at the picture's edge."""
-        backdrop = change.warped(self._backdrop.tone, self.camera)
-        difference = change.signed_difference(backdrop, self.now.tone)
-        contrast = change.contrast_of(backdrop)
-        excess = cv2.addWeighted(change.distance_from_median(difference), 1, contrast, -0.5, 0)
-        changed: Array = cv2.threshold(excess, HAND_TONES, 255, cv2.THRESH_BINARY)[1]
-        blinded = abs(change.median(difference) - 128) > BLINDING_TONES
-        if blinded or cv2.countNonZero(changed) > WHOLE_VIEW * changed.size:
-            everything = np.full_like(changed, 255)
-            return everything, everything
-        hues_before, hues_now = change.warped(self._backdrop_hues, self.camera), change.hues_of(colour)
-        changed |= change.recoloured(hues_before, hues_now)
-        changed = change.without_unseen(cv2.morphologyEx(changed, cv2.MORPH_OPEN, disc(3)), self.camera)
-        changed |= change.new_edges(contrast, self.now) | moved  # a hand of the floor's colour still has an outline
-        changed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, disc(5))
-        outlines = change.outlines(backdrop, hues_before), change.outlines(self.now.tone, hues_now)
-        return find_hands(changed, *outlines, self._trusted)
+    def _cover(self, colour: Image, step: Array = NO_MOVE) -> Cover:
+        backdrop, anchor = change.warped(self._backdrop_colour, self.camera), change.warped(self._anchor_colour, step)
+        plain = None if self._plain_hand is None else change.warped(self._plain_hand, step)
+        return find_cover(colour, backdrop, anchor, plain)
 
-    def _sort_out(self, moved: Array, earlier: Array | None) -> tuple[tuple[Box, ...], tuple[Box, ...], bool]:
-        """Where things moved, where they are clear of hands now and just before, and whether any is well inside."""
-        hands = [hand for hand in (self._reaching, earlier) if hand is not None]
-        reach = cv2.dilate(np.bitwise_or.reduce(hands), np.ones((7, 7), np.uint8)) if hands else np.zeros_like(moved)
+    def _stirs_inside(self, moved: Array) -> bool:
+        """Whether more has moved than soft shadows, and fingertips at the edge."""
         contrast = cv2.max(self._anchor.contrast, self.now.contrast)
         crisp = cv2.bitwise_and(cv2.threshold(contrast, DIE_TONES, 255, cv2.THRESH_BINARY)[1], moved)
-        clear = cv2.subtract(crisp, reach)
-        solid = clear | (moved & reach)
-        found = list(blobs(cv2.dilate(moved, np.ones((5, 5), np.uint8))))
-
-        def is_loose(blob: Blob) -> bool:
-            if blob.at_border:  # fingertips come from outside; a die has rolled there
-                rolled_there = any(boxes_meet(blob.box, box) for box in self._loose)
-                return rolled_there and share_within(self.hand, blob.box) == 0 and meet(blob.mask, crisp) >= 3
-            own = cv2.countNonZero(within(clear, blob.box))
-            return own >= max(3, 0.3 * cv2.countNonZero(within(solid, blob.box)))
-
-        loose = tuple(blob.box for blob in found if is_loose(blob))
-        return tuple(blob.box for blob in found), loose, meet(crisp, self.region.inner) >= 3
+        return meet(crisp, self.region.inner) >= 3
 
     def _without_restless(self, moved: Array | None, elapsed_s: float) -> Array | None:
         if self._unrest is None:

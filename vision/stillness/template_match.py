@@ -22,11 +22,11 @@ class Look:
     @classmethod
     def of(cls, image: Image, box: Box) -> "Look":
         size_px = float(max(*box[2:], 4))
-        return cls(_cut(image, (box[0] + box[2] / 2, box[1] + box[3] / 2), size_px, SURROUND), size_px)
+        return cls(_cut(image, middle(box), size_px, SURROUND), size_px)
 
     def likeness(self, image: Image, centre: Point, reach: float = 0.2) -> float:
         """The best correlation, at most 1, within `reach` of its own size from a point. Light makes no difference."""
-        own = cv2.cvtColor(_middle(self.picture, 0.9), cv2.COLOR_BGR2GRAY)
+        own = cv2.cvtColor(_core(self.picture, 0.9), cv2.COLOR_BGR2GRAY)
         window = cv2.cvtColor(_cut(image, centre, self.size_px, 0.9 + 2 * reach), cv2.COLOR_BGR2GRAY)
         return float(cv2.matchTemplate(window, own, cv2.TM_CCOEFF_NORMED).max()) if own.std() > 1 else 0.0
 
@@ -34,14 +34,13 @@ class Look:
         """Whether the floor that lay around the die now shows in its place, rather than a cover or a blur."""
         floor = np.median(np.concatenate([self.picture[[0, -1]], self.picture[:, [0, -1]].swapaxes(0, 1)]), axis=(0, 1))
         place = _cut(image, centre, self.size_px, 0.6).reshape(-1, 3)
-        die = _middle(self.picture, 0.6).reshape(-1, 3)
+        die = _core(self.picture, 0.6).reshape(-1, 3)
         return bool(np.abs(place - floor).mean() < min(30, 0.4 * np.abs(die - floor).mean()))
 
 
 def likeness_between(one: Image, other: Image, box: Box, place: Box | None = None) -> float:
     """Of what is in a box of one picture to what is in the other, there or at another place."""
-    left, top, width, height = place or box
-    return Look.of(one, box).likeness(other, (left + width / 2, top + height / 2), reach=0.4)
+    return Look.of(one, box).likeness(other, middle(place or box), reach=0.4)
 
 
 def overlap(one: Box, other: Box) -> bool:
@@ -52,7 +51,11 @@ def overlap(one: Box, other: Box) -> bool:
     )
 
 
-def _middle(picture: Image, share: float) -> Array:
+def middle(box: Box) -> Point:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2
+
+
+def _core(picture: Image, share: float) -> Array:
     margin = (len(picture) - round(share * SIDE_PX)) // 2
     return picture[margin:-margin, margin:-margin]
 

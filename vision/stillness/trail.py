@@ -1,43 +1,69 @@
-"""The moments since the last rest, and what they tell of one place: when a die came there or left, and how.
+"""The moments since the last rest, and what they show of one place: when a die came there or left, and what was near.
 
-Two still pictures say which dice have moved. Only the trail can say whether one was pushed, struck or thrown.
+Two still pictures say which dice have moved. Only the trail can say whether one was pushed, struck, thrown or set down.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from vision.pixels import Array, Box, Image, Point
-from vision.stillness.hands import boxes_meet, scaled, share_within
+from vision.stillness.grip import Grip, grip_of
+from vision.stillness.masks import area_px, boxes_meet, gap_px, scaled, share_within
 from vision.stillness.motion import Moment
 
 IN_PLACE = 0.85  # correlation at which a die is in its place, and turned as it lies
+OUT_OF_PLACE = 0.5
 SLACK_PX = 2
 ROLLING_S = 0.5  # before it stops, in which a thrown die is seen on its way
-STRIKE_S = 0.15  # before a die is hit, in which the striker is seen on its way
-LONGEST_ROLL_S = 1.2
+LONGEST_FRAME_S = 0.1
+SMALLEST_HAND = 2.5  # in a die's areas. Close to the lens, a die of the colour of skin can pass for fingers.
+FAR = 5.0  # in die sizes
 
 
-@dataclass(frozen=True)
-class Arrival:
-    time_s: float  # from which it was seen in its place
-    rolled: bool  # whether it was seen on its way there, clear of any hand
+@dataclass(frozen=True, eq=False)
+class Place:
+    """One place through the trail, with a value for each moment. Distances are in die sizes, and at most FAR."""
 
+    times_s: Array
+    there: Array  # whether the die showed there
+    empty: Array  # whether the place was in plain view without it
+    to_hand: Array  # negative under one
+    to_loose: Array
 
-class Exit(Enum):
-    HAND = "hand"  # a hand was about
-    STRUCK = "struck"  # something loose was on its way to it
-    UNSEEN = "unseen"  # neither, as after a cut in a film or a shake of the tray
+    @cached_property
+    def came(self) -> int:
+        """The moment from which the die lay there. A hand that passed over it since makes no difference."""
+        return self.last_empty + int(np.argmax(np.append(self.there[self.last_empty : -1], True)))
 
+    @cached_property
+    def last_empty(self) -> int:
+        return int(np.flatnonzero(self.empty[:-1]).max(initial=0))
 
-@dataclass(frozen=True)
-class Departure:
-    time_s: float  # at which it was first missing for good
-    way: Exit
+    @cached_property
+    def left(self) -> int:
+        """The moment at which the die was first missing for good."""
+        return int(np.flatnonzero(self.there[: self.first_empty]).max(initial=0)) + 1
+
+    @cached_property
+    def first_empty(self) -> int:
+        return 1 + int(np.argmax(np.append(self.empty[1:-1], True)))
+
+    def around(self, index: int, before_s: float, after_s: float = 0.0) -> Array:
+        """Which moments are this close to one."""
+        since_s = self.times_s - self.times_s[index]
+        return np.asarray((-before_s <= since_s) & (since_s <= after_s))
+
+    @property
+    def rolled(self) -> bool:
+        """Whether something was seen on its way there, in no hand."""
+        near = self.to_loose <= 1
+        lately, at_last = (self.around(self.came, seconds) & near for seconds in (ROLLING_S, ROLLING_S / 2))
+        return bool(lately[1:].sum() >= 2 and at_last.any())
 
 
 class Trail:
@@ -46,150 +72,68 @@ class Trail:
     def __init__(self, first: Moment, between: Sequence[Moment], last: Moment) -> None:
         self.first, self.last = first, last
         self.moments = [first, *(moment for moment in between if first.time_s < moment.time_s < last.time_s), last]
-        self.loose_s = max((moment.time_s for moment in self.moments[1:] if moment.loose), default=-math.inf)
-        self.jolts = sum(moment.jolted for moment in self.moments[1:])
+        self.times_s = np.array([moment.time_s for moment in self.moments])
+        self.spans_s = np.diff(self.times_s, prepend=first.time_s)  # since the moment before
+        self.frames_s = np.minimum(self.spans_s, LONGEST_FRAME_S)  # the same, less the time in which nothing moved
+        self.rolling = np.array([False, *(bool(moment.loose) for moment in self.moments[1:])])
+        self.loose_s = float(self.times_s[self.rolling].max(initial=-math.inf))
+        self._hands_px = np.array([area_px(moment.hand) for moment in self.moments])
         self._cameras = np.array([moment.camera for moment in self.moments])
 
     def stirred(self, box: Box) -> bool:
         """Whether anything has moved in a box of the last picture."""
-        places = zip(self.moments[1:], self._places(box, self.last)[1:], strict=True)
+        places = zip(self.moments[1:], self._boxes(box, self.last)[1:], strict=True)
         return any(boxes_meet(place, other) for moment, place in places for other in moment.moved)
 
-    def arrival(self, box: Box) -> Arrival:
-        """Of the die in a box of the last picture. A hand that passed over it since makes no difference."""
-        places = self._places(box, self.last)
-        there = self._in_place(self.last.grey, box, places)
-        index = len(there) - 1
-        for earlier in range(index - 1, -1, -1):
-            if there[earlier]:
-                index = earlier
-            elif _bare(self.moments[earlier], places[earlier], self.last.grey, box):
-                break
-        time_s = self.moments[index].time_s
-        recent = (i for i in range(1, index + 1) if self.moments[i].time_s >= time_s - ROLLING_S)
-        seen_s = [self.moments[i].time_s for i in recent if _loose_near(self.moments[i], places[i], 1)]
-        return Arrival(time_s, len(seen_s) >= 2 and seen_s[-1] >= time_s - ROLLING_S / 2)
+    def place(self, box: Box, seen: Moment) -> Place:
+        """Of the die in a box of the first picture or the last."""
+        boxes, size_px = self._boxes(box, seen), max(box[2:])
+        steps = list(zip(self.moments, boxes, strict=True))
+        likeness = self._likeness(seen.grey, box, boxes)
+        to_hand = np.minimum([moment.clearance_px(_middle(at)) / size_px for moment, at in steps], FAR)
+        to_hand[self._hands_px < SMALLEST_HAND * size_px**2] = FAR
+        gaps_px = [min((gap_px(at, other) for other in moment.loose), default=math.inf) for moment, at in steps]
+        to_loose = np.where(self.rolling, np.minimum(np.array(gaps_px) / size_px, FAR), FAR)
+        plain = (to_hand > 0.7) & (to_loose > 0) & ~np.array([moment.jolted for moment in self.moments])
+        return Place(self.times_s, likeness >= IN_PLACE, plain & (likeness < OUT_OF_PLACE), to_hand, to_loose)
 
-    def departure(self, box: Box) -> Departure:
-        """Of the die in a box of the first picture."""
-        places = self._places(box, self.first)
-        there = self._in_place(self.first.grey, box, places)
-        index = 1
-        for later in range(1, len(there) - 1):
-            if there[later]:
-                index = later + 1
-            elif _bare(self.moments[later], places[later], self.first.grey, box):
-                break
-        moment, place = self.moments[index], places[index]
-        before = (each for each in self.moments[1:index] if each.time_s >= moment.time_s - STRIKE_S)
-        striker = any(_loose_near(each, place, 3) for each in before)
-        hidden = [share_within(each.hand, place) > 0.5 for each in self.moments[index : index + 3]]
-        if striker and not all(hidden) and self.loose_s - moment.time_s < LONGEST_ROLL_S:
-            return Departure(moment.time_s, Exit.STRUCK)
-        near = any(map(_hand_in_view, self.moments[max(1, index - 2) : index + 3]))
-        return Departure(moment.time_s, Exit.HAND if near else Exit.UNSEEN)
+    def grip(self, box: Box, seen: Moment, moments: Array) -> Grip:
+        """How a hand lay over a place, at moments when one was in view."""
+        boxes = self._boxes(box, seen)
+        return grip_of([(self.moments[index].arms, _middle(boxes[index])) for index in moments], max(box[2:]))
 
-    def absent_s(self, left: Box, reached: Box, start_s: float, end_s: float) -> float:
-        """For how long, between two times, bare floor showed in both a box of the first picture and one of the last."""
-        steps = self.moments, self.moments[1:], self._places(left, self.first), self._places(reached, self.last)
-        return sum(
-            later.time_s - moment.time_s
-            for moment, later, old_place, new_place in zip(*steps, strict=False)
-            if start_s <= moment.time_s < end_s
-            and _bare(moment, old_place, self.first.grey, left)
-            and _bare(moment, new_place, self.last.grey, reached)
-        )
-
-    def seen_sliding(self, left: Box, reached: Box, start_s: float, end_s: float) -> bool:
-        """Whether a die's face showed between two times, on its way from a box of the first picture to the last's."""
-        way = [moment for moment in self.moments if start_s <= moment.time_s < end_s]
-        samples = way[len(way) // 6 :: max(1, len(way) // 3)]
-        x, y, width, height = cv2.boundingRect(np.array([_middle(left), _middle(reached)], np.float32))
-        size = max(*left[2:], *reached[2:])
-        looks = [
-            _turned(moment.grey, box, angle_deg)
-            for moment, box in ((self.first, left), (self.last, reached))
-            for angle_deg in (0, -15, 15)
-        ]
-        windows = (_cut(moment.grey, (x, y, width, height), 2 * size) for moment in samples)
-        found = (any(_best_match(window, look) >= IN_PLACE for look in looks) for window in windows)
-        return sum(found) > len(samples) / 2
-
-    def hand_went_away(self, start_s: float, end_s: float) -> bool:
-        """Whether at some moment between two times no hand was in view."""
-        return any(not _hand_in_view(moment) for moment in self.moments if start_s < moment.time_s < end_s)
-
-    @property
-    def hand_came(self) -> bool:
-        return any(_hand_in_view(moment) and not moment.blind for moment in self.moments[1:])
-
-    @property
-    def free_rolling_s(self) -> float:
-        """For how long things rolled with no hand in view at all."""
-        pairs = zip(self.moments, self.moments[1:], strict=False)
-        return sum(
-            now.time_s - then.time_s
-            for then, now in pairs
-            if then.loose and now.loose and now.time_s - then.time_s < 0.15 and now.hand is None and not now.jolted
-        )
-
-    def _places(self, box: Box, moment: Moment) -> list[Box]:
+    def _boxes(self, box: Box, moment: Moment) -> list[Box]:
         """Where a box of one moment is in each of them."""
         left, top, width, height = box
         middles = self._cameras @ np.linalg.solve(moment.camera, (left + width / 2, top + height / 2, 1))
         return [(round(x - width / 2), round(y - height / 2), width, height) for x, y, _ in middles.tolist()]
 
-    def _in_place(self, grey: Image, box: Box, places: Sequence[Box]) -> Array:
+    def _likeness(self, grey: Image, box: Box, places: Sequence[Box]) -> Array:
         die = _cut(grey, box)
         windows = np.vstack([_cut(m.grey, place, SLACK_PX) for m, place in zip(self.moments, places, strict=True)])
         scores = cv2.matchTemplate(windows, die, cv2.TM_CCOEFF_NORMED).max(axis=1)
         rows = np.arange(len(places))[:, None] * (len(die) + 2 * SLACK_PX) + np.arange(2 * SLACK_PX + 1)
-        return np.asarray(scores[rows].max(axis=1) >= IN_PLACE)
+        return np.asarray(scores[rows].max(axis=1))
 
 
 def stays(then: Moment, now: Moment, box: Box) -> bool:
     """Whether what was in a box is still there, as it was, though the camera shook or a shadow fell on it."""
     window = _cut(now.grey, carried(box, then, now), max(SLACK_PX, max(box[2:]) // 4))
-    return _best_match(window, _cut(then.grey, box)) >= IN_PLACE
+    return float(cv2.matchTemplate(window, _cut(then.grey, box), cv2.TM_CCOEFF_NORMED).max()) >= IN_PLACE
 
 
 def left_bare(then: Moment, now: Moment, box: Box) -> bool:
-    """Whether there is only floor now, where a die was."""
-    return _bare(now, carried(box, then, now), then.grey, box)
+    """Whether there is only plain floor now, where a die was."""
+    place = carried(box, then, now)
+    if now.jolted or share_within(now.hand, scaled(place, 1, grown=0.3)) > 0.05:
+        return False
+    here, die = _cut(now.grey, place), _cut(then.grey, box)
+    return bool(here.std() / (now.grey[::8, ::8].mean() + 1) < 0.35 * die.std() / (then.grey[::8, ::8].mean() + 1))
 
 
 def carried(box: Box, then: Moment, now: Moment) -> Box:
     x, y, _ = now.step_from(then) @ (*_middle(box), 1)
     return round(x - (box[2] - 1) / 2), round(y - (box[3] - 1) / 2), box[2], box[3]
-
-
-def _bare(moment: Moment, place: Box, grey: Image, box: Box) -> bool:
-    if moment.jolted or share_within(moment.hand, scaled(place, 1, grown=0.3)) > 0.05:
-        return False
-    here, die = _cut(moment.grey, place), _cut(grey, box)
-    return bool(here.std() / (moment.grey[::8, ::8].mean() + 1) < 0.35 * die.std() / (grey[::8, ::8].mean() + 1))
-
-
-def _hand_in_view(moment: Moment) -> bool:
-    return moment.hand is not None and cv2.countNonZero(moment.hand) > 0.012 * moment.hand.size
-
-
-def _loose_near(moment: Moment, place: Box, sizes: float) -> bool:
-    return any(
-        boxes_meet(scaled(place, 1, grown=sizes), box) and min(box[2:]) > 0.6 * min(place[2:]) for box in moment.loose
-    )
-
-
-def _best_match(window: Array, look: Array) -> float:
-    return float(cv2.matchTemplate(window, look, cv2.TM_CCOEFF_NORMED).max())
-
-
-def _turned(grey: Image, box: Box, angle_deg: float) -> Array:
-    """The middle of a die, turned. Its outline is left out, since a finger may be against it."""
-    side = max(3, round(0.8 * min(box[2:])))
-    matrix = cv2.getRotationMatrix2D(_middle(box), angle_deg, 1)
-    matrix[:, 2] += (side - 1) / 2 - np.array(_middle(box))
-    return cv2.warpAffine(grey, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
 
 
 def _middle(box: Box) -> Point:

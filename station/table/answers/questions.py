@@ -178,7 +178,9 @@ def _unexplained(state: TableState, held: Held) -> Asked:
         blank = SETTLED | {"confidence": None, "face": None, "tray_id": None}
         found = [like.but(kind=kind, value=value, source="typed", box=held.spots[0], **blank)] if kind else []
         if held.spots[1:]:
-            routing.hold(tx, "unexplained", [*held.dice, *found], held.by, spots=held.spots[1:])
+            routing.hold(
+                tx, "unexplained", [*held.dice, *found], held.by, spots=held.spots[1:], left_tray=held.left_tray
+            )
         elif held.photographed:
             routing.give_to(tx, held.by, [*held.dice, *found])
         else:
@@ -187,6 +189,9 @@ def _unexplained(state: TableState, held: Held) -> Asked:
     need = turns_at(state).first(held.by).need
     kinds = sorted(need.kinds) if isinstance(need, games.Throw) and need.kinds else [beside.kind, *FACES]
     faces = [_face(*face, kinds[0], settle) for face in _faces(kinds)]
+    if len(held.spots) <= held.left_tray:
+        text = "A die left the tray here. Throw it again, or give its value."
+        return text, [Option("Count the others", "no die", partial(settle, None, 0))], faces
     text = "Something here was not read. If it is a die, throw it again or give its value."
     return text, [Option("Not a die", "no die", partial(settle, None, 0))], faces
 

@@ -49,6 +49,11 @@ def note_taken(tx: Transaction, gone: Collection[int], known: Collection[int], e
             _change(tx, key, lying=lying, taken=() if for_good else tuple(die for die in dice if die not in lying))
 
 
+def may_return(state: TableState) -> bool:
+    """Whether a die that was not seen to tumble could be a secret one."""
+    return any(each.may_return for _, each in _unrevealed(state))
+
+
 def note_set_down(tx: Transaction, ids: Collection[int]) -> None:
     """A die that a hand puts down may be a secret one that it lifted out."""
     for key, each in _unrevealed(tx.state):

@@ -60,6 +60,10 @@ def _take(
 ) -> None:
     state, in_secret = tx.state, _goes_to_a_secret_roll(tx, dice)
     back = secret_dice.may_be_back(state, dice, time_s, throw.tumbled)
+    if throw.placed:
+        back = back or not secret_dice.lying_ids(state).isdisjoint(throw.ids)
+        if not (in_secret or back):
+            tx.say("Dice that were set down by hand were counted, as someone asked.")
     may_keep = state.keeping and (state.keeping.secret or not (in_secret or back or state.claiming))
     again = rethrows.in_tray(tx, throw, dice, lying) if may_keep else None
     if back and not (in_secret or again):
@@ -70,7 +74,7 @@ def _take(
         _give_up_plain_doubts(tx, throw, dice)
         dice = _with_held_dice(tx, throw, dice)
         if throw.unexplained:
-            routing.hold(tx, "unexplained", dice, spots=throw.unexplained)
+            routing.hold(tx, "unexplained", dice, spots=throw.unexplained, left_tray=throw.left_tray)
         elif throw.rival is not None:
             routing.hold(tx, "moved", dice, rival=tuple(rival))
         elif again:

@@ -181,6 +181,7 @@ class Held(Record):
     dice: Pile
     by: int | None = None
     spots: tuple[Box, ...] = ()  # where something lies that was not read
+    left_tray: int = 0  # how many of the last spots are where a die rolled out
     rival: Pile = ()  # the other account of which dice were thrown
     problem: str = ""
 

@@ -55,3 +55,15 @@ def test_it_waits_while_nothing_is_awaited_and_a_large_pool_comes_in_parts(demo)
     demo.throw_now()
     demo.read()
     assert len(demo.thrown) == MOST_DICE
+
+
+@pytest.mark.parametrize("spheres", [(1, 0), (2, 2)], ids=["teaching", "a conflict"])
+def test_the_first_roll_of_the_bowl_after_a_throw_of_dice_counts(spheres):
+    demo = DemoCamera(seed=1, paced=False, pause_s=0)  # it throws only when told to
+    watcher = watching(demo)
+    demo.throw_now()
+    assert isinstance(next_landing(demo, watcher, Awaited()), TrayThrow)
+    for _ in range(30):
+        watcher.see(demo.read())
+    demo.throw_now()
+    assert isinstance(next_landing(demo, watcher, Awaited(Place.BOWL, spheres=spheres)), BowlRest)

@@ -30,7 +30,7 @@ def watch(station, frames):
 
 
 @pytest.mark.skipif(not FILMS.exists(), reason="the simulated films are not in the repository")
-@pytest.mark.parametrize("number", [0, 1, 2, pytest.param(3, marks=pytest.mark.xfail(reason="a throw is not seen"))])
+@pytest.mark.parametrize("number", range(4))
 def test_each_film_is_one_roll_whose_revisions_are_the_dice_as_they_lie(tmp_path, number):
     film = json.loads((FILMS / "details.jsonl").read_text("utf-8").splitlines()[number])
     with running_station(tmp_path) as station, closing(open_unpaced(FILMS / film["video"], load_image)) as video:

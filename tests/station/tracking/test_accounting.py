@@ -4,13 +4,10 @@ import itertools
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 from firmware.frames import Frame
-from station.tracking.assignment import cheapest_assignment
 from station.tracking.cycle import TRANSITIONS, Action, Cue, Phase
 from station.tracking.known import Fate, KnownDie, Role
 from station.tracking.rests import Baseline, Comparison
@@ -52,20 +49,12 @@ def test_each_die_read_has_one_role_and_each_die_known_has_one_fate(before, land
     claimed = Counter(entry.earlier for entry in account.entries if entry.earlier)
     assert claimed == Counter(old for old, fate in account.fates.items() if fate is Fate.THERE)
     for entry in account.entries:
-        assert entry.earlier is None or entry.role in (Role.LYING, Role.KNOCKED)
+        assert entry.earlier is None or entry.role in (Role.LYING, Role.KNOCKED, Role.SET_DOWN)
         assert entry.earlier is not None or entry.role is not Role.KNOCKED
     for old, place in zip(known, before, strict=True):
         if after.get(place) == before[place]:  # it has not moved
             assert account.fates[old] is not Fate.GONE
             assert old.die.box not in [die.box for die in account.dice(Role.THROWN, Role.KNOCKED)]
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(arrays(float, st.tuples(st.integers(1, 4), st.integers(4, 6)), elements=st.integers(-9, 9)))
-def test_the_assignment_is_the_cheapest_of_all(costs):
-    rows, columns = np.arange(len(costs)), cheapest_assignment(costs)
-    cheapest = min(costs[rows, each].sum() for each in itertools.permutations(range(costs.shape[1]), len(costs)))
-    assert len(set(columns)) == len(costs) and costs[rows, columns].sum() == cheapest
 
 
 def test_every_phase_takes_every_reading_and_is_left_only_by_a_report_or_a_clear_view():

@@ -131,3 +131,11 @@ def test_swapped_for_the_bowl_and_back_the_tray_gives_its_old_dice_no_second_rol
     film.look["shift_px"] = (12.0, -7.0)
     assert faces(screening.play(film.rest(1.0).throw(d6(6, 90, -30)).rest())) == [[6]]
     assert screening.notices("light") == []
+
+
+def test_a_bowl_that_takes_the_place_of_the_tray_gives_its_first_roll_though_the_exposure_changes():
+    screening = Screening()
+    screening.play(Film(TRAY).rest(0.2).throw(d6(3, -60)).rest())
+    screening.watcher.expect(Awaited(Place.BOWL))
+    screening.play(Film(TRAY, [d6(3, -60)]).rest(0.3))
+    assert len(rests(screening, [*[picture(0)] * 8, picture(x_mm=6.0), *[picture()] * 35])) == 1

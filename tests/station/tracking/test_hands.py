@@ -112,7 +112,7 @@ def test_dice_that_are_snatched_as_they_stop_give_a_notice(screening):
 def test_a_die_that_is_long_out_of_sight_in_the_hand_and_keeps_its_face_is_asked_about(screening):
     film = Film(TRAY).rest(0.2).throw(d6(4, -60, 20)).rest().reach(-60, 40)
     film.dice.clear()
-    film.reach(40, 40).linger(1.0).put_down(d6(4, 40, 20))
+    film.reach(40, 40).linger(1.0).set_down(d6(4, 40, 20))
     _, throw = screening.play(film.rest())
     assert faces([throw]) == [[4]] and throw.rival == ()
 

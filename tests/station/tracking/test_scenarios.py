@@ -55,7 +55,7 @@ def test_a_die_lifted_and_set_down_on_the_same_face_is_no_throw(screening, film,
     die = d20(14, 20, -10)
     film.throw(die).rest().reach(20, 10)
     film.dice.clear()
-    film.reach(-90, 40).put_down(replace(die, x_mm=20 - moved_mm, yaw_deg=50)).rest()
+    film.reach(-90, 40).set_down(replace(die, x_mm=20 - moved_mm, yaw_deg=50)).rest()
     assert faces(screening.play(film)) == [[14]]
 
 

@@ -7,8 +7,10 @@ from vision.pixels import Array, Image, Point
 
 
 def over(below: Array, layer: Array) -> Array:
-    """`below` is a picture or another layer."""
+    """`below` is a picture, in colour or grey, or another layer."""
     clear = cv2.bitwise_not(cv2.extractChannel(layer, 3))
+    if below.ndim == 2:
+        return cv2.add(cv2.multiply(below, clear, scale=1 / 255), cv2.cvtColor(layer, cv2.COLOR_BGRA2GRAY))
     if below.shape[2] == 3:
         layer = cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR)
     return cv2.add(cv2.multiply(below, cv2.merge([clear] * below.shape[2]), scale=1 / 255), layer)

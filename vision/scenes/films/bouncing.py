@@ -30,12 +30,14 @@ def bounce(
     vigour: float = 1.0,
     slowing_mm_s2: float = SLOWING_MM_S2,
     tumbling_mm_s: float = TUMBLING_MM_S,
+    grip: float = 1.0,
 ) -> list[list[AnyDie]]:
     """Every frame's dice, the lying before the thrown, until all have stopped.
 
     The thrown dice leave `start_mm` side by side. Each would stop at its own place if it met nothing and `vigour` were
-    1, and does stop on its own face. A lying die that is hit hard enough turns to another. The walls are `walls_mm`
-    from the middle, and let dice in.
+    1, and does stop on its own face. A lying die that is hit hard enough turns to another. It starts flat on the
+    floor, so it slows `grip` times as fast, and needs that much more speed to tumble. The walls are `walls_mm` from the
+    middle, and let dice in.
     """
     dice = [*lying, *thrown]
     places = np.array([(die.x_mm, die.y_mm) for die in dice], float)
@@ -45,16 +47,16 @@ def bounce(
         places[len(lying) + number] = start_mm + offset
     ways = aims - places
     speeds = vigour * ways * np.sqrt(2 * slowing_mm_s2 / np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-9))
-    frames = []
+    frames, grips = [], np.array([grip] * len(lying) + [1.0] * len(thrown))
     while speeds.any():
         earlier = places.copy()
         for _ in range(STEPS_A_FRAME):
-            _step(places, speeds, np.array(walls_mm) - RADIUS_MM, 1 / fps / STEPS_A_FRAME, slowing_mm_s2)
+            _step(places, speeds, np.array(walls_mm) - RADIUS_MM, 1 / fps / STEPS_A_FRAME, slowing_mm_s2 * grips)
         frame = []
         for index, (x_mm, y_mm) in enumerate(places.tolist()):
             die, went_mm = dice[index], float(np.linalg.norm(places[index] - earlier[index]))
             die = dice[index] = replace(die, x_mm=x_mm, y_mm=y_mm, yaw_deg=die.yaw_deg + TURN_DEG_MM * went_mm)
-            if np.linalg.norm(speeds[index]) > tumbling_mm_s:
+            if np.linalg.norm(speeds[index]) > tumbling_mm_s * grips[index]:
                 value = int(rng.choice(FACES[die.kind]))
                 dice[index] = replace(die, value=value) if index < len(lying) else die
                 die = replace(die, value=value, tilt_deg=rng.uniform(18, 40), tilt_towards_deg=rng.uniform(0, 360))
@@ -63,7 +65,7 @@ def bounce(
     return frames
 
 
-def _step(places: Array, speeds: Array, reach_mm: Array, step_s: float, slowing_mm_s2: float) -> None:
+def _step(places: Array, speeds: Array, reach_mm: Array, step_s: float, slowing_mm_s2: Array) -> None:
     places += speeds * step_s
     speeds[(np.abs(places) > reach_mm) & (places * speeds > 0)] *= -SPRING
     distances_mm = np.linalg.norm(places[:, None] - places, axis=2)
@@ -74,4 +76,4 @@ def _step(places: Array, speeds: Array, reach_mm: Array, step_s: float, slowing_
             speeds[one] -= push
             speeds[other] += push
     pace = np.linalg.norm(speeds, axis=1, keepdims=True)
-    speeds *= np.maximum(pace - slowing_mm_s2 * step_s, 0) / np.maximum(pace, 1e-9)
+    speeds *= np.maximum(pace - slowing_mm_s2[:, None] * step_s, 0) / np.maximum(pace, 1e-9)

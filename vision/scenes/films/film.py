@@ -14,7 +14,8 @@ from vision.scenes.dice.tray import DrawnDie, Scene, Tray
 from vision.scenes.films.bouncing import bounce
 
 FINGERTIP_MM = 146.0  # from the palm to the middle of a die that the longest finger touches
-PALM_MM = 20.0
+PALM_MM, PINCH_MM = 20.0, 72.0
+HAND_SCALE = 1.15  # as the tray draws it
 
 
 @dataclass(frozen=True)
@@ -148,11 +149,19 @@ class Film:
             self.dice.remove(die)
         return self.withdraw()
 
-    def put_down(self, *dice: DrawnDie) -> "Film":
-        for die in dice:
-            self.reach(die.x_mm, die.y_mm + PALM_MM)
-            self.dice.append(die)
+    def set_down(self, die: DrawnDie) -> "Film":
+        """The fingertips carry a die in, stop, and let go of it."""
+        self._pinch(die)
+        self.dice.append(die)
         return self.withdraw()
+
+    def turn_over(self, die: DrawnDie, value: int) -> "Film":
+        self._pinch(die)
+        self.dice.remove(die)
+        return self.set_down(replace(die, value=value, yaw_deg=die.yaw_deg + 25))
+
+    def _pinch(self, die: DrawnDie) -> None:
+        self.reach(die.x_mm / HAND_SCALE, die.y_mm / HAND_SCALE + PINCH_MM, 0.3, spread=0.5, splay=0.0).rest(0.3)
 
     def slide(self, die: DrawnDie, x_mm: float, y_mm: float, turn_deg: float = 0.0, seconds: float = 0.3) -> DrawnDie:
         """A fingertip pushes a die by this much. Returns the die as it then lies."""

@@ -20,6 +20,7 @@ import { briefView, resultView } from "../rolls/result.js";
 import { cancel, cancellable, undo } from "./scopes.js";
 import { revealButton } from "./secrets.js";
 import { sound, soundSwitch } from "./sound.js";
+import { showTray } from "./tray.js";
 import { follow, mayChange, me, station, turnOf } from "../core/station.js";
 import { typeDice } from "../checks/typing.js";
 import { isHidden, spoken } from "../core/words.js";
@@ -45,6 +46,7 @@ export function showTable(handlers, options) {
   byId("read-again").onclick = () => send({ type: "read-again" });
   byId("cancel").onclick = singleTap(cancel);
   byId("put-back").onclick = showRecoverable;
+  showTray();
 
   // A roll and the state that follows it often come together; they are drawn once.
   function drawSoon() {

@@ -1,4 +1,4 @@
-"""Hands, sleeves and cups: whatever is large, was not there at the last rest, and reaches in from outside."""
+"""Masks and boxes in the small picture, and the part of it that is watched."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,11 +8,9 @@ import numpy as np
 
 from vision.pixels import Array, Box, Point
 
-SMALLEST_HAND = 0.012  # of the picture, for something that reaches in over its edge
-SMALLEST_CUP = 0.07  # for something that stands free
-WHOLE_VIEW = 0.55  # with more than this changed, there is nothing left to tell a hand from
 # How far fingertips may reach in and hide no die, as a share of the picture's short side.
-PICTURE_MARGIN, OUTLINE_MARGIN = 0.16, 0.06
+PICTURE_MARGIN, OUTLINE_MARGIN = 0.12, 0.05
+SMALLEST_HIDING_PLACE = 0.003  # of the short side's square: about half of a small die
 
 
 class Region:
@@ -25,6 +23,10 @@ class Region:
         side = 2 * round((OUTLINE_MARGIN if outline else PICTURE_MARGIN) * min(shape)) + 1
         square = np.ones((side, side), np.uint8)
         self.inner: Array = cv2.erode(self.whole, square, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+
+    def is_covered_by(self, hands: Array | None) -> bool:
+        """Whether hands reach far enough in to hide a die."""
+        return hands is not None and meet(hands, self.inner) > SMALLEST_HIDING_PLACE * min(hands.shape) ** 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,7 @@ class Blob:
 
 
 def blobs(mask: Array | None, smallest_px: float = 1) -> Iterator[Blob]:
-    if mask is None:
+    if mask is None or not cv2.countNonZero(mask):
         return
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     rows, columns = mask.shape
@@ -59,24 +61,6 @@ def blobs(mask: Array | None, smallest_px: float = 1) -> Iterator[Blob]:
         if area >= smallest_px:
             at_border = min(left, top, columns - left - width, rows - top - height) <= 1
             yield Blob((left, top, width, height), area, at_border, label, labels)
-
-
-def find_hands(
-    changed: Array, contrast_before: Array, contrast_now: Array, trusted: bool = False
-) -> tuple[Array | None, Array | None]:
-    """The parts of a mask of changed pixels that are hands, and the same with all that is small and at the border.
-
-    Unless the earlier picture is `trusted` to have had no hand in it, a change may well be the place that one left.
-    """
-    hands = reaching = None
-    for blob in blobs(changed, 6):
-        large = blob.area_px >= (SMALLEST_HAND if blob.at_border else SMALLEST_CUP) * changed.size
-        hand = large and blob.arrived(contrast_before, contrast_now, 0.15 if trusted else 0.8)
-        if hand:
-            hands = blob.mask if hands is None else hands | blob.mask
-        if hand or (blob.at_border and not large):
-            reaching = blob.mask if reaching is None else reaching | blob.mask
-    return hands, reaching
 
 
 def meet(one: Array, other: Array) -> int:
@@ -88,8 +72,18 @@ def area_px(mask: Array | None) -> int:
     return 0 if mask is None else cv2.countNonZero(mask)
 
 
+def bounds(mask: Array) -> Box:
+    left, top, width, height = cv2.boundingRect(mask)
+    return left, top, width, height
+
+
 def boxes_meet(one: Box, other: Box) -> bool:
     return all(one[i] < other[i] + other[i + 2] and other[i] < one[i] + one[i + 2] for i in (0, 1))
+
+
+def gap_px(one: Box, other: Box) -> int:
+    """Between their nearest sides; 0 if they meet."""
+    return max(0, *(max(one[i] - other[i] - other[i + 2], other[i] - one[i] - one[i + 2]) for i in (0, 1)))
 
 
 def share_within(mask: Array | None, box: Box) -> float:

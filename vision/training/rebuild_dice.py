@@ -1,4 +1,4 @@
-"""`python -m vision.training.dice`: the recipe of the dice reader's models. Run it again to resume."""
+"""`python -m vision.training.rebuild_dice`: the recipe of the dice reader's models. Run it again to resume."""
 
 import hashlib
 import shutil

@@ -155,6 +155,9 @@ class TrayTracker:
     def _worth_reading(self, comparison: Comparison) -> bool:
         """A reading takes a Pi much of a second, so none is spent on a hand at work."""
         snapshot = comparison.now
+        only_fingertips = snapshot.moment.moved and not any(moment.stirred for moment in self._moments)
+        if only_fingertips and self._baseline.read and not (self._wish or self._pending):
+            return False
         if self._wish or snapshot.quiet_s >= FURNITURE_S or not (snapshot.covered or snapshot.stirring):
             return True
         if self._moved_s <= self._read_s:

@@ -4,6 +4,7 @@ It is shown the small picture, the backdrop, and the last picture in which somet
 `python -m station.tracking.fitting` trains it.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from vision.network import SHIPPED_MODELS, Network
 from vision.pixels import Array, Image
+from vision.stillness.change import Glimpse, new_edges
 from vision.stillness.masks import blobs, meet
 
 SHRINK = 2  # from the small picture to the network's
@@ -61,7 +63,8 @@ def find_cover(now: Image, backdrop: Image, earlier: Image, plain_earlier: Array
 
     plain = mask(odds[0] - PLAIN_ODDS)
     if plain_earlier is not None:
-        plain |= cv2.morphologyEx(cv2.subtract(plain_earlier, changed_since(6)), cv2.MORPH_OPEN, _FINGERTIP)
+        still = cv2.morphologyEx(cv2.subtract(plain_earlier, changed_since(6)), cv2.MORPH_OPEN, _FINGERTIP)
+        plain |= _with_new_edges(still, now, backdrop)
     found = [b for b in blobs(mask(odds[0]) | plain, 12) if b.at_border or b.area_px > LONE_HAND * rows * columns]
     if found:  # what the backdrop shows too is scenery, however like a hand it looks
         changed = changed_since(3)
@@ -70,6 +73,18 @@ def find_cover(now: Image, backdrop: Image, earlier: Image, plain_earlier: Array
         return Cover(None, None, mask(odds[1]))
     hands = np.bitwise_or.reduce([blob.mask for blob in found])
     return Cover(hands, plain & hands, mask(odds[1]))
+
+
+def _with_new_edges(still: Array, now: Image, backdrop: Image) -> Array:
+    """Those parts of a mask that are things. The bare floor that a hand or a bowl has left is new too, but plain."""
+    if not cv2.countNonZero(still):
+        return still
+    before, glimpse = (Glimpse(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)) for picture in (backdrop, now))
+    edges, kept = new_edges(before.contrast, glimpse), np.zeros_like(still)
+    for blob in blobs(still):
+        if meet(cv2.dilate(blob.mask, _FINGERTIP), edges) > math.sqrt(blob.area_px):
+            kept |= blob.mask
+    return kept
 
 
 @cache

@@ -33,7 +33,7 @@ def test_handling_a_die_makes_no_roll_and_throwing_it_again_does(show):
 
 def test_a_die_that_hangs_before_it_falls_gives_one_result(table, show):
     table.roll("2d20")
-    hanging, film = d20(8, 40, tilt_deg=30), Film(TRAY).rest()
+    hanging, film = d20(8, 40, tilt_deg=20), Film(TRAY).rest()  # on its edge
     film.throw(d20(5, -30), hanging).rest(0.3).dice.remove(hanging)
     fallen = d20(17, 46)
     film.move([tumble(fallen, (40, 0), 3, film.rng)], [fallen]).rest()

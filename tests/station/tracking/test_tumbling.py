@@ -99,7 +99,7 @@ def test_a_pale_hand_that_keeps_still_over_dice_on_wood_loses_none():
 
 
 def test_the_next_players_hand_does_not_hold_up_a_throw_or_join_its_dice_to_it(screening, film):
-    film.throw(d6(3, -60, -45), d6(5, 10, -50)).rest(0.05).reach(70, 130, 0.1).reach(60, 100, 0.35)
+    film.throw(d6(3, -60, -45), d6(5, 10, -50)).rest(0.05).reach(70, 100, 0.15, spread=0.2).linger(0.35)
     film.toss(d6(1, 80, 0, "red"), d6(2, 20, 10, "red"))
     throws = screening.play(film.withdraw().rest())
     assert faces(throws) == [[3, 5], [1, 2]] and all(throw.sure for throw in throws)

@@ -113,7 +113,8 @@ def test_a_film_that_starts_in_mid_throw_counts_the_die_that_had_already_stopped
 def test_a_film_that_ends_just_after_the_dice_stop_still_gives_them():
     screening = Screening()
     assert screening.play(Film(TRAY).rest(0.2).throw(*PAIR).rest(0.17)) == []
-    assert faces(screening.watcher.finish()) == [[3, 5]]
+    throw, no_longer_settling = screening.watcher.finish()
+    assert faces([throw, no_longer_settling]) == [[3, 5], []]
 
 
 def test_a_film_that_ends_in_mid_throw_gives_nothing():

@@ -44,7 +44,8 @@ def test_a_photo_answers_its_players_check_and_keeps_no_metadata(site):
 
     site.send("correct-die", roll=roll["id"], die=0, value=1)
     site.station.projections["public"]._services.teaching._worker.submit(lambda: None).result()
-    assert not [path for path in site.station.settings.profile_folder.rglob("*") if path.is_file()]
+    (lesson,) = site.station.settings.profile_folder.rglob("*.json")
+    assert lesson.parent.name == "dice" and PLACE.encode() not in lesson.read_bytes()
 
 
 def test_what_cannot_be_a_throw_is_refused_and_changes_nothing(tmp_path, monkeypatch):

@@ -68,9 +68,10 @@ def test_the_dice_that_a_check_awaits_count_at_the_first_reading(table):
 
 
 def test_a_secret_throw_shows_nothing_and_nor_does_a_secret_die_that_is_set_down_again(table):
-    table.station.seen_by(Audience.GAME_MASTER).submit(SECRET | {"params": {"notation": "2d20"}, "once": True})
+    table.station.seen_by(Audience.GAME_MASTER).submit(SECRET | {"params": {"notation": "2d20"}})
     one, other = d20(17, -40, -10), d20(4, 40, 20)
     table.play(table.film.throw(one).rest().throw(other).rest().pick_up(one, other).rest())
+    table.station.seen_by(Audience.GAME_MASTER).submit({"type": "cancel"})
     assert len(table.station.history.rolls()) == 1 and not table.shows_secret_dice()
 
     table.play(table.film.set_down(d20(17, 10, -10)).rest())

@@ -62,7 +62,7 @@ class Change:
         return table
 
 
-PAIR_SIGNS = 30
+PAIR_SIGNS = 32
 FACE_SIGNS = 4  # the last of them
 
 
@@ -202,6 +202,7 @@ def _of_pair(seen: SeenDie, old: EarlierDie, rest: Change) -> Signs:
     to_loose = np.minimum(old.place.to_loose, seen.place.to_loose)[between]
     nowhere = (old.place.empty & seen.place.empty)[between]
     handless = np.array([moment.hand is None for moment in trail.moments[between]], bool)
+    rolling, free = trail.rolling[between], trail.freest_px[between] > 1.8 * max(seen.small[2:])
     shifted, spaced = _others_alike(seen, old, rest)
     return {
         "another kind": (seen.die.kind != old.die.kind) * (1 if seen.die.sure and old.die.sure else 0.5),
@@ -216,6 +217,8 @@ def _of_pair(seen: SeenDie, old: EarlierDie, rest: Change) -> Signs:
         "hand at either place": _level(spans_s[to_hand < 0.7].sum(), 0.4),
         "hand went off": _level(spans_s[to_hand > 2 + distance / 2].sum(), 0.15),
         "loose between": _level(spans_s[to_loose < 0.5].sum(), 0.15),
+        "rolled free between": _level(spans_s[rolling & free].sum(), 0.1),
+        "went beside a hand between": _level(spans_s[rolling & ~free].sum(), 0.2),
         "went as the others": _level(shifted, 1),
         "kept its distances": spaced,
         "old one was sure": old.die.sure,

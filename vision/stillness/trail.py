@@ -80,6 +80,11 @@ class Trail:
         self._hands_px = np.array([area_px(moment.hand) for moment in self.moments])
         self._cameras = np.array([moment.camera for moment in self.moments])
 
+    @cached_property
+    def freest_px(self) -> Array:
+        """At each moment, how far from every hand the furthest loose thing was."""
+        return np.array([max((m.clearance_px(_middle(box)) for box in m.loose), default=0) for m in self.moments])
+
     def stirred(self, box: Box) -> bool:
         """Whether anything has moved in a box of the last picture."""
         places = zip(self.moments[1:], self._boxes(box, self.last)[1:], strict=True)

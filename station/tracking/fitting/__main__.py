@@ -27,7 +27,7 @@ def main(
     plays: Annotated[int, typer.Option(min=1, help="From which the cover network's pictures are drawn.")] = 900,
     steps: Annotated[int, typer.Option(min=20, help="Of the cover network's training.")] = 5000,
     afresh: Annotated[bool, typer.Option("--afresh", help="Start it from random weights, not the shipped.")] = False,
-    films: Annotated[int, typer.Option(min=1, help="For the identity model.")] = 1200,
+    films: Annotated[int, typer.Option(min=1, help="For the identity model.")] = 1400,
     epochs: Annotated[int, typer.Option(min=1, help="Of the identity model's fitting.")] = 25,
 ) -> None:
     cv2.setNumThreads(1)

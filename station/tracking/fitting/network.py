@@ -19,12 +19,12 @@ from station.tracking.fitting.examples import Example
 from station.tracking.identity import NEW_ACCOUNTS, SET_DOWN, THROWN
 from station.tracking.signs import FACE_SIGNS
 
-WIDTH = 32
+WIDTH = 48
 MEMBERS = 3  # fitted apart and averaged, so that the model is unsure of what its films have not shown it
 BATCH = 48
 SIGN_NOISE = 0.06
-MORE_SET_DOWN = 3.0  # times as many dice are set down in the films as in play, so that there are enough to learn from
-CHANCE_FACES = 0.8  # times their true rate, on top of those in the films
+MORE_SET_DOWN = 2.5  # times as many dice are set down in the films as in play, so that there are enough to learn from
+CHANCE_FACES = 0.4  # times their true rate, on top of those in the films
 
 
 class Mixing(nn.Module):

@@ -49,6 +49,7 @@ class RandomFilm:
         self.footage, self._rng = Footage(rng, self.play, width_mm, hand_held=rng.random() < 0.12), rng
         self._lost_hands, self._lost_dice, self._false_dice = 0.3 * rng.random(3) ** 3
         self._lost_by_a_hand = rng.random() ** 0.5  # a die that touches one passes for a part of it
+        self._pushed_as_loose = rng.random() ** 0.5
         self._lost_camera = rng.choice([0, 0, 0, 0, 0.05, 0.15, 0.4])
         self._fringe_px = int(rng.choice([-6, -3, 0, 0, 0, 3, 3, 7]))
         self._shadow_px = rng.normal(0, 14, 2) * (rng.random() < 0.25)
@@ -78,6 +79,8 @@ class RandomFilm:
                 y, x = 4 * rng.choice(np.argwhere(cover[::4, ::4]) if cover[::4, ::4].any() else [(0, 0)])
                 wide, high = rng.integers(6, 22, 2).tolist()
                 loose.append((int(x), int(y), wide, high))
+            if now.light > 1.3 * before.light:  # dice that come out of the dark look as if they had moved
+                loose += [self.footage.box(die, now) for die in now.dice if rng.random() < 0.6]
             jolted = not adrift and swing_px > TREMOR_PX
             unused = not (hands or dice or loose or jolted)  # unless for a snapshot, which is drawn afresh
             grey = last.moment.grey if last and unused else self.footage.sketch(exposure, cover)
@@ -134,10 +137,12 @@ class RandomFilm:
             if was == die and not adrift:  # one that a hand uncovers can look as if it had moved
                 chance = (0.15 + self._false_dice) * (share_within(was_covered, box) > 1.3 - shows)
             elif free:
-                chance = (1 - self._lost_dice) * shows**2 * (1 if die.tilt_deg else min(1, 0.15 + way_px / 3))
+                chance = (
+                    (1 - self._lost_dice) * shows**2 * (1 if die.tilt_deg or not was else min(1, 0.15 + way_px / 3))
+                )
                 chance *= 1 - self._lost_by_a_hand * (share_within(cover, scaled(box, 1, grown=0.2)) > 0)
             else:
-                chance = (0.05 + self._false_dice) * shows
+                chance = max((0.05 + self._false_dice) * shows, self._pushed_as_loose * (shows > 0.7))
             left, top = min(box[0], earlier[0]), min(box[1], earlier[1])
             both = left, top, abs(box[0] - earlier[0]) + box[2], abs(box[1] - earlier[1]) + box[3]
             moved += [both] * (was != die or adrift)

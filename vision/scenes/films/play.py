@@ -53,7 +53,7 @@ class Play(Stage):
                 self.view = rng.normal(0, (70, 50, 0.2, 0.2))
                 self.wait(self.frames(0.2, 0.3))
                 self.carry_camera()
-            self.light = 0.03 if rng.random() < 0.1 and not self.instants else 1.0
+            self.light = 0.03 if rng.random() < 0.25 and not self.instants else 1.0
         self.wait(self.frames(0.5, 0.6) if self.instants else self.frames(0.15, 0.3))
         if self.light < 1:
             self.switch_lamp()
@@ -62,10 +62,10 @@ class Play(Stage):
     def _choices(self) -> dict[Callable[[], object], float]:
         choices: dict[Callable[[], object], float] = {self.rethrow: 6, self.clear: 0.5} if self.dice else {}
         if len(self.dice) < MOST_LYING:
-            choices |= {self.throw: 5, self.toss: 1.5, self.slam_cup: 0.8, self.bring: 1}
+            choices |= {self.throw: 5, self.toss: 1.5, self.slam_cup: 0.8, self.bring: 2}
         if self.dice:
             choices |= {self.sort: 2.2, self.turn_over: 1, self.hover: 0.5, self.relay: 0.7, self.shake_tray: 1.2}
-            choices |= {self.bump: 0.7, self.push_tray: 0.4}
+            choices |= {self.push: 1.5, self.throw_back: 0.5, self.cut: 0.6, self.bump: 0.7, self.push_tray: 0.4}
             choices |= {self.carry_camera: 0.9, self.switch_lamp: 0.3, self.pass_by: 0.3, self.lose_focus: 0.3}
         return choices
 
@@ -84,7 +84,7 @@ class Play(Stage):
         self.wait()
         self.held.clear()
         fling = self.ahead * rng.uniform(10, 70)
-        self.move(palm + fling, self.frames(0.15, 0.35), spread=rng.uniform(0.75, 1.05), splay=rng.random() ** 0.5)
+        self.move(palm + fling, self.frames(0.15, 0.35), spread=rng.uniform(0.75, 1.05), splay=rng.random() ** 0.35)
         self.tick()
         self.move(frames=self.frames(0.3, 1.1) if rng.random() < 0.35 else self.frames(0.03, 0.2))
         self.withdraw(right_away=bool(self.cup_radius_mm) or rng.random() < 0.7)
@@ -105,6 +105,28 @@ class Play(Stage):
         if self.rng.random() < 0.35:
             self.withdraw(right_away=self.rng.random() < 0.4)
         self.throw(taken if self.rng.random() < 0.8 else ())
+
+    def throw_back(self) -> None:
+        """Dice land as they lay, or in the same pattern. That is rare, but they were seen to go and to roll in."""
+        rng, taken = self.rng, self._gather()
+        self._leave()
+        self.held.clear()
+        shift, turn_deg = rng.normal(0, rng.choice([0, 20]), 2), rng.choice([0, 60]) * rng.normal()
+        ends = [
+            placed(die, place_of(die) + shift, serial=next(self._serials), thrown=True, yaw_deg=die.yaw_deg + turn_deg)
+            for die in taken
+        ]
+        start = self.outside(30) * rng.choice([-1, 1])
+        self._tumble([placed(end, start + rng.normal(0, 20, 2)) for end in ends], ends)
+
+    def cut(self) -> None:
+        """The film jumps from one throw to the next."""
+        self._leave()
+        self.instants += [None] * (self.frames(0, 0.3) - 1)
+        earlier, self.dice = self.dice, []
+        for die in earlier:
+            self.dice.append(self._new_die(self.vacancy(), True, die))
+        self.wait(self.frames(0.3, 0.5))
 
     def relay(self) -> None:
         """Another player throws from the far side while this one picks up."""
@@ -151,8 +173,14 @@ class Play(Stage):
         ends: list[Piece] = []
         for die in starts:
             ends.append(self._new_die(self.vacancy(place_of(die), 70, ends), True, die))
+        self.dice = []
+        self._tumble(starts, ends)
+
+    def _tumble(self, starts: Sequence[Piece], ends: Sequence[Piece]) -> None:
+        """Straight from each start to its end, past any dice that lie in the way."""
+        rng, lying = self.rng, self.dice
         lengths, sliding = [self.frames(0.3, 0.8) for _ in starts], self.frames(0, 0.25)
-        self.dice, turning = list(starts), rng.uniform(6, 20) / self.fps
+        self.dice, turning = [*starts, *lying], rng.uniform(6, 20) / self.fps
         for step in range(1, max(lengths) + 1):
             for index, (start, end, length) in enumerate(zip(starts, ends, lengths, strict=True)):
                 left = max(0, 1 - step / length) ** 1.5
@@ -164,7 +192,7 @@ class Play(Stage):
                 else:
                     self.dice[index] = placed(was, place, yaw_deg=was.yaw_deg + 15)
             self.tick()
-        self.dice = ends
+        self.dice = [*ends, *lying]
 
     # Handling
 
@@ -194,6 +222,20 @@ class Play(Stage):
                 self.move(frames=self.frames(0.3, 1.0))
             self.move(self.palm + goal - place_of(die))
             self._set_down()
+        self._leave()
+
+    def push(self) -> None:
+        """A fingertip slides a die, which stays in view and can pass for one that rolls."""
+        rng, die, spread = self.rng, self._any_die(), self.rng.uniform(0.6, 1)
+        tip = self.ahead * (self.hand_scale * (68 + 61 * spread) + rng.uniform(0, 18)) + rng.normal(0, 10, 2)
+        self.move(place_of(die) - tip, spread=spread, splay=rng.random())
+        self.wait()
+        self.take(die)
+        self.held = {replace(die, yaw_deg=die.yaw_deg + rng.normal(0, 15)): self.held[die]}
+        self.move(self.vacancy(place_of(die), rng.choice([40, 200])) - tip, self.frames(0.25, 1.4))
+        self.move(frames=self.frames(0.03, 0.2))
+        self.wait()
+        self.let_go()
         self._leave()
 
     def turn_over(self) -> None:
@@ -280,10 +322,10 @@ class Play(Stage):
         rng = self.rng
         fresh: Sequence[Piece | None] = [None] * (0 if like else int(rng.choice(HANDFULS)))
         thrown = [self._new_die(self.vacancy(near, 50), True, each) for each in like or fresh]
-        if self.dice and near is None and rng.random() < 0.25:  # straight at an old die
+        if self.dice and near is None and rng.random() < 0.35:  # straight at an old die
             thrown[0] = placed(thrown[0], place_of(self._any_die()) + rng.normal(0, 8, 2))
         walls_mm, start_mm = (self.walls_mm[0], self.walls_mm[1]), (start[0], start[1])
-        floor = self._slowing_mm_s2, rng.uniform(80, 220), rng.uniform(1.5, 6)
+        floor = self._slowing_mm_s2, rng.uniform(80, 220), rng.uniform(1, 6)
         for dice in bounce(self.dice, thrown, start_mm, walls_mm, self.fps, rng, rng.uniform(1, 1.35), *floor):
             self.dice = dice
             self.tick()

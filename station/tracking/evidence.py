@@ -11,7 +11,7 @@ from vision.stillness.trail import Place, Trail
 
 SAME_LOOK = 0.85
 IDENTICAL_LOOK = 0.96  # overrules a reader that is sure of two different faces
-SAME_PLACE = 0.13  # in die sizes
+SAME_PLACE, NUDGE = 0.13, 1.0  # in die sizes
 
 
 class SeenDie:
@@ -71,7 +71,7 @@ class EarlierDie:
     def is_unmoved(self, seen: SeenDie) -> bool:
         distance = self.distance(seen)
         if distance > 3 * SAME_PLACE:
-            return False
+            return distance < NUDGE and self._was_nudged(seen)
         if not seen.stirred and not self.known.hidden:
             return True
         sure = seen.die.sure and self.die.sure
@@ -80,6 +80,11 @@ class EarlierDie:
         if seen.rolled and seen.place.last_empty:  # its place was seen bare, and then it was seen to roll there
             return False
         return self.likeness(seen) >= (IDENTICAL_LOOK if sure and not same_face(seen.die, self.die) else SAME_LOOK)
+
+    def _was_nudged(self, seen: SeenDie) -> bool:
+        """It has kept its face and its very turn, and was never seen to be away."""
+        alike = same_face(seen.die, self.die) and self.likeness(seen) >= IDENTICAL_LOOK
+        return alike and not self.known.hidden and not (self.place.empty & seen.place.empty).any()
 
 
 def same_face(one: Die, other: Die) -> bool:

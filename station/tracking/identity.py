@@ -21,7 +21,7 @@ from vision.pixels import Array
 
 THROWN, SET_DOWN, LYING = range(3)  # the accounts of a die that is none of the known ones
 NEW_ACCOUNTS = 3
-DOUBT = 0.2  # a die is asked about if its other account, as thrown or not, has this chance
+DOUBT = 0.25  # a die is asked about if its other account, as thrown or not, has this chance
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,15 @@ def in_tray(tx: Transaction, thrown: ThrownDice, dice: Sequence[Landed], lying: 
     )
 
 
+def same_either_way(play: Play, thrown: ThrownDice) -> bool:
+    """Whether the dice that may have been kept or thrown show the faces that they had, so that nobody need be asked."""
+    if not (play.rethrow and thrown.rival) or len(thrown.rival) >= len(thrown.dice) + len(thrown.lying):
+        return False
+    had = {(play.rethrow.dice[place].kind, play.rethrow.dice[place].value) for place in play.rethrow.places}
+    maybe_kept = {(die.kind, die.value) for die in thrown.dice if die not in thrown.rival}
+    return maybe_kept <= had and all(die in (*thrown.dice, *thrown.lying) for die in thrown.rival)
+
+
 def _as_they_lie(
     dice: Sequence[Landed], lying: Sequence[Landed], knocked: Collection[int], by_face: bool
 ) -> dict[int, Landed]:

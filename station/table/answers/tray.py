@@ -75,7 +75,7 @@ def _take(
         dice = _with_held_dice(tx, throw, dice)
         if throw.unexplained:
             routing.hold(tx, "unexplained", dice, spots=throw.unexplained, left_tray=throw.left_tray)
-        elif throw.rival is not None:
+        elif throw.rival is not None and not (again and rethrows.same_either_way(again, throw)):
             routing.hold(tx, "moved", dice, rival=tuple(rival))
         elif again:
             routing.give(tx, Turn(again, "a", again.by), dice)

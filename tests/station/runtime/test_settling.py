@@ -36,7 +36,7 @@ class Table:
         return [[die["value"] for die in tray["settling"]] for tray in self.trays[viewer] if tray["settling"]]
 
     def shows_secret_dice(self):
-        return self.station.public.live_view() is None
+        return self.station.public._services.commands.tray_is_secret()
 
     def faces(self):
         return [sorted(die["value"] for die in roll["dice"]) for roll in self.station.public.rolls()]

@@ -1,5 +1,6 @@
 """Keeping what lies, and throwing the rest again."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -224,3 +225,13 @@ def test_the_roll_is_always_the_dice_as_they_lie(table, seed):
             (die.kind, die.value) for die in dice.lying.values()
         )
     assert (roll.id, roll.revision, table.view.keeping) == (1, 20, None)
+
+
+@pytest.mark.parametrize(("landed", "asked"), [(2, False), (3, True)])
+def test_a_die_that_may_have_been_kept_or_thrown_is_asked_about_only_if_its_face_is_new(table, landed, asked):
+    dice = start(table)
+    dice.throw(6, 2, 6, 1, 6)
+    dice.table = lambda throw: table.land(replace(throw, rival=throw.dice[:1]), table._photo())
+    rolls = dice.throw(5, landed, picked_up=[1, 2])
+    assert bool(table.view.questions) == asked
+    assert [sorted(faces(roll)) for roll in rolls] == ([] if asked else [[2, 5, 6, 6, 6]])

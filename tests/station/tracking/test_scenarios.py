@@ -77,16 +77,26 @@ def test_a_die_that_spins_in_place_is_waited_for(screening, film):
     assert faces(screening.play(film)) == [[5, 17]]
 
 
-def test_a_die_knocked_over_by_a_rethrow_is_told_from_the_rethrown_one(screening, film):
-    one, four, five = d6(1, -70, 30), d6(4, 90, -35), d6(5, 10, -10)
+def knocked_over_by_a_rethrow(screening, film, colour):
+    one, four, five = d6(1, -70, 30), d6(4, 90, -35), d6(5, 10, -10, colour)
     (first,) = screening.play(film.throw(one, four, five).rest())
     film.pick_up(one)
-    three, two = d6(3, -22, 22), d6(2, 32, -14)
+    three, two = d6(3, -22, 22), d6(2, 32, -14, colour)
     film.move([tumble(d6(6, -7, -8), (-150, 0), 7, film.rng)], [])
     film.dice.remove(five)
     film.move([tumble(three, (-7, -8), 6, film.rng), tumble(two, (14, -10), 5, film.rng)], [three, two]).rest()
-
     (second,) = screening.play(film)
+    return first, second
+
+
+def test_a_die_knocked_over_by_its_twin_is_the_first_guess_of_a_question(screening, film):
+    """Nothing follows either through the collision, so the other account has a true chance."""
+    _, second = knocked_over_by_a_rethrow(screening, film, "white")
+    assert faces([second]) == [[3]] and [die.value for die in second.rival] == [2]
+
+
+def test_a_die_knocked_over_by_a_rethrow_is_told_from_the_rethrown_one(screening, film):
+    first, second = knocked_over_by_a_rethrow(screening, film, "red")
     assert faces([second]) == [[3]] and second.sure
     assert [(knock.id, knock.was.value, knock.now.value) for knock in second.knocked] == [(first.ids[2], 5, 2)]
     assert [die.value for die in second.lying] == [4]

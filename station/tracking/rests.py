@@ -8,7 +8,7 @@ from functools import cached_property
 
 from station.tracking.doubts import UNSETTLED
 from station.tracking.events import Awaited
-from station.tracking.evidence import SAME_LOOK, EarlierDie, SeenDie, same_face
+from station.tracking.evidence import SAME_LOOK, SAME_PLACE, EarlierDie, SeenDie, same_face
 from station.tracking.identity import explain, find_unmoved
 from station.tracking.known import Account, AccountedDie, Fate, KnownDie, Role
 from station.tracking.signs import Change
@@ -142,7 +142,8 @@ class Comparison:
                 role = Role.SET_DOWN
             elif old and seen in best.pairs and not same_face(seen.die, old.die):
                 turned = seen.die.sure and old.die.sure
-                role = Role.KNOCKED if best.thrown else Role.SET_DOWN if turned else role
+                struck = best.thrown and (seen.die.sure or old.distance(seen) > SAME_PLACE)  # or it is only misread
+                role = Role.KNOCKED if struck else Role.SET_DOWN if turned else role
             return AccountedDie(seen.die, role, old.known if old else None, seen in best.disputed)
 
         entries = tuple(map(entry, everything))
@@ -219,7 +220,8 @@ class Comparison:
         place = now.small(box)
         if old.gone or any(overlap(box, die.box) for die in reading.dice):
             return Fate.GONE
-        if difference.whole_view or difference.light.max() < DARK or share_within(now.moment.hand, place) > 0.05:
+        touched = share_within(now.moment.hand, scaled(place, 1, grown=0.2)) > 0.05  # the mask misses the very tips
+        if difference.whole_view or difference.light.max() < DARK or touched:
             return Fate.HIDDEN
         if old.look.left_bare_floor(now.image, middle(box)):
             return Fate.GONE

@@ -109,12 +109,11 @@ def test_dice_that_are_snatched_as_they_stop_give_a_notice(screening):
     assert "before they could be read" in screening.notices("unreadable")[-1]
 
 
-def test_a_die_that_is_long_out_of_sight_in_the_hand_and_keeps_its_face_is_asked_about(screening):
+def test_a_die_that_is_long_out_of_sight_in_the_hand_and_is_set_down_on_its_face_is_no_throw(screening):
     film = Film(TRAY).rest(0.2).throw(d6(4, -60, 20)).rest().reach(-60, 40)
     film.dice.clear()
     film.reach(40, 40).linger(1.0).set_down(d6(4, 40, 20))
-    _, throw = screening.play(film.rest())
-    assert faces([throw]) == [[4]] and throw.rival == ()
+    assert faces(screening.play(film.rest())) == [[4]]
 
 
 def test_a_slow_slide_right_across_the_tray_is_no_throw(screening):

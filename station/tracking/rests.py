@@ -1,5 +1,6 @@
 """One snapshot of the tray, set against the last rest: what covers it, what has arrived, and what each die is."""
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -26,6 +27,7 @@ from vision.stillness.trail import Trail, left_bare
 ReadDice = Callable[[Image, DiceHints], DiceReading]
 
 DARK = 0.35  # of the last rest's light
+LARGEST_DOUBTFUL = 2.2  # times the size of the other dice
 USUAL_DIE = 0.1  # of the picture's short side
 
 
@@ -127,6 +129,7 @@ class Comparison:
         return everything, unmoved, Change(moved, missing, len(unmoved), trail, before, now, not self._baseline.read)
 
     def rest(self, reading: DiceReading, hints: DiceHints) -> Rest:
+        reading = self._without_cards(reading)
         now, trail, hand = self.now, self.trail, self._hand_among(reading.dice)
         everything, unmoved, change = self.sort_out(reading.dice)
         held = [seen for seen in everything if seen not in unmoved and seen not in change.seen]
@@ -167,6 +170,11 @@ class Comparison:
             rolled,
             2 * sum(seen.rolled for seen in best.thrown) >= len(best.thrown) and not best.disputed,
         )
+
+    def _without_cards(self, reading: DiceReading) -> DiceReading:
+        """A playing card reads as a huge, doubtful die. If such a thing has landed, it is still unexplained."""
+        largest_px = LARGEST_DOUBTFUL * (self._usual_px(reading.dice) or math.inf) / self.now.scale
+        return replace(reading, dice=tuple(die for die in reading.dice if die.sure or max(die.box[2:]) < largest_px))
 
     def _may_hide_dice(self, hand: Array | None, dice: Sequence[Die]) -> bool:
         """Not if it came after the rolling, over a place that was seen to have nothing new: the next player's does."""

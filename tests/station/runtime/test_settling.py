@@ -54,9 +54,10 @@ def table(tmp_path):
 
 def test_dice_show_as_settling_before_anything_is_stored_or_published(table):
     published = []
-    table.station.public.listen(lambda kind, payload: published.append(kind))
+    table.station.public.listen(lambda kind, payload: published.append((kind, payload)))
     table.play(table.film.throw(*PAIR).rest(0.15))
-    assert table.settling() == [[3, 5]] and table.faces() == [] and published == []
+    assert table.settling() == [[3, 5]] and table.faces() == []
+    assert all(kind == "state" and "d6" not in str(payload) for kind, payload in published)  # as the broker connects
     table.play(table.film.rest(0.4))
     assert table.faces() == [[3, 5]] and table.trays[Audience.PUBLIC][-1]["settling"] == []
 

@@ -111,6 +111,16 @@ def test_a_die_that_is_under_the_next_hand_before_it_is_read_is_waited_for(scree
     assert faces(screening.play(film.withdraw().rest())) == [[3, 5]]
 
 
+def test_a_card_that_is_read_as_a_huge_doubtful_die_is_no_part_of_a_throw(film):
+    def with_a_card(reading, frame):
+        cards = [replace(die, box=(190, 10, 110, 90), doubt=Doubt.UNCLEAR) for die in reading.dice[:1]]
+        return replace(reading, dice=(*reading.dice, *cards))
+
+    screening = Screening(misread=with_a_card)
+    (throw,) = screening.play(film.throw(*PAIR).rest())
+    assert faces([throw]) == [[3, 5]] and throw.sure and throw.lying == () and offers(screening) == []
+
+
 def test_dice_show_as_settling_at_the_first_reading_and_no_longer_once_they_count(screening, film):
     assert screening.play(film.throw(*PAIR).rest(0.15)) == []
     assert faces(screening.settling) == [[3, 5]]

@@ -12,6 +12,7 @@ SETTLED_S = 0.32  # a die can hang on an edge for 300 ms before it falls
 SHORTEST_REST_S = 0.19  # enough if a hand or a cut, and not the die itself, is what ends the rest
 LAST_REST_S = 0.12  # enough if the film ends
 ADVANCING = 1.5  # a hand that has grown by this much is coming for the dice, not leaving them
+WITHDRAWN = 0.05  # of the picture. The mask of a larger hand that keeps still can shrink and grow by itself.
 
 
 class PendingRest:
@@ -43,7 +44,8 @@ class PendingRest:
         if not self.was_a_rest:
             return Cue.SHIFTED
         if self.by_hand:
-            coming = area_px(moment.hand) > ADVANCING * self._least_hand_px and not self._beside_a_hand
+            withdrew = self._least_hand_px < WITHDRAWN * moment.grey.size and not self._beside_a_hand
+            coming = withdrew and area_px(moment.hand) > ADVANCING * self._least_hand_px
             return Cue.COLLECTED if self.complete or coming else Cue.SHIFTED
         tossed = len(changed) == len(self._boxes) > 1 and not self.rest.doubtful
         cut = all(left_bare(then, moment, box) for box in self._boxes) and len(moment.moved) <= len(self._boxes)

@@ -20,7 +20,7 @@ SHRINK = 2  # from the small picture to the network's
 STRIDE = 16  # of its coarsest layer
 LONE_HAND = 0.03  # of the picture. Anything smaller is a hand only if it reaches in over the edge.
 FAINTEST_CHANGE = 0.06  # as a share of a pixel's level
-PLAIN_ODDS = 2.5  # as a logarithm. A shadow that passes for a hand seldom has as much.
+PLAIN_ODDS = 0.7  # as a logarithm. A shadow that passes for a hand seldom has as much.
 _FINGERTIP = np.ones((7, 7), np.uint8)
 _LEVELS = np.log(np.arange(256, dtype=np.float32) + 30)  # lifted, since the darkest levels are mostly noise
 

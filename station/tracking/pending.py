@@ -1,9 +1,11 @@
 """New dice that have been read but not yet reported: whether they still lie as they were, and for how long."""
 
+import math
+
 from station.tracking.cycle import Cue
 from station.tracking.rests import Comparison, Rest
 from station.tracking.snapshots import FURNITURE_S, PATIENCE_S, THIRD_LOOK_S
-from vision.stillness.masks import area_px, scaled, share_within
+from vision.stillness.masks import area_px, boxes_meet, scaled, share_within
 from vision.stillness.motion import Moment
 from vision.stillness.template_match import UNCHANGED_LOOK, likeness_between, overlap
 from vision.stillness.trail import carried, left_bare, stays
@@ -11,6 +13,7 @@ from vision.stillness.trail import carried, left_bare, stays
 SETTLED_S = 0.32  # a die can hang on an edge for 300 ms before it falls
 SHORTEST_REST_S = 0.19  # enough if a hand or a cut, and not the die itself, is what ends the rest
 LAST_REST_S = 0.12  # enough if the film ends
+SPIN_PAUSE_S, LONGEST_SPIN_S = 0.6, 5.0  # a die on its corner is a blur that cannot be read, and only creeps
 ADVANCING = 1.5  # a hand that has grown by this much is coming for the dice, not leaving them
 WITHDRAWN = 0.05  # of the picture. The mask of a larger hand that keeps still can shrink and grow by itself.
 
@@ -26,6 +29,9 @@ class PendingRest:
         long_still = self._seen_s - rest.since_s >= THIRD_LOOK_S and rest.rolled and not rest.doubtful
         self._confirmed = earlier is not None or long_still  # as beside a moving hand, where full pictures are few
         self._boxes = [rest.snapshot.small(box) for box in [die.box for die in rest.thrown] or rest.boxes]
+        unread = map(rest.snapshot.small, rest.unexplained)
+        self._unread = [box for box in unread if share_within(rest.snapshot.region.inner, box) > 0.5]
+        self._spun_s: float = earlier._spun_s if earlier else self._seen_s if self._unread else -math.inf
         self._least_hand_px = area_px(hand := rest.snapshot.moment.hand)
         self._beside_a_hand = any(share_within(hand, scaled(box, 1, grown=1)) for box in self._boxes)
 
@@ -36,6 +42,8 @@ class PendingRest:
         self._least_hand_px = min(self._least_hand_px, area_px(moment.hand))
         changed = [box for box in self._boxes if not stays(then, moment, box)] if moment.moved else []
         self._seen_s = moment.time_s
+        if any(boxes_meet(box, moved) for box in self._unread for moved in moment.moved):
+            self._spun_s = moment.time_s
         if not changed:
             plain = self.complete and self.was_a_rest and not self.rest.doubtful
             return Cue.COLLECTED if plain and moment.jolted else None  # a swinging tray gives no further picture
@@ -80,6 +88,8 @@ class PendingRest:
     def has_waited(self, time_s: float) -> bool:
         if not self.complete:
             return self._confirmed and time_s - self.since_s >= FURNITURE_S
+        if time_s - self._spun_s < SPIN_PAUSE_S and time_s - self.since_s < LONGEST_SPIN_S:
+            return False
         if self.rest.unsettled:
             return self._confirmed and self._looked_s - self.since_s >= PATIENCE_S - 0.01
         return self._confirmed and time_s - self.since_s >= SETTLED_S

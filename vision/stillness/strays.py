@@ -13,6 +13,7 @@ from vision.stillness.trail import Trail
 
 LINK = 2.0  # in die sizes: the most between a rolling die's places in two frames
 LINK_S = 0.25
+HAND_S = 0.5  # a hand that is there this soon afterwards was shaking the dice, as in a cup
 AT_THE_EDGE = 1.5  # in die sizes
 THICKEST = 1.7  # in die sizes, with its blur: anything thicker is a thumb
 
@@ -41,7 +42,10 @@ def strays(trail: Trail, region: Region, lying: Sequence[Box], die_px: float) ->
     for moment, box in reversed(sightings):
         if depth(box) > AT_THE_EDGE or any(gap_px(box, other) < LINK * die_px for other in found):
             continue
-        if any(gap_px(box, die) < 0.5 * die_px for die in lying) or share_within(moment.hand, scaled(box, 1, 0.5)):
+        handled = any(
+            share_within(m.hand, scaled(box, 1, 0.5)) for m in trail.moments if 0 <= m.time_s - moment.time_s < HAND_S
+        )
+        if handled or any(gap_px(box, die) < 0.5 * die_px for die in lying):
             continue
         way = linked(moment, box, -LINK_S, 0, 3 * LINK)
         went_out = len({other for other, at in way if depth(at) > depth(box) + 0.5 and is_free(other, at)}) >= 2

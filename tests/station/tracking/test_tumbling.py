@@ -121,6 +121,16 @@ def test_a_card_that_is_read_as_a_huge_doubtful_die_is_no_part_of_a_throw(film):
     assert faces([throw]) == [[3, 5]] and throw.sure and throw.lying == () and offers(screening) == []
 
 
+def test_a_throw_waits_for_a_die_that_spins_on_the_spot_and_cannot_be_read(film):
+    def too_blurred(reading, frame):
+        return replace(reading, dice=tuple(die for die in reading.dice if die.colour != "red" or frame > 60))
+
+    film.throw(*PAIR, d6(1, 0, 40, "red")).dice.pop()
+    film.move([[d6(1, 0.15 * step, 40, "red", yaw_deg=50) for step in range(45)]], [d6(6, 7, 40, "red")])
+    (throw,) = Screening(misread=too_blurred).play(film.rest(1.2))
+    assert faces([throw]) == [[3, 5, 6]] and throw.sure
+
+
 def test_dice_show_as_settling_at_the_first_reading_and_no_longer_once_they_count(screening, film):
     assert screening.play(film.throw(*PAIR).rest(0.15)) == []
     assert faces(screening.settling) == [[3, 5]]

@@ -31,7 +31,8 @@ class PendingRest:
         self._boxes = [rest.snapshot.small(box) for box in [die.box for die in rest.thrown] or rest.boxes]
         unread = map(rest.snapshot.small, rest.unexplained)
         self._unread = [box for box in unread if share_within(rest.snapshot.region.inner, box) > 0.5]
-        self._spun_s: float = earlier._spun_s if earlier else self._seen_s if self._unread else -math.inf
+        first_pause_s = self._seen_s + SPIN_PAUSE_S / 2 if self._unread else -math.inf
+        self._may_spin_until_s: float = earlier._may_spin_until_s if earlier else first_pause_s
         self._least_hand_px = area_px(hand := rest.snapshot.moment.hand)
         self._beside_a_hand = any(share_within(hand, scaled(box, 1, grown=1)) for box in self._boxes)
 
@@ -43,7 +44,7 @@ class PendingRest:
         changed = [box for box in self._boxes if not stays(then, moment, box)] if moment.moved else []
         self._seen_s = moment.time_s
         if any(boxes_meet(box, moved) for box in self._unread for moved in moment.moved):
-            self._spun_s = moment.time_s
+            self._may_spin_until_s = moment.time_s + SPIN_PAUSE_S
         if not changed:
             plain = self.complete and self.was_a_rest and not self.rest.doubtful
             return Cue.COLLECTED if plain and moment.jolted else None  # a swinging tray gives no further picture
@@ -88,7 +89,7 @@ class PendingRest:
     def has_waited(self, time_s: float) -> bool:
         if not self.complete:
             return self._confirmed and time_s - self.since_s >= FURNITURE_S
-        if time_s - self._spun_s < SPIN_PAUSE_S and time_s - self.since_s < LONGEST_SPIN_S:
+        if time_s < self._may_spin_until_s and time_s - self.since_s < LONGEST_SPIN_S:
             return False
         if self.rest.unsettled:
             return self._confirmed and self._looked_s - self.since_s >= PATIENCE_S - 0.01

@@ -89,7 +89,7 @@ def main():
             state, resident_mb = station.state(), psutil.Process().memory_info().rss / 1e6
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     print(f"{frames} frames of {size_px[0]}x{size_px[1]} in {options.seconds:.0f} s")
-    print(f"CPU, all threads: {cpu_s / (frames / FPS):.1%} of a core at {FPS} frames a second (target 5%)")
+    print(f"CPU, all threads: {cpu_s / (frames / FPS):.1%} of a core at {FPS} frames a second (target 3%)")
     print(f"Memory: {resident_mb:.0f} MB while watching (target 250), {peak_mb:.0f} MB at its peak")
     if last_id(state) != before or state["camera"]["status"] != "watching":
         raise SystemExit(f"the tray was not simply watched: {state['camera']}, last roll {last_id(state)}")

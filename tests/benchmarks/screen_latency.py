@@ -156,6 +156,7 @@ def main():
                 site.send("cancel")
 
         painted, settling = screen.page.evaluate("[painted, settling]")
+        site.send("cancel")
         pipe.send("done")
         heard = pipe.recv()
         others.join()

@@ -1,0 +1,1 @@
+"""The command that rebuilds the dice reader's models."""

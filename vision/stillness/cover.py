@@ -62,9 +62,9 @@ def find_cover(now: Image, backdrop: Image, earlier: Image, plain_earlier: Array
         return mask(np.maximum.reduce([np.abs(planes[..., first_plane + n]) for n in range(3)]) - FAINTEST_CHANGE)
 
     plain = mask(odds[0] - PLAIN_ODDS)
-    if plain_earlier is not None:
+    if plain_earlier is not None and any(blob.at_border for blob in blobs(cv2.dilate(plain_earlier, _FINGERTIP))):
         still = cv2.morphologyEx(cv2.subtract(plain_earlier, changed_since(6)), cv2.MORPH_OPEN, _FINGERTIP)
-        plain |= _arms_among(still, now, backdrop)
+        plain |= _with_new_edges(still, now, backdrop)
     found = [b for b in blobs(mask(odds[0]) | plain, 12) if b.at_border or b.area_px > LONE_HAND * rows * columns]
     if found:  # what the backdrop shows too is scenery, however like a hand it looks
         changed = changed_since(3)
@@ -75,15 +75,15 @@ def find_cover(now: Image, backdrop: Image, earlier: Image, plain_earlier: Array
     return Cover(hands, plain & hands, mask(odds[1]))
 
 
-def _arms_among(still: Array, now: Image, backdrop: Image) -> Array:
-    """They reach in with new edges. The bare floor that a hand or a bowl has left is new too, but plain."""
+def _with_new_edges(still: Array, now: Image, backdrop: Image) -> Array:
+    """Those parts of a mask that are things. The bare floor that a hand or a bowl has left is new too, but plain."""
     if not cv2.countNonZero(still):
         return still
     before, glimpse = (Glimpse(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)) for picture in (backdrop, now))
     edges, kept = new_edges(before.contrast, glimpse), np.zeros_like(still)
-    for blob in blobs(cv2.dilate(still, _FINGERTIP)):
-        if blob.at_border and meet(blob.mask, edges) > math.sqrt(blob.area_px):
-            kept |= blob.mask & still
+    for blob in blobs(still):
+        if meet(cv2.dilate(blob.mask, _FINGERTIP), edges) > math.sqrt(blob.area_px):
+            kept |= blob.mask
     return kept
 
 
